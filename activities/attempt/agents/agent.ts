@@ -1,0 +1,25 @@
+import type { Case } from '../../../domain/kinds.js';
+import type { Stop } from '../../../domain/trace/events.js';
+import type { AttemptContext } from '../../context.js';
+import type { Stage } from '../../kinds/case-kind.js';
+import type { Meter } from '../meter.js';
+
+export interface AgentEnding {
+  answer: string;
+  stop: Stop;
+}
+
+export interface AgentContext<C extends Case = Case> extends AttemptContext {
+  readonly task: C;
+  readonly stage: Stage;
+  /** The stage's prompts with the variant's replacements, instructions and skills. Already journalled. */
+  readonly prompt: { system: string; task: string };
+  readonly meter: Meter;
+}
+
+export interface Agent<C extends Case = Case> {
+  /** Whether it can go on from the journal after a crash. Others start again. */
+  readonly resumes?: boolean;
+  /** Resolves however the agent itself ends. It throws only for the harness's faults. */
+  run(context: AgentContext<C>): Promise<AgentEnding>;
+}

@@ -1,0 +1,33 @@
+import type { Services } from '../adapters/services.js';
+import type { Journal } from '../adapters/store/journal.js';
+import type { AttemptRef } from '../domain/orchestration/attempt-ref.js';
+import type { Suite } from '../domain/suite/suite.js';
+import type { Variant } from '../domain/suite/variant.js';
+import type { AgentEnding } from './attempt/agents/agent.js';
+import type { AskJudge } from './grade/judge.js';
+
+/** What a worker gives every activity. */
+export interface ActivityContext {
+  readonly services: Services;
+  /** Aborted when the run is cancelled or the worker must go. Its reason is the error to throw. */
+  readonly signal: AbortSignal;
+  /** Aborted a little earlier, when the worker wants to go: finish the step in hand and start no other. */
+  readonly draining: AbortSignal;
+  /** Says what the step is doing or waiting for, in `status`, the progress bar and Temporal's UI. */
+  progress(text: string | undefined): void;
+}
+
+export interface StepContext extends ActivityContext {
+  readonly suite: Suite;
+}
+
+export interface AttemptContext extends StepContext {
+  readonly ref: AttemptRef;
+  readonly variant: Variant;
+  readonly journal: Journal;
+}
+
+export interface GradeContext extends AttemptContext {
+  readonly ending: AgentEnding;
+  readonly askJudge: AskJudge;
+}

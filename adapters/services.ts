@@ -1,0 +1,36 @@
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { Blobs } from './store/blobs.js';
+import { openStore } from './store/open-store.js';
+import { Runs } from './store/runs.js';
+import type { Store } from './store/store.js';
+
+export type Env = Readonly<Record<string, string | undefined>>;
+
+/** What one process works with, chosen by its environment. */
+export interface Services {
+  readonly env: Env;
+  /** `RETRIAL_HOME`. */
+  readonly home: string;
+  /** This machine's copies of what the store holds. Safe to delete between commands. */
+  readonly cacheDir: string;
+  readonly store: Store;
+  readonly blobs: Blobs;
+  readonly runs: Runs;
+}
+
+export function homeOf(env: Env): string {
+  return resolve(env.RETRIAL_HOME || '.retrial');
+}
+
+/** Where downloaded programs and models live, shared by all of a user's projects. */
+export function userCacheDir(env: Env): string {
+  return join(env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'retrial');
+}
+
+export async function openServices(env: Env = process.env): Promise<Services> {
+  const home = homeOf(env);
+  const cacheDir = join(home, 'cache');
+  const store = await openStore(env.RETRIAL_STORE || join(home, 'store'), env);
+  return { env, home, cacheDir, store, blobs: new Blobs(store, cacheDir), runs: new Runs(store) };
+}

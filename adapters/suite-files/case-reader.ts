@@ -1,0 +1,55 @@
+import type { z } from 'zod';
+import type { Case } from '../../domain/kinds.js';
+import type { Suite } from '../../domain/suite/suite.js';
+import type { Services } from '../services.js';
+
+export type FieldPath = readonly (string | number)[];
+
+/**
+ * One mapping in a file that a user wrote. It knows the line of each field, and collects problems
+ * instead of throwing, so that all of them are reported at once.
+ */
+export interface Entry {
+  readonly value: Record<string, unknown>;
+  /** Absolute. Paths in the entry are relative to its folder. */
+  readonly file: string;
+  /** Undefined when the entry does not fit, having recorded why. */
+  parse<T>(schema: z.ZodType<T>): T | undefined;
+  problem(field: FieldPath, message: string, fix?: string): void;
+  /** The bytes of a file that a field names. Undefined, with a problem, if it is missing or too large. */
+  readFile(field: FieldPath, path: string): Promise<Buffer | undefined>;
+}
+
+export interface LoadContext {
+  readonly services: Services;
+  /** Mutable while loading: a kind adds what it freezes to `files`. */
+  readonly suite: Suite;
+  readonly suiteEntry: Entry;
+  /** Adds a line that reports of the run will repeat. */
+  caveat(text: string): void;
+}
+
+/** Reads one kind of case from users' files. A reader is made for each load, so it may remember things. */
+export interface CaseReader<C extends Case = Case> {
+  /** Undefined when the entry is wrong, having recorded why, or is meant to be skipped. */
+  read(entry: Entry): Promise<C | undefined>;
+  /**
+   * Called once with the selected cases of this kind, if there are any: checks and freezes what the
+   * suite and its variants say for the kind, and makes the checks too costly for unselected cases.
+   */
+  finish?(cases: C[]): Promise<C[]>;
+}
+
+export interface CaseFormat<C extends Case = Case> {
+  /** Keys that mark a mapping as this kind's. The format with the most of them present reads it. */
+  readonly telltales: readonly string[];
+  /** A folder that holds a file of this name is one case, and is not searched further. */
+  readonly folderFile?: string;
+  /** What users write, for the JSON Schema that editors use. */
+  readonly written: z.ZodType;
+  /** The agents, beyond those for every kind, that can attempt these cases. */
+  readonly agents: readonly string[];
+  /** Used where the suite does not set `attempts`. */
+  readonly defaults?: Pick<Suite, 'attempts' | 'extraAttempts'>;
+  reader(context: LoadContext): CaseReader<C>;
+}

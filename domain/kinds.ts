@@ -1,0 +1,27 @@
+/** The registry of case kinds: what each adds to cases, results, suites and variants. */
+import { z } from 'zod';
+import { opsCase } from './ops/case.js';
+import { opsFindings } from './ops/findings.js';
+import { opsAgents, opsSuiteFields, opsVariantFields } from './ops/settings.js';
+import { patchCase } from './patch/case.js';
+import { patchFindings } from './patch/findings.js';
+import { patchAgents, patchSuiteFields, patchVariantFields } from './patch/settings.js';
+import { triageCase } from './triage/case.js';
+import { triageFindings } from './triage/findings.js';
+import { triageAgents, triageSuiteFields, triageVariantFields } from './triage/settings.js';
+
+export const kindName = z.enum(['patch', 'triage', 'ops']);
+
+/** A case as frozen in the store: complete, with no need of the files it was read from. */
+export const frozenCase = z.discriminatedUnion('kind', [patchCase, triageCase, opsCase]);
+
+/** What a grader found, beyond the outcome. Small: long output belongs in the trace. */
+export const findings = z.discriminatedUnion('kind', [patchFindings, triageFindings, opsFindings]);
+
+export const kindSuiteFields = { ...patchSuiteFields, ...triageSuiteFields, ...opsSuiteFields };
+export const kindVariantFields = { ...patchVariantFields, ...triageVariantFields, ...opsVariantFields };
+export const kindAgents = [...patchAgents, ...triageAgents, ...opsAgents] as const;
+
+export type KindName = z.infer<typeof kindName>;
+export type Case = z.infer<typeof frozenCase>;
+export type Findings = z.infer<typeof findings>;

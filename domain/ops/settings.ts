@@ -1,0 +1,5 @@
+export const opsSuiteFields = {};
+
+export const opsVariantFields = {};
+
+export const opsAgents = [] as const;

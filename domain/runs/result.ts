@@ -1,0 +1,38 @@
+import { z } from 'zod';
+import { findings } from '../kinds.js';
+import { stop } from '../trace/events.js';
+import { usage } from '../trace/usage.js';
+
+/** `pass` and `fail` make the rate. `error` is the harness's fault; `unscored` had no grader to decide. */
+export const outcome = z.enum(['pass', 'fail', 'error', 'unscored']);
+
+export const attemptResult = z.object({
+  format: z.literal(1),
+  case: z.string(),
+  variant: z.string(),
+  attempt: z.int().min(1),
+  outcome,
+  /** One line on why. */
+  reason: z.string(),
+  stop: stop.optional(),
+  /** Made to tell flaky from broken, or chosen for having failed. It stays out of the rates. */
+  extra: z.boolean().default(false),
+  findings: findings.optional(),
+  caveats: z.array(z.string()).default([]),
+  agent: usage,
+  judge: usage,
+  toolCalls: z.int(),
+  tries: z.int(),
+  /** The agent's own time. */
+  ms: z.number(),
+  waitedMs: z.number(),
+  finishedAt: z.iso.datetime(),
+  /** The run that made and paid for this attempt, where it was an earlier one. */
+  inheritedFrom: z.string().optional(),
+});
+
+export type Outcome = z.infer<typeof outcome>;
+export type AttemptResult = z.infer<typeof attemptResult>;
+
+/** A grader's word on an attempt. */
+export type Grade = Pick<AttemptResult, 'reason' | 'findings'> & { outcome: Exclude<Outcome, 'error'> };

@@ -1,0 +1,50 @@
+import { z } from 'zod';
+import { kindName } from '../kinds.js';
+import { contentHash, handle } from '../suite/fields.js';
+import { suite } from '../suite/suite.js';
+
+/** A case as a run lists it. The case itself is the blob. */
+export const caseEntry = z.object({
+  id: z.string(),
+  kind: kindName,
+  labels: z.record(z.string(), z.string()),
+  blob: contentHash,
+});
+
+/** Written once, when the run is submitted. */
+export const runRecord = z.object({
+  format: z.literal(1),
+  id: handle,
+  createdAt: z.iso.datetime(),
+  suite,
+  /** The file that the suite was read from, if there was one. */
+  suiteFile: z.string().optional(),
+  cases: z.array(caseEntry),
+  /** What a reader of the report must know, found when the suite was loaded. */
+  caveats: z.array(z.string()).default([]),
+  /** Set where the results came from another harness, so there is nothing to resume or rerun. */
+  importedFrom: z.string().optional(),
+  parent: z.object({ runId: handle, how: z.string() }).optional(),
+  campaign: handle.optional(),
+  /** Attempts to make beyond the suite's own, which stay out of the rates. */
+  extras: z.array(z.object({ case: z.string(), variant: z.string(), attempt: z.int() })).default([]),
+});
+
+/** Written each time a run's workflow ends. A run without one is under way, or was interrupted. */
+export const runEnding = z.object({
+  format: z.literal(1),
+  state: z.enum(['finished', 'cancelled', 'stopped']),
+  reason: z.string().optional(),
+  at: z.iso.datetime(),
+});
+
+export type CaseEntry = z.infer<typeof caseEntry>;
+export type RunRecord = z.infer<typeof runRecord>;
+export type RunEnding = z.infer<typeof runEnding>;
+
+/** All that loading a suite gives: enough to make a run. */
+export type FrozenSuite = Pick<RunRecord, 'suite' | 'suiteFile' | 'cases' | 'caveats'>;
+
+export function plannedAttempts({ suite, cases }: FrozenSuite): number {
+  return cases.length * suite.variants.length * suite.attempts;
+}

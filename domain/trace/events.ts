@@ -1,0 +1,117 @@
+import { z } from 'zod';
+import { budget } from '../suite/budget.js';
+import { tokens } from './usage.js';
+
+/** Why an agent stopped. Whatever the reason, what it left is graded. */
+export const stop = z.object({
+  reason: z.enum(['answered', 'budget', 'crashed', 'context_full']),
+  budget: budget.keyof().optional(),
+  detail: z.string().optional(),
+});
+
+export const toolCall = z.object({ id: z.string(), name: z.string(), input: z.unknown() });
+
+/** Code that a tool result showed: `surfaced` by a search or a listing, or `read`. */
+export const sighting = z.object({
+  path: z.string(),
+  how: z.enum(['surfaced', 'read']),
+  lines: z.tuple([z.int(), z.int()]).optional(),
+});
+
+const stamp = z.object({
+  format: z.literal(1),
+  /** The position in the attempt's journal, from 0. */
+  seq: z.int(),
+  try: z.int(),
+  at: z.iso.datetime(),
+  /** The agent's own time so far. */
+  clockMs: z.number(),
+});
+
+const ms = z.number().nonnegative();
+const cutBytes = z.number().optional();
+
+export const traceEvent = z.discriminatedUnion('type', [
+  /** `resumed`: it goes on from the earlier tries' steps. Otherwise those are lost, but still paid for. */
+  stamp.extend({ type: z.literal('try_started'), worker: z.string(), resumed: z.boolean() }),
+  stamp.extend({ type: z.literal('prompt'), role: z.enum(['system', 'user']), text: z.string() }),
+  stamp.extend({
+    type: z.literal('model_call'),
+    model: z.string(),
+    text: z.string(),
+    reasoning: z.string().optional(),
+    toolCalls: z.array(toolCall),
+    finishReason: z.string().optional(),
+    tokens,
+    usd: z.number().nullable(),
+    ms,
+    /** The reply as the provider wants it sent back, with its signatures and ids. */
+    message: z.unknown().optional(),
+  }),
+  stamp.extend({
+    type: z.literal('tool_result'),
+    callId: z.string(),
+    name: z.string(),
+    output: z.string(),
+    isError: z.boolean(),
+    ms,
+    cutBytes,
+    seen: z.array(sighting).optional(),
+    /** Facts for the grader that the agent is not shown, such as the tables that a query read. */
+    facts: z.record(z.string(), z.json()).optional(),
+  }),
+  stamp.extend({ type: z.literal('wait'), reason: z.string(), ms }),
+  /** What a program printed: an outside agent, a setup script, the hidden tests, a verifier. */
+  stamp.extend({
+    type: z.literal('output'),
+    source: z.string(),
+    text: z.string(),
+    exitCode: z.int().nullable().optional(),
+    cutBytes,
+  }),
+  /** With `caveat`, reports repeat the text: it changes how the score should be read. */
+  stamp.extend({ type: z.literal('note'), text: z.string(), caveat: z.boolean().optional() }),
+  /** The agent's work is over, and `evidence` holds all that grading needs of the live environment. */
+  stamp.extend({ type: z.literal('finished'), answer: z.string(), stop, evidence: z.unknown() }),
+  stamp.extend({
+    type: z.literal('judge_call'),
+    model: z.string(),
+    purpose: z.string(),
+    /** A hash of every input, so that a retried grade finds its reply and a changed one does not. */
+    key: z.string(),
+    system: z.string(),
+    prompt: z.string(),
+    text: z.string(),
+    tokens,
+    usd: z.number().nullable(),
+    ms,
+  }),
+  /** A reply that reached a try after another had taken over. Nobody acted on it, but it was billed. */
+  stamp.extend({
+    type: z.literal('late_call'),
+    by: z.enum(['agent', 'judge']),
+    tokens,
+    usd: z.number().nullable(),
+  }),
+]);
+
+export type Stop = z.infer<typeof stop>;
+export type ToolCall = z.infer<typeof toolCall>;
+export type Sighting = z.infer<typeof sighting>;
+export type TraceEvent = z.infer<typeof traceEvent>;
+export type EventOf<T extends TraceEvent['type']> = Extract<TraceEvent, { type: T }>;
+
+type Unstamped<E> = E extends unknown ? Omit<E, keyof z.infer<typeof stamp>> : never;
+
+/** An event before the journal has stamped it. */
+export type NewEvent = Unstamped<TraceEvent>;
+
+export function eventsOf<T extends TraceEvent['type']>(trace: readonly TraceEvent[], type: T): EventOf<T>[] {
+  return trace.filter((event): event is EventOf<T> => event.type === type);
+}
+
+/** The events behind the attempt's result: those since the last try that started clean. */
+export function survivingEvents(trace: readonly TraceEvent[]): TraceEvent[] {
+  const start = trace.findLastIndex((event) => event.type === 'try_started' && !event.resumed);
+  return trace.slice(Math.max(start, 0));
+}

@@ -1,0 +1,38 @@
+import { eventsOf, survivingEvents, type TraceEvent } from './events.js';
+import { addUsage, noUsage, type Tokens, type Usage } from './usage.js';
+
+export interface TraceTotals {
+  agent: Usage;
+  judge: Usage;
+  toolCalls: number;
+  tries: number;
+  ms: number;
+  waitedMs: number;
+}
+
+export function usageOfCall(call: { tokens: Tokens; usd: number | null }, replayed = 0): Usage {
+  return { ...call.tokens, calls: 1, replayed, usd: call.usd };
+}
+
+/** Spending counts every try, lost ones too. Time and tool calls count the work that was graded. */
+export function totalsOf(trace: readonly TraceEvent[]): TraceTotals {
+  const spent = { agent: noUsage, judge: noUsage };
+  let conversation = 0;
+  for (const event of trace) {
+    if (event.type === 'try_started' && !event.resumed) conversation = 0;
+    if (event.type === 'judge_call') spent.judge = addUsage(spent.judge, usageOfCall(event));
+    if (event.type === 'late_call') spent[event.by] = addUsage(spent[event.by], usageOfCall(event));
+    if (event.type === 'model_call') {
+      spent.agent = addUsage(spent.agent, usageOfCall(event, Math.min(conversation, event.tokens.input)));
+      conversation = event.tokens.input + event.tokens.output;
+    }
+  }
+  const surviving = survivingEvents(trace);
+  return {
+    ...spent,
+    toolCalls: eventsOf(surviving, 'tool_result').length,
+    tries: eventsOf(trace, 'try_started').length,
+    ms: surviving.findLast((event) => event.type !== 'late_call')?.clockMs ?? 0,
+    waitedMs: eventsOf(trace, 'wait').reduce((sum, wait) => sum + wait.ms, 0),
+  };
+}

@@ -1,0 +1,5 @@
+export const triageSuiteFields = {};
+
+export const triageVariantFields = {};
+
+export const triageAgents = [] as const;
