@@ -1,9 +1,10 @@
 import type { z } from 'zod';
 import type { Case } from '../../domain/kinds.js';
+import type { FieldPath } from '../../domain/suite/field-path.js';
 import type { Suite } from '../../domain/suite/suite.js';
 import type { Services } from '../services.js';
 
-export type FieldPath = readonly (string | number)[];
+export type { FieldPath };
 
 /**
  * One mapping in a file that a user wrote. It knows the line of each field, and collects problems
@@ -13,11 +14,19 @@ export interface Entry {
   readonly value: Record<string, unknown>;
   /** Absolute. Paths in the entry are relative to its folder. */
   readonly file: string;
+  /** Where the entry starts. Undefined when it was given as a value, not read from a file. */
+  readonly line: number | undefined;
+  /** The absolute form of a path that the entry names. */
+  resolve(path: string): string;
   /** Undefined when the entry does not fit, having recorded why. */
   parse<T>(schema: z.ZodType<T>): T | undefined;
   problem(field: FieldPath, message: string, fix?: string): void;
   /** The bytes of a file that a field names. Undefined, with a problem, if it is missing or too large. */
   readFile(field: FieldPath, path: string): Promise<Buffer | undefined>;
+  /** Like `readFile`, as UTF-8 text with no byte order mark. */
+  readText(field: FieldPath, path: string): Promise<string | undefined>;
+  /** The mappings in a YAML, JSON or JSONL file that a field names. Their problems join this entry's. */
+  readEntries(field: FieldPath, path: string): Promise<Entry[] | undefined>;
 }
 
 export interface LoadContext {

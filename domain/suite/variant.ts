@@ -36,3 +36,7 @@ export type Variant = z.infer<typeof variant>;
 export function agentName(spec: AgentSpec): string {
   return typeof spec === 'string' ? spec : (Object.keys(spec)[0] ?? '');
 }
+
+export function needsModel({ agent }: Pick<Variant, 'agent'>): boolean {
+  return agent === 'loop';
+}

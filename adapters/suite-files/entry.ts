@@ -1,0 +1,178 @@
+import { homedir } from 'node:os';
+import { dirname, resolve } from 'node:path';
+import type { z } from 'zod';
+import { limits } from '../../domain/limits.js';
+import type { Problem } from '../../domain/problems.js';
+import { fit, type Misfit } from '../../domain/suite/explain.js';
+import {
+  type FieldPath,
+  fieldName,
+  isMapping,
+  nestsDeeperThan,
+  withValueAt,
+} from '../../domain/suite/field-path.js';
+import type { Entry } from './case-reader.js';
+import { parseJson } from './parse-json.js';
+import { parseYaml } from './parse-yaml.js';
+import { type Parsed, tooDeep } from './parsed.js';
+import type { ProblemList } from './problem-list.js';
+import { Refusal, readBytes, textOf } from './user-file.js';
+
+type Mapping = Parsed & { readonly value: Record<string, unknown> };
+
+export class FileEntry implements Entry {
+  readonly value: Record<string, unknown>;
+  readonly file: string;
+  readonly #source: Mapping;
+  readonly #problems: ProblemList;
+
+  constructor(source: Mapping, file: string, problems: ProblemList) {
+    this.value = source.value;
+    this.file = file;
+    this.#source = source;
+    this.#problems = problems;
+  }
+
+  get line(): number | undefined {
+    return this.#source.lineOf([]);
+  }
+
+  /** Another value in this entry's place, whose problems point here. */
+  with(value: Record<string, unknown>): FileEntry {
+    return new FileEntry({ ...this.#source, value }, this.file, this.#problems);
+  }
+
+  resolve(path: string): string {
+    return resolve(dirname(this.file), path.replace(/^~(?=\/|$)/, homedir).replaceAll('\\', '/'));
+  }
+
+  parse<T>(schema: z.ZodType<T>): T | undefined {
+    const result = this.fit(schema);
+    if ('data' in result) return result.data;
+    for (const { path, message, fix } of result.misfits) this.problem(path, message, fix);
+    return undefined;
+  }
+
+  /** YAML takes the commit 1234e56 for a number. Where text is wanted, what was typed is the text. */
+  fit<T>(schema: z.ZodType<T>, value: unknown = this.value): { data: T } | { misfits: Misfit[] } {
+    const result = fit(schema, value);
+    if ('data' in result) return result;
+    const respelt = result.misfits.reduce((whole, { path, wantsText }) => {
+      const text = wantsText ? this.#source.spellingOf?.(path) : undefined;
+      return text === undefined ? whole : withValueAt(whole, path, text);
+    }, value);
+    return respelt === value ? result : fit(schema, respelt);
+  }
+
+  problem(field: FieldPath, message: string, fix?: string): void {
+    if (this.#problems.full) return;
+    const line = this.#source.lineOf(field);
+    const file = line === undefined ? undefined : this.file;
+    this.#problems.add({ file, line, field: fieldName(field) || undefined, message, fix });
+  }
+
+  readFile(field: FieldPath, path: string): Promise<Buffer | undefined> {
+    return this.#reading(field, path, (file) => readBytes(file, limits.dataFileBytes));
+  }
+
+  readText(field: FieldPath, path: string): Promise<string | undefined> {
+    return this.#reading(field, path, async (file) => textOf(await readBytes(file, limits.dataFileBytes)));
+  }
+
+  readEntries(field: FieldPath, path: string): Promise<FileEntry[] | undefined> {
+    return this.#reading(field, path, async (file) =>
+      reported(await scan(file, this.#problems), this.#problems),
+    );
+  }
+
+  async #reading<T>(
+    field: FieldPath,
+    path: string,
+    read: (file: string) => Promise<T>,
+  ): Promise<T | undefined> {
+    try {
+      return await read(this.resolve(path));
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      this.problem(field, `${path} ${error.message}`, error.fix);
+      return undefined;
+    }
+  }
+}
+
+/** What a file holds, and what is wrong with it, which is not yet reported. */
+export interface Scan {
+  entries: FileEntry[];
+  faults: Problem[];
+}
+
+/** The mappings in a YAML, JSON or JSONL file: its documents or lines, and the items of those that are lists. */
+export async function readEntries(
+  file: string,
+  problems: ProblemList,
+  maxBytes?: number,
+): Promise<FileEntry[]> {
+  return reported(await scanFile(resolve(file), problems, maxBytes), problems);
+}
+
+/** Like `readEntries`, for a file that may turn out to be none of our business. */
+export async function scanFile(file: string, problems: ProblemList, maxBytes?: number): Promise<Scan> {
+  try {
+    return await scan(file, problems, maxBytes);
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    return { entries: [], faults: [faultOf(error, file)] };
+  }
+}
+
+export function reported({ entries, faults }: Scan, problems: ProblemList): FileEntry[] {
+  for (const fault of faults) problems.add(fault);
+  return entries;
+}
+
+function faultOf({ message, line, fix }: Refusal, file: string): Problem {
+  return { file, line, message, fix };
+}
+
+export const notMapping = 'expected a mapping of keys to values';
+
+/** A file with this many bad rows is of some other sort. */
+const mostFaults = 20;
+
+async function scan(file: string, problems: ProblemList, maxBytes?: number): Promise<Scan> {
+  const isJson = /\.(jsonl?|ndjson)$/i.test(file);
+  const text = textOf(
+    await readBytes(file, maxBytes ?? (isJson ? limits.dataFileBytes : limits.suiteFileBytes)),
+  );
+  const found: Scan = { entries: [], faults: [] };
+  for (const part of isJson ? parseJson(text) : parseYaml(text)) {
+    for (const item of part instanceof Refusal ? [part] : mappingsIn(part)) {
+      if (item instanceof Refusal) found.faults.push(faultOf(item, file));
+      else found.entries.push(new FileEntry(item, file, problems));
+      if (found.faults.length >= mostFaults) return found;
+      if (found.entries.length > limits.cases) {
+        throw new Refusal(`holds more than the limit of ${limits.cases} entries`);
+      }
+    }
+  }
+  return found;
+}
+
+function* mappingsIn(parsed: Parsed): Iterable<Mapping | Refusal> {
+  const { value } = parsed;
+  if (value === null || value === undefined) return;
+  if (!Array.isArray(value)) return yield asMapping(parsed);
+  for (const [at, item] of value.entries()) {
+    yield asMapping({
+      value: item,
+      lineOf: (path) => parsed.lineOf([at, ...path]),
+      spellingOf: (path) => parsed.spellingOf?.([at, ...path]),
+    });
+  }
+}
+
+function asMapping(parsed: Parsed): Mapping | Refusal {
+  const { value } = parsed;
+  if (!isMapping(value)) return new Refusal(notMapping, { line: parsed.lineOf([]) });
+  return nestsDeeperThan(value, limits.nesting) ? tooDeep(parsed.lineOf([])) : { ...parsed, value };
+}

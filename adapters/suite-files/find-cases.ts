@@ -1,0 +1,128 @@
+/** Sorts what `cases` leads to into cases of each kind and files that only lie among them. */
+import { basename, dirname, relative, sep } from 'node:path';
+import { limits } from '../../domain/limits.js';
+import { type CaseSource, caseSources, identityOf } from './case-files.js';
+import type { LoadContext } from './case-reader.js';
+import { Claims } from './claims.js';
+import { type FileEntry, notMapping, reported, type Scan, scanFile } from './entry.js';
+import { type KindFormat, type Recognition, recognise } from './formats.js';
+import type { ProblemList } from './problem-list.js';
+
+export interface Found {
+  entry: FileEntry;
+  format: KindFormat;
+}
+
+interface Candidate extends Scan {
+  file: string;
+  recognitions: (Recognition | undefined)[];
+  role: 'cases' | 'suite' | 'other';
+}
+
+export class CaseFinder {
+  readonly #claims = new Claims();
+  readonly #candidates = new Map<string, Candidate>();
+  #entries = 0;
+
+  constructor(
+    private readonly context: LoadContext,
+    private readonly formats: KindFormat[],
+    private readonly problems: ProblemList,
+  ) {}
+
+  /** The cases in the order of `cases`, each once however many paths lead to it. */
+  async find(): Promise<Found[]> {
+    const { suite, suiteEntry, services } = this.context;
+    for (const own of [services.home, services.store.location]) this.#claims.add(own, '');
+    this.#claims.addNamedBy(suiteEntry);
+    const sources = await caseSources(suite.cases, suiteEntry);
+    for (const source of sources) await this.#examine(source);
+    const chosen = new Set(sources.flatMap((source) => this.#choose(source)));
+    this.#noteSkipped(sources, chosen);
+    const distinct = new Map<string, Candidate>();
+    for (const candidate of chosen) distinct.set(await identityOf(candidate.file), candidate);
+    return [...distinct.values()].flatMap((candidate) => this.#casesIn(candidate));
+  }
+
+  /** Shallow files first: they tend to claim the deep ones, which then need no reading. */
+  async #examine({ files, root }: CaseSource): Promise<void> {
+    for (const file of files.toSorted((a, b) => a.split(sep).length - b.split(sep).length)) {
+      if (this.#candidates.has(file) || this.#isHidden(file, root)) continue;
+      const candidate = this.#classify(file, await scanFile(file, this.problems));
+      this.#candidates.set(file, candidate);
+      if (candidate.role !== 'other') this.#claimFor(candidate);
+      if (candidate.role === 'cases') this.#count(candidate.entries.length);
+    }
+  }
+
+  #isHidden(file: string, root: string | undefined): boolean {
+    return root !== undefined && this.#claims.cover(file, root);
+  }
+
+  #classify(file: string, scan: Scan): Candidate {
+    const keys = scan.entries.map(({ value }) => Object.keys(value));
+    if (keys[0]?.includes('variants')) return { ...scan, file, recognitions: [], role: 'suite' };
+    const recognitions = keys.map((each) => recognise(each, basename(file), this.formats));
+    // A file that does not parse may be a case with a slip in it.
+    const isBroken = scan.faults.some(({ message }) => message !== notMapping);
+    const role = isBroken || recognitions.some((each) => each?.certain) ? 'cases' : 'other';
+    return { ...scan, file, recognitions, role };
+  }
+
+  #claimFor({ file, entries, recognitions }: Candidate): void {
+    for (const entry of entries) this.#claims.addNamedBy(entry);
+    const owners = recognitions[0] ? [recognitions[0].format] : this.formats;
+    if (owners.some(({ folderFile }) => folderFile === basename(file))) this.#claims.add(dirname(file), file);
+  }
+
+  #count(entries: number): void {
+    this.#entries += entries;
+    if (this.#entries <= limits.cases) return;
+    this.context.suiteEntry.problem(
+      ['cases'],
+      `more than the limit of ${limits.cases} cases`,
+      'Split the suite',
+    );
+    throw this.problems.toError();
+  }
+
+  #visible({ files, root }: CaseSource): Candidate[] {
+    return files.flatMap((file) => (this.#isHidden(file, root) ? [] : (this.#candidates.get(file) ?? [])));
+  }
+
+  #choose(source: CaseSource): Candidate[] {
+    const chosen = this.#visible(source).filter(
+      ({ role }) => role === 'cases' || (role === 'other' && !source.root),
+    );
+    if (!chosen.some(({ entries, faults }) => entries.length + faults.length > 0)) {
+      this.context.suiteEntry.problem(
+        source.field,
+        `${source.written} holds no cases`,
+        this.#whatCasesHave(),
+      );
+    }
+    return chosen;
+  }
+
+  #noteSkipped(sources: CaseSource[], chosen: Set<Candidate>): void {
+    const skipped = [...new Set(sources.flatMap((source) => this.#visible(source)))]
+      .filter((candidate) => candidate.role === 'other' && !chosen.has(candidate))
+      .map(({ file }) => relative(this.context.suite.folder, file));
+    if (skipped.length === 0) return;
+    const more = skipped.length > 5 ? ` and ${skipped.length - 5} more` : '';
+    this.context.caveat(`Left out, having none of a case's keys: ${skipped.slice(0, 5).join(', ')}${more}.`);
+  }
+
+  #casesIn(candidate: Candidate): Found[] {
+    return reported(candidate, this.problems).flatMap((entry, at) => {
+      const format = candidate.recognitions[at]?.format;
+      if (!format) entry.problem([], 'is not a case of any kind', this.#whatCasesHave());
+      return format ? [{ entry, format }] : [];
+    });
+  }
+
+  #whatCasesHave(): string {
+    const kinds = this.formats.map(({ kind, telltales }) => `${kind} (${telltales.slice(0, 3).join(', ')})`);
+    return `A case is in a YAML, JSON or JSONL file, with the keys of its kind: ${kinds.join('; ')}`;
+  }
+}

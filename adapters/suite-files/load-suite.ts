@@ -1,0 +1,89 @@
+import { dirname } from 'node:path';
+import pMap from 'p-map';
+import { type Case, kindSuiteFields } from '../../domain/kinds.js';
+import type { CaseEntry, FrozenSuite } from '../../domain/runs/run.js';
+import { checkSuite, tooManyAttempts } from '../../domain/suite/check-suite.js';
+import { type FieldProblem, isMapping } from '../../domain/suite/field-path.js';
+import type { Suite, WrittenSuite } from '../../domain/suite/suite.js';
+import type { Services } from '../services.js';
+import type { Entry, LoadContext } from './case-reader.js';
+import { CaseFinder } from './find-cases.js';
+import { type KindFormat, loadFormats } from './formats.js';
+import { applyOptions, type LoadOptions, selectCases } from './load-options.js';
+import { machineProblems, unpricedModels } from './preflight.js';
+import { ProblemList } from './problem-list.js';
+import { CaseReaders, checkAgents } from './read-cases.js';
+import { defaultName, parseSuite, type SuiteSource, suiteEntryOf } from './read-suite.js';
+import { freezeVariantFiles } from './variant-files.js';
+
+export type { LoadOptions, SuiteSource };
+
+/** Reads and checks a suite and its cases, and freezes them in the store. Throws all problems as one InputError. */
+export async function loadSuite(
+  source: SuiteSource,
+  services: Services,
+  options: LoadOptions = {},
+): Promise<FrozenSuite> {
+  const problems = new ProblemList();
+  const suiteEntry = await suiteEntryOf(source, problems);
+  const { written, refused } = parseSuite(suiteEntry);
+  const suite = applyOptions(completed(written, suiteEntry), options, services.env, problems);
+  const caveats = new Set<string>();
+  const context: LoadContext = { services, suite, suiteEntry, caveat: (text) => void caveats.add(text) };
+
+  const formats = await loadFormats();
+  const readers = new CaseReaders(context, problems);
+  const found = await new CaseFinder(context, formats, problems).find();
+  const selected = selectCases(await readers.read(found), options, problems);
+  const used = formats.filter(({ kind }) => selected.some((task) => task.kind === kind));
+  if ((options.attempts ?? written.attempts) === undefined) takeDefaults(suite, written, used);
+
+  checkAgents(context, used, formats);
+  report(suiteEntry, checkSuite(suite, modelNames(suite, suiteEntry)));
+  report(suiteEntry, tooManyAttempts(suite, selected.length));
+  report(suiteEntry, await unpricedModels(suite));
+  if (options.runsHere !== false) report(suiteEntry, await machineProblems(context));
+  await freezeVariantFiles(context);
+  // With its own settings refused, a kind would report them missing, or fetch from the wrong place.
+  const cases = refused.some(([key]) => key && key in kindSuiteFields) ? [] : await readers.finish(selected);
+  if (problems.empty && cases.length === 0)
+    suiteEntry.problem(['cases'], 'every case is skipped or disabled');
+  problems.throwIfAny();
+
+  return {
+    suite,
+    suiteFile: typeof source === 'string' ? suiteEntry.file : undefined,
+    cases: await pMap(cases, (task) => freeze(task, services), { concurrency: 16 }),
+    caveats: [...caveats],
+  };
+}
+
+function completed(written: WrittenSuite, { file }: Entry): Suite {
+  return {
+    ...written,
+    name: written.name ?? defaultName(file),
+    attempts: written.attempts ?? 1,
+    extraAttempts: written.extraAttempts ?? 0,
+    variants: written.variants.map((variant) => ({ ...variant, files: {} })),
+    folder: dirname(file),
+    files: {},
+  };
+}
+
+function takeDefaults(suite: Suite, written: WrittenSuite, used: KindFormat[]): void {
+  const defaults = used.flatMap((format) => format.defaults ?? []);
+  suite.attempts = Math.max(1, ...defaults.map(({ attempts }) => attempts));
+  suite.extraAttempts = written.extraAttempts ?? Math.max(0, ...defaults.map((each) => each.extraAttempts));
+}
+
+function modelNames(suite: Suite, { value }: Entry): string[] {
+  return Object.keys({ ...(isMapping(value.models) && value.models), ...suite.models });
+}
+
+function report(entry: Entry, problems: FieldProblem[]): void {
+  for (const { path, message, fix } of problems) entry.problem(path, message, fix);
+}
+
+async function freeze(task: Case, { blobs }: Services): Promise<CaseEntry> {
+  return { id: task.id, kind: task.kind, labels: task.labels, blob: await blobs.putJson(task) };
+}

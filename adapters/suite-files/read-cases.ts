@@ -1,0 +1,62 @@
+import type { Case } from '../../domain/kinds.js';
+import { agentName } from '../../domain/suite/variant.js';
+import type { CaseReader, Entry, LoadContext } from './case-reader.js';
+import type { Found } from './find-cases.js';
+import type { KindFormat } from './formats.js';
+import { type ProblemList, shownPath } from './problem-list.js';
+
+/** The readers of one load, each made when the first case of its kind is met. */
+export class CaseReaders {
+  readonly #readers = new Map<KindFormat, CaseReader>();
+  readonly #places = new Map<string, Entry>();
+
+  constructor(
+    private readonly context: LoadContext,
+    private readonly problems: ProblemList,
+  ) {}
+
+  async read(found: Found[]): Promise<Case[]> {
+    const cases: Case[] = [];
+    for (const { entry, format } of found) {
+      if (this.problems.full) break;
+      const reader = this.#readers.get(format) ?? format.reader(this.context);
+      this.#readers.set(format, reader);
+      const task = await reader.read(entry);
+      const id = task?.id ?? entry.value.id;
+      if (typeof id === 'string' && this.#isNew(id, entry) && task) cases.push(task);
+    }
+    return cases;
+  }
+
+  #isNew(id: string, entry: Entry): boolean {
+    const first = this.#places.get(id);
+    if (!first) return Boolean(this.#places.set(id, entry));
+    const key = Object.keys(entry.value).find((each) => entry.value[each] === id);
+    const message = `"${id}" is already the id of the case at ${shownPath(first.file)}:${first.line}`;
+    entry.problem(key ? [key] : [], message, 'Give each case its own id');
+    return false;
+  }
+
+  /** Lets each kind finish its cases, and keeps their order. */
+  async finish(cases: Case[]): Promise<Case[]> {
+    const finished: Case[][] = [];
+    for (const [{ kind }, reader] of this.#readers) {
+      const own = cases.filter((task) => task.kind === kind);
+      if (own.length > 0) finished.push((await reader.finish?.(own)) ?? own);
+    }
+    const places = new Map(cases.map(({ id }, at) => [id, at]));
+    return finished.flat().sort((a, b) => (places.get(a.id) ?? 0) - (places.get(b.id) ?? 0));
+  }
+}
+
+/** An agent that some kinds list as their own can attempt only those. */
+export function checkAgents({ suite, suiteEntry }: LoadContext, used: KindFormat[], all: KindFormat[]): void {
+  for (const [at, { agent }] of suite.variants.entries()) {
+    const name = agentName(agent);
+    if (!all.some(({ agents }) => agents.includes(name))) continue;
+    for (const { kind } of used.filter(({ agents }) => !agents.includes(name))) {
+      const fix = `Move the ${kind} cases to a suite of their own, or leave them out with --select`;
+      suiteEntry.problem(['variants', at, 'agent'], `the ${name} agent cannot attempt ${kind} cases`, fix);
+    }
+  }
+}

@@ -1,0 +1,109 @@
+/** What must hold between the parts of a suite, beyond the shape of each. */
+import { RE2JS } from 're2js';
+import { limits } from '../limits.js';
+import { messageOf } from '../problems.js';
+import type { FieldPath, FieldProblem } from './field-path.js';
+import { keyVariableOf, type Model } from './model.js';
+import { didYouMean } from './suggest.js';
+import { judgesOf, type Suite } from './suite.js';
+import { needsModel } from './variant.js';
+
+/** `modelNames` includes the models that were refused, which are not also unknown. */
+export function checkSuite(suite: Suite, modelNames: string[]): FieldProblem[] {
+  return [
+    ...repeatedVariants(suite),
+    ...missingModels(suite, modelNames),
+    ...unknownModels(suite, modelNames),
+    ...badPatterns(suite),
+  ];
+}
+
+function repeatedVariants({ variants }: Suite): FieldProblem[] {
+  return variants.flatMap(({ id }, at) => {
+    const first = variants.findIndex((other) => other.id === id);
+    const message = `"${id}" is already the id of variants[${first}]`;
+    return first < at ? [{ path: ['variants', at, 'id'], message, fix: 'Give each variant its own id' }] : [];
+  });
+}
+
+function missingModels({ variants }: Suite, [first]: string[]): FieldProblem[] {
+  const add = first === undefined ? 'Define one under "models" and name it here' : `Add "model: ${first}"`;
+  return variants.flatMap((variant, at) =>
+    needsModel(variant) && variant.model === undefined
+      ? [
+          {
+            path: ['variants', at, 'model'],
+            message: 'this agent needs a model',
+            fix: `${add}, or pass --model PROVIDER/NAME`,
+          },
+        ]
+      : [],
+  );
+}
+
+function modelUses(suite: Suite): { path: FieldPath; name: string }[] {
+  return [
+    ...suite.variants.flatMap(({ model: name }, at) =>
+      name === undefined ? [] : [{ path: ['variants', at, 'model'], name }],
+    ),
+    ...judgesOf(suite).map((name, at) => ({
+      path: Array.isArray(suite.judge) ? ['judge', at] : ['judge'],
+      name,
+    })),
+  ];
+}
+
+function unknownModels(suite: Suite, names: string[]): FieldProblem[] {
+  return modelUses(suite)
+    .filter(({ name }) => !names.includes(name))
+    .map(({ path, name }) => ({
+      path,
+      message: `no model is named "${name}"`,
+      fix: didYouMean(name, names) ?? `Define it: models: { ${name}: { provider: ..., model: ... } }`,
+    }));
+}
+
+function badPatterns({ redact }: Suite): FieldProblem[] {
+  return redact.flatMap((pattern, at): FieldProblem[] => {
+    const path = ['redact', at];
+    try {
+      const matchesNothing = RE2JS.compile(pattern).matches('');
+      return matchesNothing ? [{ path, message: 'matches empty text', fix: 'Use + in place of *' }] : [];
+    } catch (error) {
+      return [{ path, message: messageOf(error), fix: 'RE2 has no lookaround and no backreferences' }];
+    }
+  });
+}
+
+function modelsInUse(suite: Suite): [string, Model][] {
+  const used = new Set(modelUses(suite).map(({ name }) => name));
+  return Object.entries(suite.models).filter(([name]) => used.has(name));
+}
+
+export function unsetKeys(suite: Suite, env: Readonly<Record<string, string | undefined>>): FieldProblem[] {
+  return modelsInUse(suite).flatMap(([name, spec]) => {
+    const variable = keyVariableOf(spec);
+    if (variable === undefined || env[variable]?.trim()) return [];
+    const fix = `Export ${variable}, or name the variable that holds the key in apiKeyEnv`;
+    return [{ path: ['models', name, 'apiKeyEnv'], message: `the variable ${variable} is not set`, fix }];
+  });
+}
+
+/** The models whose spending is limited in dollars, each with the key that limits it. */
+export function modelsOnDollarLimits(suite: Suite): { name: string; spec: Model; limit: string }[] {
+  return modelsInUse(suite).flatMap(([name, spec]) => {
+    const budgeted = suite.variants.some(
+      ({ model, budget }) => model === name && (budget?.usd ?? suite.budget.usd),
+    );
+    if (budgeted) return [{ name, spec, limit: 'budget.usd' }];
+    return suite.maxUsd ? [{ name, spec, limit: 'maxUsd' }] : [];
+  });
+}
+
+export function tooManyAttempts({ variants, attempts, extraAttempts }: Suite, cases: number): FieldProblem[] {
+  const each = attempts + extraAttempts;
+  if (cases * variants.length * each <= limits.attemptsPerRun) return [];
+  const product = `${cases} cases x ${variants.length} variants x ${each} attempts`;
+  const message = `${product} is over the limit of ${limits.attemptsPerRun} attempts in one run`;
+  return [{ path: ['attempts'], message, fix: 'Lower it, or split the run with --select' }];
+}

@@ -1,0 +1,59 @@
+/** `--model`: one model in place of those that the variants name. Judges keep theirs. */
+import { InputError } from '../problems.js';
+import { fit } from './explain.js';
+import { type Model, model, providers } from './model.js';
+import { didYouMean } from './suggest.js';
+import type { Suite } from './suite.js';
+import { needsModel } from './variant.js';
+
+type Env = Readonly<Record<string, string | undefined>>;
+type Models = Suite['models'];
+
+const refuse = (message: string, fix?: string) => new InputError([{ field: '--model', message, fix }]);
+
+/** `choice` is PROVIDER/NAME, or the name of one of the suite's own models. */
+export function replaceModel(suite: Suite, choice: string, env: Env): Suite {
+  if (!suite.variants.some((variant) => variant.model !== undefined || needsModel(variant))) {
+    throw refuse('no variant of this suite uses a model', 'Add one, such as { id: agent, agent: loop }');
+  }
+  const models = { ...suite.models };
+  const variants = suite.variants.map((variant) => {
+    if (variant.model === undefined && !needsModel(variant)) return variant;
+    if (Object.hasOwn(suite.models, choice)) return { ...variant, model: choice };
+    const spec = specOf(choice, suite.models[variant.model ?? ''], suite.models, env);
+    // Variants whose models differed in a setting, such as temperature, go on differing in it.
+    const isFree = !models[choice] || JSON.stringify(models[choice]) === JSON.stringify(spec);
+    const name = isFree ? choice : `${choice} (${variant.model ?? variant.id})`;
+    models[name] = spec;
+    return { ...variant, model: name };
+  });
+  return { ...suite, models, variants };
+}
+
+function specOf(choice: string, replaced: Model | undefined, models: Models, env: Env): Model {
+  const [, provider = '', name] = /^\s*([^/]+)\/(.+)$/.exec(choice) ?? [];
+  if (name === undefined) throw refuse(`expected PROVIDER/NAME, such as openai/gpt-5, found "${choice}"`);
+  if (!Object.hasOwn(providers, provider)) {
+    throw refuse(`unknown provider "${provider}"`, didYouMean(provider, Object.keys(providers)));
+  }
+  const kept = replaced?.provider === provider ? replaced : undefined;
+  const sibling = kept ?? Object.values(models).find((each) => each.provider === provider);
+  const endpoint = endpointOf(provider, sibling, env);
+  const price = sibling?.model === name && sibling.baseUrl === endpoint.baseUrl ? sibling.price : undefined;
+  const result = fit(model, { ...kept, provider, model: name, ...endpoint, price });
+  if ('data' in result) return result.data;
+  const fix = 'Set OPENAI_BASE_URL, or give the suite a model with that baseUrl';
+  throw refuse(result.misfits.map(({ message }) => message).join('; '), fix);
+}
+
+/** A key goes only to the address that it was named with. */
+function endpointOf(
+  provider: string,
+  sibling: Model | undefined,
+  env: Env,
+): Pick<Model, 'baseUrl' | 'apiKeyEnv'> {
+  const fromEnv = provider === 'openai-compatible' || (provider === 'openai' && !sibling?.baseUrl);
+  const baseUrl = (fromEnv && env.OPENAI_BASE_URL) || sibling?.baseUrl;
+  if (baseUrl === sibling?.baseUrl) return { baseUrl, apiKeyEnv: sibling?.apiKeyEnv };
+  return { baseUrl, apiKeyEnv: env.OPENAI_API_KEY ? 'OPENAI_API_KEY' : undefined };
+}
