@@ -32,5 +32,6 @@ export async function openServices(env: Env = process.env): Promise<Services> {
   const home = homeOf(env);
   const cacheDir = join(home, 'cache');
   const store = await openStore(env.RETRIAL_STORE || join(home, 'store'), env);
-  return { env, home, cacheDir, store, blobs: new Blobs(store, cacheDir), runs: new Runs(store) };
+  const blobs = new Blobs(store, cacheDir);
+  return { env, home, cacheDir, store, blobs, runs: new Runs(store, blobs) };
 }

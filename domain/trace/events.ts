@@ -52,6 +52,7 @@ export const traceEvent = z.discriminatedUnion('type', [
     type: z.literal('tool_result'),
     callId: z.string(),
     name: z.string(),
+    input: z.unknown().optional(),
     output: z.string(),
     isError: z.boolean(),
     ms,

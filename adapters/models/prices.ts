@@ -1,0 +1,30 @@
+import { calcPrice } from '@pydantic/genai-prices';
+import type { Model } from '../../domain/suite/model.js';
+import type { Tokens } from '../../domain/trace/usage.js';
+
+/** What a call cost in US dollars, by the suite's price or else the published one. Null when neither is known. */
+export function priceOf(model: Model, tokens: Tokens): number | null {
+  if (model.price) {
+    const { input, output, cacheRead = input, cacheWrite = input } = model.price;
+    const fresh = tokens.input - tokens.cacheRead - tokens.cacheWrite;
+    return (
+      (fresh * input +
+        tokens.cacheRead * cacheRead +
+        tokens.cacheWrite * cacheWrite +
+        tokens.output * output) /
+      1e6
+    );
+  }
+  const usage = {
+    input_tokens: Math.max(tokens.input, tokens.cacheRead + tokens.cacheWrite),
+    cache_read_tokens: tokens.cacheRead,
+    cache_write_tokens: tokens.cacheWrite,
+    output_tokens: tokens.output,
+  };
+  // A compatible server is priced by its address: a local qwen3 does not cost what a hosted one does.
+  const seller =
+    model.provider === 'openai-compatible'
+      ? { providerApiUrl: model.baseUrl }
+      : { providerId: model.provider };
+  return calcPrice(usage, model.model, seller)?.total_price ?? null;
+}

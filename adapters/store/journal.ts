@@ -1,0 +1,117 @@
+import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import pMap from 'p-map';
+import type { AttemptRef } from '../../domain/orchestration/attempt-ref.js';
+import { Fault, retryDelayMs } from '../../domain/orchestration/faults.js';
+import { type EventOf, type NewEvent, type TraceEvent, traceEvent } from '../../domain/trace/events.js';
+import type { Redactor } from '../../domain/trace/redactor.js';
+import { keys } from './keys.js';
+import { commitRecord, readRecord, readRecords, storeConcurrency, writeRecords } from './records.js';
+import type { Store } from './store.js';
+
+export interface JournalClock {
+  now(): number;
+  /** Runs work that is not the agent's time. */
+  off<T>(work: () => Promise<T>): Promise<T>;
+}
+
+/** The captured trace, then whatever the journal holds beyond it, then replies that came late. */
+export async function readTrace(store: Store, ref: AttemptRef): Promise<TraceEvent[]> {
+  const [captured, listed] = await Promise.all([
+    readRecords(store, keys.trace(ref), traceEvent),
+    store.list(keys.journal(ref)),
+  ]);
+  const known = captured.filter((event) => event.type !== 'late_call');
+  const next = keys.event(ref, known.length);
+  const read = (key: string) => readRecord(store, key, traceEvent);
+  const unread = listed.filter((key) => key >= next);
+  const rest = await pMap(unread, read, { concurrency: storeConcurrency });
+  return [...known, ...rest.filter((event) => event !== undefined)];
+}
+
+export function writeTrace(store: Store, ref: AttemptRef, trace: readonly TraceEvent[]): Promise<void> {
+  return writeRecords(store, keys.trace(ref), trace);
+}
+
+/**
+ * An attempt's log, one object an event. Each position is taken by a conditional write, which is also
+ * the fence: once a later try has appended, a worker that was given up for dead can append no more.
+ */
+export class Journal {
+  /** Set while an agent works. Otherwise events carry the last time recorded. */
+  clock: JournalClock | undefined;
+  #last: TraceEvent | undefined;
+  #fence: Fault | undefined;
+  #writes: Promise<unknown> = Promise.resolve();
+
+  private constructor(
+    private readonly store: Store,
+    private readonly ref: AttemptRef,
+    private readonly redactor: Redactor,
+    private readonly signal: AbortSignal,
+    private readonly log: TraceEvent[],
+  ) {
+    this.#last = log.findLast((event) => event.type !== 'late_call');
+  }
+
+  static async open(
+    store: Store,
+    ref: AttemptRef,
+    redactor: Redactor,
+    signal: AbortSignal,
+  ): Promise<Journal> {
+    return new Journal(store, ref, redactor, signal, await readTrace(store, ref));
+  }
+
+  get events(): readonly TraceEvent[] {
+    return this.log;
+  }
+
+  /** Resolves once the event is in the store, with the event as stored: act on that, not on the original. */
+  append<E extends NewEvent>(event: E): Promise<EventOf<E['type']>> {
+    const write = this.#writes.then(() => this.#write(event)) as Promise<EventOf<E['type']>>;
+    this.#writes = write.catch(() => undefined);
+    return this.clock ? this.clock.off(() => write) : write;
+  }
+
+  async #write(event: NewEvent): Promise<TraceEvent> {
+    const stamped = traceEvent.parse({
+      ...this.redactor.event(event),
+      format: 1,
+      seq: (this.#last?.seq ?? -1) + 1,
+      try: (this.#last?.try ?? 0) + (event.type === 'try_started' ? 1 : 0),
+      at: new Date().toISOString(),
+      clockMs: Math.round(this.clock?.now() ?? this.#last?.clockMs ?? 0),
+    });
+    if (this.#fence || !(await this.#commit(keys.event(this.ref, stamped.seq), stamped))) {
+      this.#fence = new Fault('worker_lost', 'Another try has taken over this attempt');
+      await this.#keepBill(stamped);
+      throw this.#fence;
+    }
+    this.#last = stamped;
+    this.log.push(stamped);
+    return stamped;
+  }
+
+  /** Waits out an outage in place, since giving up would drop a reply that is paid for. */
+  async #commit(key: string, event: TraceEvent): Promise<boolean> {
+    for (let failures = 1; ; failures++) {
+      try {
+        return await commitRecord(this.store, key, event);
+      } catch (error) {
+        const delay = retryDelayMs('store', failures);
+        if (delay === undefined || this.signal.aborted) throw error;
+        await sleep(delay, undefined, { signal: this.signal }).catch(() => undefined);
+      }
+    }
+  }
+
+  async #keepBill(event: TraceEvent): Promise<void> {
+    if (event.type !== 'model_call' && event.type !== 'judge_call') return;
+    const by = event.type === 'model_call' ? 'agent' : 'judge';
+    await this.#commit(
+      keys.lateEvent(this.ref, randomUUID()),
+      traceEvent.parse({ ...event, type: 'late_call', by }),
+    );
+  }
+}

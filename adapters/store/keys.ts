@@ -1,0 +1,36 @@
+/** Where each record of a run lives. docs/stored-formats.md describes them. */
+import { createHash } from 'node:crypto';
+import type { AttemptRef } from '../../domain/orchestration/attempt-ref.js';
+
+export function sha256(content: string | Uint8Array): string {
+  return createHash('sha256').update(content).digest('hex');
+}
+
+/** One part of a key for any id: distinct, short, and safe on a file system that ignores case. */
+export function keyPart(id: string): string {
+  if (/^[a-z0-9][a-z0-9._-]{0,99}$/.test(id)) return id;
+  return `${id.replace(/[^A-Za-z0-9_-]+/g, '-').slice(0, 60)}~${sha256(id).slice(0, 16)}`;
+}
+
+export function attemptPath(ref: Omit<AttemptRef, 'runId'>): string {
+  return `${keyPart(ref.case)}/${keyPart(ref.variant)}/${ref.attempt}`;
+}
+
+const run = (runId: string) => `runs/${runId}`;
+const attempt = (ref: AttemptRef) => `${run(ref.runId)}/attempts/${attemptPath(ref)}`;
+
+export const keys = {
+  blob: (hash: string) => `blobs/${hash.slice(0, 2)}/${hash}`,
+  runs: 'runs/',
+  run: (runId: string) => `${run(runId)}/run.json`,
+  ending: (runId: string) => `${run(runId)}/ending.json`,
+  rollup: (runId: string) => `${run(runId)}/results.jsonl`,
+  results: (runId: string) => `${run(runId)}/results/`,
+  result: (ref: AttemptRef) => `${run(ref.runId)}/results/${attemptPath(ref)}.json`,
+  errors: (runId: string) => `${run(runId)}/errors/`,
+  error: (ref: AttemptRef) => `${run(ref.runId)}/errors/${attemptPath(ref)}.json`,
+  trace: (ref: AttemptRef) => `${attempt(ref)}/trace.jsonl`,
+  journal: (ref: AttemptRef) => `${attempt(ref)}/journal/`,
+  event: (ref: AttemptRef, seq: number) => `${attempt(ref)}/journal/${String(seq).padStart(6, '0')}.json`,
+  lateEvent: (ref: AttemptRef, name: string) => `${attempt(ref)}/journal/late-${name}.json`,
+};

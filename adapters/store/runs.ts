@@ -1,0 +1,131 @@
+import { LRUCache } from 'lru-cache';
+import pMap from 'p-map';
+import { type Case, frozenCase } from '../../domain/kinds.js';
+import type { AttemptRef } from '../../domain/orchestration/attempt-ref.js';
+import { ConflictError, NotFoundError } from '../../domain/problems.js';
+import { type AttemptResult, attemptResult } from '../../domain/runs/result.js';
+import {
+  type CaseEntry,
+  type RunEnding,
+  type RunRecord,
+  runEnding,
+  runRecord,
+} from '../../domain/runs/run.js';
+import { handle } from '../../domain/suite/fields.js';
+import type { TraceEvent } from '../../domain/trace/events.js';
+import type { Blobs } from './blobs.js';
+import { readTrace } from './journal.js';
+import { keys } from './keys.js';
+import { commitRecord, readRecord, readRecords, storeConcurrency, writeRecords } from './records.js';
+import type { Store } from './store.js';
+
+/** Runs and their results, as the store records them. */
+export class Runs {
+  readonly #records = new LRUCache<string, RunRecord>({ max: 16 });
+
+  constructor(
+    private readonly store: Store,
+    private readonly blobs: Blobs,
+  ) {}
+
+  async create(record: RunRecord): Promise<void> {
+    if (await commitRecord(this.store, keys.run(record.id), runRecord.parse(record))) return;
+    throw new ConflictError(
+      `There is already a run named ${record.id}. Choose another id, or go on with it: retrial resume ${record.id}`,
+    );
+  }
+
+  async find(runId: string): Promise<RunRecord | undefined> {
+    if (!handle.safeParse(runId).success) return undefined;
+    const record = this.#records.get(runId) ?? (await readRecord(this.store, keys.run(runId), runRecord));
+    if (record) this.#records.set(runId, record);
+    return record;
+  }
+
+  async get(runId: string): Promise<RunRecord> {
+    const record = await this.find(runId);
+    if (record) return record;
+    throw new NotFoundError(
+      `There is no run named ${JSON.stringify(runId)} in ${this.store.location}. \`retrial list\` shows those there are.`,
+    );
+  }
+
+  ids(): Promise<string[]> {
+    return this.store.folders(keys.runs);
+  }
+
+  case(entry: CaseEntry): Promise<Case> {
+    return this.blobs.json(entry.blob, frozenCase);
+  }
+
+  /** An attempt's final result. An `error` is not final: resuming the run tries it again. */
+  finalResult(ref: AttemptRef): Promise<AttemptResult | undefined> {
+    return readRecord(this.store, keys.result(ref), attemptResult);
+  }
+
+  async result(ref: AttemptRef): Promise<AttemptResult | undefined> {
+    return (await this.finalResult(ref)) ?? readRecord(this.store, keys.error(ref), attemptResult);
+  }
+
+  /** Returns the result that stands: the first final one wins, so a woken zombie changes nothing. */
+  async putResult(runId: string, result: AttemptResult): Promise<AttemptResult> {
+    const ref = { runId, ...result };
+    if (result.outcome === 'error') await this.store.put(keys.error(ref), JSON.stringify(result));
+    else if (await this.store.putIfAbsent(keys.result(ref), JSON.stringify(result))) return result;
+    return (await this.finalResult(ref)) ?? result;
+  }
+
+  /** In the order of the run's cases and variants. */
+  async results(runId: string): Promise<AttemptResult[]> {
+    const [run, rolledUp, finalKeys, errorKeys] = await Promise.all([
+      this.get(runId),
+      readRecords(this.store, keys.rollup(runId), attemptResult),
+      this.store.list(keys.results(runId)),
+      this.store.list(keys.errors(runId)),
+    ]);
+    // Final results never change, so the roll-up is a cache that can lag but cannot be wrong.
+    const cached = new Set(rolledUp.map((result) => keys.result({ runId, ...result })));
+    const settled = new Set([...cached, ...finalKeys]);
+    const unread = [
+      ...finalKeys.filter((key) => !cached.has(key)),
+      ...errorKeys.filter((key) => !settled.has(key.replace(keys.errors(runId), keys.results(runId)))),
+    ];
+    const rest = await pMap(unread, (key) => readRecord(this.store, key, attemptResult), {
+      concurrency: storeConcurrency,
+    });
+    return inRunOrder(run, [...rolledUp, ...rest.filter((result) => result !== undefined)]);
+  }
+
+  /** Empty for an attempt that has not started. */
+  trace(ref: AttemptRef): Promise<TraceEvent[]> {
+    return readTrace(this.store, ref);
+  }
+
+  ending(runId: string): Promise<RunEnding | undefined> {
+    return readRecord(this.store, keys.ending(runId), runEnding);
+  }
+
+  /** Rolls the results up into one object, so that a report need not fetch each, and records the end. */
+  async end(runId: string, ending: Pick<RunEnding, 'state' | 'reason'>): Promise<void> {
+    const final = (await this.results(runId)).filter((result) => result.outcome !== 'error');
+    await writeRecords(this.store, keys.rollup(runId), final);
+    const record: RunEnding = { format: 1, ...ending, at: new Date().toISOString() };
+    await this.store.put(keys.ending(runId), JSON.stringify(record));
+  }
+
+  reopen(runId: string): Promise<void> {
+    return this.store.delete(keys.ending(runId));
+  }
+}
+
+function inRunOrder(run: RunRecord, results: AttemptResult[]): AttemptResult[] {
+  const by = (items: { id: string }[]) => {
+    const places = new Map(items.map(({ id }, place) => [id, place]));
+    return (a: string, b: string) => (places.get(a) ?? 0) - (places.get(b) ?? 0);
+  };
+  const byCase = by(run.cases);
+  const byVariant = by(run.suite.variants);
+  return results.sort(
+    (a, b) => byCase(a.case, b.case) || byVariant(a.variant, b.variant) || a.attempt - b.attempt,
+  );
+}

@@ -1,0 +1,73 @@
+import { RE2JS } from 're2js';
+import { keyVariableOf } from '../suite/model.js';
+import type { Suite } from '../suite/suite.js';
+import type { NewEvent } from './events.js';
+
+const mark = '[redacted]';
+const secretName = /(KEY|TOKEN|SECRET|PASSWORD|CREDENTIALS)$/i;
+
+/** Keys whose strings are structure or a provider's signature: changing them would break a replay. */
+const structural = new Set(['type', 'role', 'id', 'callId', 'toolCallId', 'how', 'key', 'providerOptions']);
+
+/** Takes secrets, and the suite's own patterns, out of everything that is recorded. */
+export class Redactor {
+  readonly #secrets: string[];
+  readonly #patterns: RE2JS[];
+
+  constructor(env: Readonly<Record<string, string | undefined>>, suite?: Suite) {
+    const models = Object.values(suite?.models ?? {});
+    const named = [...variablesNamedIn(suite), ...models.map(keyVariableOf)];
+    const valuesOf = (names: (string | undefined)[]) => names.map((name) => env[name ?? '']?.trim() ?? '');
+    const passwords = valuesOf(named).map((value) => /^\w+:\/\/[^:/]*:([^@]+)@/.exec(value)?.[1] ?? '');
+    // A short value is a placeholder such as "none" or "postgres". Blotting it out would garble the agent's work.
+    this.#secrets = [
+      ...valuesOf(named).filter((value) => value.length >= 8),
+      ...passwords.filter((value) => value.length >= 10),
+      ...valuesOf(Object.keys(env).filter((name) => secretName.test(name))).filter(
+        (value) => value.length >= 16,
+      ),
+    ].sort((a, b) => b.length - a.length);
+    this.#patterns = (suite?.redact ?? []).map((pattern) => RE2JS.compile(pattern));
+  }
+
+  text(text: string): string {
+    return this.#patterns.reduce(
+      (left, pattern) => pattern.matcher(left).replaceAll(mark),
+      this.#noSecrets(text),
+    );
+  }
+
+  /** Patterns spare the evidence: a patch with an address blotted out would no longer apply. */
+  event(event: NewEvent): NewEvent {
+    if (event.type !== 'finished') return mapStrings(event, (text) => this.text(text));
+    const { answer, stop, evidence } = event;
+    return {
+      type: 'finished',
+      answer: this.text(answer),
+      stop: { ...stop, detail: stop.detail && this.text(stop.detail) },
+      evidence: mapStrings(evidence, (text) => this.#noSecrets(text)),
+    };
+  }
+
+  #noSecrets(text: string): string {
+    return this.#secrets.reduce((left, secret) => left.replaceAll(secret, mark), text);
+  }
+}
+
+function mapStrings<T>(value: T, change: (text: string) => string): T {
+  if (typeof value === 'string') return change(value) as T;
+  if (Array.isArray(value)) return value.map((item) => mapStrings(item, change)) as T;
+  if (typeof value !== 'object' || value === null) return value;
+  const entries = Object.entries(value);
+  return Object.fromEntries(
+    entries.map(([key, item]) => [key, structural.has(key) ? item : mapStrings(item, change)]),
+  ) as T;
+}
+
+/** The value of every key that ends in `Env`, at any depth. */
+function variablesNamedIn(value: unknown): string[] {
+  if (typeof value !== 'object' || value === null) return [];
+  return Object.entries(value).flatMap(([key, item]) =>
+    key.endsWith('Env') && typeof item === 'string' ? [item] : variablesNamedIn(item),
+  );
+}
