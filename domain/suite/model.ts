@@ -22,6 +22,10 @@ export const model = z
       .refine((url) => !/^https?:\/\/[^/]*@/i.test(url), 'keep credentials out of the URL: use apiKeyEnv')
       .optional(),
     apiKeyEnv: variableName.optional(),
+    api: z
+      .enum(['chat', 'responses'])
+      .optional()
+      .describe("Which of OpenAI's APIs to use: responses by default, chat with a baseUrl"),
     concurrency: z.int().min(1).max(limits.concurrency).optional(),
     temperature: z.number().min(0).max(2).optional(),
     maxOutputTokens: z.int().positive().optional(),

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { outsideAgents } from '../agents/outside.js';
+import { cliName, outsideAgents } from '../agents/outside.js';
 import { kindAgents, kindVariantFields } from '../kinds.js';
 import { budget } from './budget.js';
 import { contentHash, id, path } from './fields.js';
@@ -38,5 +38,5 @@ export function agentName(spec: AgentSpec): string {
 }
 
 export function needsModel({ agent }: Pick<Variant, 'agent'>): boolean {
-  return agent === 'loop';
+  return agent === 'loop' || cliName.safeParse(agentName(agent)).success;
 }
