@@ -1,0 +1,46 @@
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import type { Gate, GateRules } from '../../../domain/report/gate.js';
+import { type ComparisonFormat, comparisonFormats, renderComparison } from '../../render/index.js';
+import { formatOption, jsonOption } from '../format-option.js';
+import { print } from '../output.js';
+
+interface Flags extends Partial<GateRules> {
+  format: ComparisonFormat;
+  full?: boolean;
+  gate?: boolean;
+}
+
+const exitCodes: Record<Gate['verdict'], number> = { pass: 0, regression: 3, inconclusive: 4 };
+
+export function register(program: Command): void {
+  program
+    .command('compare')
+    .description('Say whether a candidate did better than a baseline, on the cases that they share')
+    .argument('<baseline>', 'RUN:VARIANT, or RUN if it has one variant')
+    .argument('<candidate>', 'likewise')
+    .addOption(formatOption(comparisonFormats, 'terminal'))
+    .addOption(jsonOption())
+    .option('--full', 'list every case that differs')
+    .option('--gate', 'exit with 3 on a regression, and 4 if inconclusive')
+    .addOption(rule('--margin <share>', 'gate, tolerating this drop in pass rate (default: 0.05)'))
+    .addOption(rule('--max-errors <share>', 'gate, allowing this share of attempts no score (default: 0.1)'))
+    .action(async (baseline: string, candidate: string, { format, full, gate, margin, maxErrors }: Flags) => {
+      const { compare } = await import('../../sdk/compare.js');
+      const comparison = await compare(baseline, candidate, {
+        gate: gate ? { margin, maxErrors } : undefined,
+      });
+      print(await renderComparison(comparison, format, { full }));
+      if (comparison.gate) process.exitCode = exitCodes[comparison.gate.verdict];
+    });
+}
+
+function rule(flags: string, description: string): Option {
+  return new Option(flags, description).argParser(share).implies({ gate: true });
+}
+
+function share(text: string): number {
+  const [, digits, percent] = /^\s*(\d*\.?\d+)\s*(%?)\s*$/.exec(text) ?? [];
+  const value = Number(digits) / (percent ? 100 : 1);
+  if (!(value <= 1)) throw new InvalidArgumentError('Expected a share from 0 to 1, such as 0.05 or 5%.');
+  return value;
+}

@@ -1,0 +1,63 @@
+/** Commands list these formats in their help, so each loads what it needs only when it is used. */
+import type { Block } from '../../domain/report/blocks.js';
+import type { GatedComparison } from '../../domain/report/gate.js';
+import type { Report } from '../../domain/report/report.js';
+
+export interface RenderOptions {
+  /** Adds the long tables to terminal text. Markdown always has them. */
+  full?: boolean;
+}
+
+type Renderer<Subject> = (subject: Subject, options: RenderOptions) => Promise<string>;
+
+export const blockFormats = {
+  terminal: async (blocks: readonly Block[]) => (await import('./terminal.js')).terminalText(blocks),
+  md: async (blocks: readonly Block[]) => (await import('./markdown.js')).markdownText(blocks),
+};
+
+export const reportFormats = {
+  ...formatsOf<Report>(
+    async () => (await import('../../domain/report/layout/report-blocks.js')).reportBlocks,
+  ),
+  csv: async (report: Report) => (await import('./csv.js')).reportCsv(report),
+  junit: async (report: Report) => (await import('./junit.js')).reportJunit(report),
+};
+
+export const comparisonFormats = formatsOf<GatedComparison>(
+  async () => (await import('../../domain/report/layout/comparison-blocks.js')).comparisonBlocks,
+);
+
+export type BlockFormat = keyof typeof blockFormats;
+export type ReportFormat = keyof typeof reportFormats;
+export type ComparisonFormat = keyof typeof comparisonFormats;
+
+export function renderBlocks(blocks: readonly Block[], format: BlockFormat = 'terminal'): Promise<string> {
+  return blockFormats[format](blocks);
+}
+
+export function renderReport(
+  report: Report,
+  format: ReportFormat = 'terminal',
+  options: RenderOptions = {},
+): Promise<string> {
+  return reportFormats[format](report, options);
+}
+
+export function renderComparison(
+  comparison: GatedComparison,
+  format: ComparisonFormat = 'terminal',
+  options: RenderOptions = {},
+): Promise<string> {
+  return comparisonFormats[format](comparison, options);
+}
+
+/** The formats that anything has, once it can be laid out as blocks. */
+function formatsOf<Subject>(
+  loadLayout: () => Promise<(subject: Subject, full: boolean) => Block[]>,
+): Record<BlockFormat | 'json', Renderer<Subject>> {
+  return {
+    terminal: async (subject, { full = false }) => blockFormats.terminal((await loadLayout())(subject, full)),
+    md: async (subject) => blockFormats.md((await loadLayout())(subject, true)),
+    json: async (subject) => (await import('./json.js')).jsonText(subject, 2),
+  };
+}

@@ -1,0 +1,43 @@
+import { type Env, openServices } from '../../adapters/services.js';
+import { InputError } from '../../domain/problems.js';
+import { type Contender, compareVariants } from '../../domain/report/comparison.js';
+import { type GatedComparison, type GateRules, gateOf, gateRules } from '../../domain/report/gate.js';
+import { readRun } from './read-run.js';
+
+export interface CompareOptions {
+  /** Also decide whether the candidate may replace the baseline. `{}` takes the default rules. */
+  gate?: Partial<GateRules>;
+  env?: Env;
+}
+
+/** Each side is `RUN:VARIANT`, or just `RUN` where the run has one variant. */
+export async function compare(
+  baseline: string,
+  candidate: string,
+  options: CompareOptions = {},
+): Promise<GatedComparison> {
+  const rules = options.gate && checked(options.gate);
+  const services = await openServices(options.env);
+  const read = async (name: string): Promise<Contender> => {
+    // A run's id holds no colon, but a variant's may.
+    const [runId = '', ...variant] = name.trim().split(':');
+    return { ...(await readRun(services, runId)), variant: variant.join(':').trim() || undefined };
+  };
+  const [before, after] = [await read(baseline), await read(candidate)];
+  const ids = new Set(before.run.cases.map(({ id }) => id));
+  if (!after.run.cases.some(({ id }) => ids.has(id))) {
+    throw new InputError(
+      `Runs ${before.run.id} and ${after.run.id} have no case id in common to compare on.`,
+    );
+  }
+  const comparison = compareVariants(before, after);
+  return { ...comparison, gate: rules && gateOf(comparison, rules) };
+}
+
+function checked(rules: Partial<GateRules>): GateRules {
+  const { data, error } = gateRules.safeParse(rules);
+  if (data) return data;
+  throw new InputError(
+    error.issues.map(({ path, message }) => ({ field: ['gate', ...path].join('.'), message })),
+  );
+}

@@ -1,0 +1,31 @@
+import { type Env, openServices } from '../../adapters/services.js';
+import { InputError } from '../../domain/problems.js';
+import { variantOf } from '../../domain/report/selection.js';
+import { plural } from '../../domain/report/text.js';
+import { type Exported, type ExportFormat, exportFormats } from './export/formats.js';
+import { readRun } from './read-run.js';
+
+export interface ExportOptions {
+  /** `jsonl` by default. */
+  format?: ExportFormat;
+  variant?: string;
+  attempt?: number;
+  env?: Env;
+}
+
+export async function exportRun(runId: string, options: ExportOptions = {}): Promise<Exported> {
+  const { format = 'jsonl', attempt } = options;
+  const services = await openServices(options.env);
+  const { run, results: all } = await readRun(services, runId);
+  const variant = options.variant === undefined ? undefined : variantOf(run, options.variant, '--variant').id;
+  const results = all.filter(
+    (result) =>
+      result.variant === (variant ?? result.variant) && result.attempt === (attempt ?? result.attempt),
+  );
+  if (attempt !== undefined && attempt > run.suite.attempts && results.length === 0) {
+    throw new InputError(
+      `Run ${runId} has no attempt ${attempt}: it makes ${plural(run.suite.attempts, 'attempt')}.`,
+    );
+  }
+  return exportFormats[format]({ services, run, results, variant, attempt });
+}

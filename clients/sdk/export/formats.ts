@@ -1,0 +1,24 @@
+/** The command lists these formats in its help, so each loads what it needs only when it is used. */
+import type { Services } from '../../../adapters/services.js';
+import type { Selection } from '../../../domain/report/selection.js';
+
+/** A run, with its results already narrowed to the variant and attempt if those are named. */
+export interface ExportSource extends Selection {
+  services: Services;
+  variant?: string;
+  attempt?: number;
+}
+
+export interface Exported {
+  text: string;
+  /** What the text lacks, and why. */
+  warnings: string[];
+}
+
+export const exportFormats = {
+  jsonl: async (source) => (await import('./attempts.js')).attemptsJsonl(source),
+  csv: async (source) => (await import('./attempts.js')).attemptsCsv(source),
+  swebench: async (source) => (await import('./swebench.js')).swebenchPredictions(source),
+} satisfies Record<string, (source: ExportSource) => Promise<Exported>>;
+
+export type ExportFormat = keyof typeof exportFormats;

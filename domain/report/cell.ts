@@ -1,0 +1,81 @@
+import { z } from 'zod';
+import { type AttemptResult, attemptResult, type Outcome } from '../runs/result.js';
+import type { RunRecord } from '../runs/run.js';
+import { shareOf } from '../statistics/pass-rate.js';
+import { effort, effortOf } from './effort.js';
+import { groupBy } from './group.js';
+
+/** Every scored attempt passed, some did, or none did. Extra attempts count. */
+export const stability = z.enum(['solid', 'flaky', 'broken']);
+
+/** The suite's own attempts, by what became of them. Extra attempts are in none of these. */
+export const counts = z.object({
+  scored: z.int(),
+  passes: z.int(),
+  errors: z.int(),
+  unscored: z.int(),
+  missing: z.int().describe('Planned, but not made'),
+});
+
+/** One variant on one case. */
+export const cell = counts.extend({
+  variant: z.string(),
+  rate: z.number().nullable(),
+  stability: stability.nullable(),
+  effort: effort.pick({ ms: true, totalTokens: true, usd: true }),
+  attempts: z.array(
+    attemptResult.pick({ attempt: true, outcome: true, extra: true, reason: true, ms: true }),
+  ),
+});
+
+export type Stability = z.infer<typeof stability>;
+export type Counts = z.infer<typeof counts>;
+export type Cell = z.infer<typeof cell>;
+
+/** One variant's cells by case id, in the run's order. Takes that variant's results. */
+export function cellsOf(
+  run: RunRecord,
+  variant: string,
+  results: readonly AttemptResult[],
+): Map<string, Cell> {
+  const byCase = groupBy(results, (result) => result.case);
+  return new Map(run.cases.map(({ id }) => [id, cellOf(variant, byCase.get(id) ?? [], run.suite.attempts)]));
+}
+
+export function addCounts(all: readonly Counts[]): Counts {
+  const total = (key: keyof Counts) => all.reduce((count, each) => count + each[key], 0);
+  return {
+    scored: total('scored'),
+    passes: total('passes'),
+    errors: total('errors'),
+    unscored: total('unscored'),
+    missing: total('missing'),
+  };
+}
+
+function cellOf(variant: string, results: AttemptResult[], planned: number): Cell {
+  const own = results.filter((result) => !result.extra);
+  const count = (outcome: Outcome) => own.filter((result) => result.outcome === outcome).length;
+  const tally = { scored: count('pass') + count('fail'), passes: count('pass') };
+  const { ms, totalTokens, usd } = effortOf(own);
+  return {
+    variant,
+    ...tally,
+    errors: count('error'),
+    unscored: count('unscored'),
+    missing: Math.max(planned - own.length, 0),
+    rate: shareOf(tally),
+    stability: stabilityOf(results),
+    effort: { ms, totalTokens, usd },
+    attempts: results
+      .map(({ attempt, outcome, extra, reason, ms }) => ({ attempt, outcome, extra, reason, ms }))
+      .sort((a, b) => a.attempt - b.attempt),
+  };
+}
+
+function stabilityOf(results: AttemptResult[]): Stability | null {
+  const passed = results.some(({ outcome }) => outcome === 'pass');
+  const failed = results.some(({ outcome }) => outcome === 'fail');
+  if (passed) return failed ? 'flaky' : 'solid';
+  return failed ? 'broken' : null;
+}

@@ -1,0 +1,37 @@
+import { z } from 'zod';
+import type { AttemptResult } from '../runs/result.js';
+import { mean } from '../statistics/descriptive.js';
+
+const average = z.number().nullable();
+
+/** What the agent used in an average attempt. New, output and replayed tokens add up to the total. */
+export const effort = z.object({
+  ms: average,
+  waitedMs: average,
+  calls: average,
+  toolCalls: average,
+  newTokens: average,
+  outputTokens: average,
+  replayedTokens: average,
+  totalTokens: average,
+  usd: average.describe('Null also where a price is unknown'),
+});
+
+export type Effort = z.infer<typeof effort>;
+
+/** Errors are cut short and extra attempts lean towards hard cases, so either would skew a mean. */
+export function effortOf(results: readonly AttemptResult[]): Effort {
+  const typical = results.filter((result) => !result.extra && result.outcome !== 'error');
+  const meanOf = (measure: (result: AttemptResult) => number) => mean(typical.map(measure));
+  return {
+    ms: meanOf(({ ms }) => ms),
+    waitedMs: meanOf(({ waitedMs }) => waitedMs),
+    calls: meanOf(({ agent }) => agent.calls),
+    toolCalls: meanOf(({ toolCalls }) => toolCalls),
+    newTokens: meanOf(({ agent }) => agent.input - agent.replayed),
+    outputTokens: meanOf(({ agent }) => agent.output),
+    replayedTokens: meanOf(({ agent }) => agent.replayed),
+    totalTokens: meanOf(({ agent }) => agent.input + agent.output),
+    usd: typical.some(({ agent }) => agent.usd === null) ? null : meanOf(({ agent }) => agent.usd ?? 0),
+  };
+}

@@ -1,0 +1,151 @@
+import { sum } from '../../statistics/descriptive.js';
+import { analysisBlocks } from '../analyses.js';
+import type { Block } from '../blocks.js';
+import { stability } from '../cell.js';
+import type { StopGroup } from '../reasons.js';
+import type { Report } from '../report.js';
+import type { Bill } from '../spend.js';
+import { formatNumber, formatPercent, formatTokens, formatUsd, listOf, oneLine, plural } from '../text.js';
+import type { VariantSummary } from '../variant-summary.js';
+import { caseBlocks } from './case-blocks.js';
+import { pairBlocks } from './pair-blocks.js';
+import { sliceBlocks } from './slice-blocks.js';
+import { type Field, list, paragraph, section, table } from './table.js';
+import { bestFirst, effortFields, nameField, passKFields, rateFields, timeField } from './variant-fields.js';
+
+/** A report to be read at a glance or, when `full`, with its long tables. */
+export function reportBlocks(report: Report, full: boolean): Block[] {
+  const variants = bestFirst(report.variants);
+  return [
+    { type: 'heading', text: `Run ${report.runId}: ${report.suite}` },
+    ...paragraph(...scopeOf(report)),
+    ...paragraph(unfinished(report)),
+    ...scoreBlocks(report, variants, full),
+    ...section('Caveats', list(report.caveats, full, 8)),
+    ...section('Left out of the rates', leftOutBlocks(variants, full)),
+    ...section('Paired comparison', pairBlocks(report, full)),
+    ...section('Flaky cases', list(flakyCases(report, full), full)),
+    ...section('Stopped early', list(variants.flatMap(earlyStops), full)),
+    ...section('Time, tokens and cost per attempt', effortBlocks(report, variants)),
+    ...sliceBlocks(report.slices, full),
+    ...(full ? caseBlocks(report) : []),
+    ...analysisBlocks(report.analyses),
+  ];
+}
+
+function scopeOf({
+  cases,
+  variants,
+  attempts,
+  where,
+  parent,
+  importedFrom,
+}: Report): (string | false | undefined)[] {
+  const filters = Object.entries(where).map((entry) => entry.join('='));
+  const extra = sum(variants.map((variant) => variant.extra));
+  return [
+    `${plural(cases.length, 'case')} x ${plural(variants.length, 'variant')} x ${plural(attempts, 'attempt')}.`,
+    filters.length > 0 && `Only cases with ${filters.join(', ')}.`,
+    extra > 0 && `The rates leave out ${plural(extra, 'extra attempt')}.`,
+    parent && `From run ${parent.runId} (${parent.how}).`,
+    importedFrom && `Imported from ${importedFrom}.`,
+    variants.some(({ baseline }) => baseline) && 'Baselines use no model.',
+  ];
+}
+
+function unfinished({ runId, importedFrom, progress: { planned, missing, ending } }: Report): string | false {
+  if (missing === 0) return false;
+  const gap = `${formatNumber(missing)} of ${plural(planned, 'attempt')}`;
+  if (importedFrom) return `Incomplete: the imported results lack ${gap}.`;
+  const ended = ending && ending.state !== 'finished' ? ` The run was ${ending.state}` : '';
+  const why = ended && (ending?.reason ? `${ended}: ${ending.reason.replace(/\.$/, '')}.` : `${ended}.`);
+  return `UNFINISHED: ${gap} not made, so these figures may move.${why} To go on: retrial resume ${runId}`;
+}
+
+function scoreBlocks({ attempts }: Report, variants: VariantSummary[], full: boolean): Block[] {
+  const repeated = attempts > 1 || variants.some(({ extra }) => extra > 0);
+  const steadiness: Field<VariantSummary> = {
+    title: 'Solid/flaky/broken',
+    when: () => repeated,
+    cell: (variant) => stability.options.map((kind) => variant.stability[kind]).join('/'),
+  };
+  const short = variants.filter(({ leftOutOfK }) => attempts > 1 && leftOutOfK[attempts]);
+  const shortfalls = short.map(({ id, leftOutOfK }) => `${leftOutOfK[attempts]} for ${id}`);
+  return [
+    ...table(variants, [
+      nameField,
+      ...rateFields,
+      ...(attempts > 1 ? passKFields(attempts) : []),
+      steadiness,
+      ...(variants.some(({ effort }) => effort.totalTokens) ? [] : [timeField]),
+    ]),
+    ...paragraph(
+      short.length > 0 &&
+        `pass@${attempts} and pass^${attempts} leave out cases with fewer scored attempts: ${listOf(shortfalls, full ? short.length : 5)}.`,
+    ),
+  ];
+}
+
+function leftOutBlocks(variants: VariantSummary[], full: boolean): Block[] {
+  const affected = variants.filter(({ errors, unscored }) => errors + unscored > 0);
+  const reasons = affected
+    .flatMap(({ id, leftOut }) => leftOut.map((group) => ({ id, ...group })))
+    .sort((a, b) => b.attempts - a.attempts)
+    .map(({ id, outcome, attempts, cases, reason }) => {
+      const count = outcome === 'error' ? plural(attempts, 'error') : `${formatNumber(attempts)} unscored`;
+      return `${id}, ${count} (${listOf(cases, full ? 20 : 2)}): ${oneLine(reason, full ? 1000 : 200)}`;
+    });
+  return [
+    ...table(affected, [
+      nameField,
+      { title: 'Errors', cell: ({ errors }) => formatNumber(errors) },
+      { title: 'Unscored', cell: ({ unscored }) => formatNumber(unscored) },
+      { title: 'Rate had all failed', cell: ({ bounds }) => formatPercent(bounds.allFailed) },
+      { title: 'Had all passed', cell: ({ bounds }) => formatPercent(bounds.allPassed) },
+    ]),
+    ...list(reasons, full),
+  ];
+}
+
+function flakyCases({ variants, cases }: Report, full: boolean): string[] {
+  return variants.flatMap(({ id }, column) => {
+    const flaky = cases.filter(({ cells }) => cells[column]?.stability === 'flaky').map((each) => each.id);
+    return flaky.length === 0 ? [] : `${id}: ${listOf(flaky, full ? flaky.length : 3)}`;
+  });
+}
+
+function earlyStops({ id, stops }: VariantSummary): string[] {
+  const early = stops.filter(({ reason }) => reason !== 'answered');
+  return early.length === 0 ? [] : [`${id}: ${early.map(describeStop).join(', ')}`];
+}
+
+function describeStop({ reason, budget, attempts }: StopGroup): string {
+  const what = {
+    answered: 'answered',
+    budget: `spent the ${budget ? `${budget} ` : ''}budget`,
+    crashed: 'crashed',
+    context_full: "filled the model's context",
+  };
+  return `${plural(attempts, 'attempt')} ${what[reason]}`;
+}
+
+function effortBlocks({ spend }: Report, variants: VariantSummary[]): Block[] {
+  const { agent, judge, inherited } = spend;
+  const metered = variants.some(({ effort }) => effort.totalTokens);
+  return [
+    ...table(metered ? variants : [], [nameField, ...effortFields]),
+    ...paragraph(
+      agent.calls > 0 && `In all, agents used ${describeBill(agent)}.`,
+      inherited.attempts > 0 &&
+        `Earlier runs made and paid for ${plural(inherited.attempts, 'attempt')}: ${describeBill(inherited)}.`,
+      judge.calls > 0 && `Judges used ${describeBill(judge)}.`,
+    ),
+  ];
+}
+
+function describeBill({ input, output, usd, knownUsd }: Bill): string {
+  const tokens = `${formatTokens(input + output)} tokens`;
+  if (usd !== null) return `${tokens} and ${formatUsd(usd)}`;
+  const cost = knownUsd > 0 ? `and at least ${formatUsd(knownUsd)}` : 'at an unknown cost';
+  return `${tokens} ${cost} (a model has no known price: set its "price")`;
+}

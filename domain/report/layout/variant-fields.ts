@@ -1,0 +1,68 @@
+import type { Effort } from '../effort.js';
+import {
+  formatInterval,
+  formatMs,
+  formatNumber,
+  formatPercent,
+  formatTokens,
+  formatUsd,
+  none,
+} from '../text.js';
+import type { VariantSummary } from '../variant-summary.js';
+import type { Field } from './table.js';
+
+type VariantField = Field<VariantSummary>;
+
+const usedModel = ({ effort }: VariantSummary): boolean => Boolean(effort.calls || effort.totalTokens);
+
+export const nameField: VariantField = {
+  title: 'Variant',
+  words: true,
+  cell: ({ id, baseline }) => (baseline ? `${id} (baseline)` : id),
+};
+
+export const rateFields: VariantField[] = [
+  { title: 'Pass rate', cell: ({ passRate }) => formatPercent(passRate.value) },
+  { title: '95% interval', cell: ({ passRate }) => formatInterval(passRate) },
+  { title: 'Passed', cell: ({ passes, scored }) => `${passes}/${scored}` },
+];
+
+export const timeField: VariantField = {
+  title: 'Time',
+  when: ({ effort }) => Boolean(effort.ms),
+  cell: ({ effort }) => formatMs(effort.ms),
+};
+
+export const effortFields: VariantField[] = [
+  timeField,
+  modelField('Calls', 'calls', (calls) => formatNumber(calls, 1)),
+  modelField('New', 'newTokens', formatTokens),
+  modelField('Output', 'outputTokens', formatTokens),
+  modelField('Replayed', 'replayedTokens', formatTokens),
+  modelField('Total', 'totalTokens', formatTokens),
+  modelField('Cost', 'usd', formatUsd),
+];
+
+export function passKFields(k: number): VariantField[] {
+  return [
+    { title: `pass@${k}`, cell: ({ passAtK }) => formatPercent(passAtK[k] ?? null) },
+    { title: `pass^${k}`, cell: ({ passHatK }) => formatPercent(passHatK[k] ?? null) },
+  ];
+}
+
+export function bestFirst<Summary extends VariantSummary>(variants: readonly Summary[]): Summary[] {
+  return variants.toSorted((a, b) => (b.passRate.value ?? -1) - (a.passRate.value ?? -1));
+}
+
+/** Blank for a variant that made no call that we saw: it has no figure, rather than a figure of 0. */
+function modelField(
+  title: string,
+  measure: keyof Effort,
+  format: (value: number | null) => string,
+): VariantField {
+  return {
+    title,
+    when: usedModel,
+    cell: (variant) => (usedModel(variant) ? format(variant.effort[measure]) : none),
+  };
+}

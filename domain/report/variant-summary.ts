@@ -1,0 +1,74 @@
+import { z } from 'zod';
+import type { AttemptResult } from '../runs/result.js';
+import type { RunRecord } from '../runs/run.js';
+import { estimate } from '../statistics/estimate.js';
+import { type PassK, passK } from '../statistics/pass-k.js';
+import { passRate, rateBounds } from '../statistics/pass-rate.js';
+import { agentName, type Variant } from '../suite/variant.js';
+import { addCounts, type Cell, counts, type Stability, stability } from './cell.js';
+import { effort, effortOf } from './effort.js';
+import { leftOutGroup, leftOutGroups, stopGroup, stopGroups } from './reasons.js';
+import { spend, spendOf } from './spend.js';
+
+const rate = z.number().nullable();
+const modelFreeAgents = ['reference', 'noop', 'baseline'];
+
+export const variantSummary = z.object({
+  id: z.string(),
+  agent: z.string(),
+  model: z.string().nullable(),
+  baseline: z.boolean().describe('A yardstick that uses no model'),
+  cases: z.int().describe('Those with a scored attempt, which the rate is the mean of'),
+  ...counts.shape,
+  extra: z.int().describe('Attempts that count in stability and spend, and in no rate'),
+  passRate: estimate,
+  bounds: z
+    .object({ allFailed: rate, allPassed: rate })
+    .describe('The rate had the errors and unscored attempts all failed, or all passed'),
+  passAtK: z.record(z.string(), rate),
+  passHatK: z.record(z.string(), rate),
+  leftOutOfK: z.record(z.string(), z.int()).describe("The run's cases with fewer than k scored attempts"),
+  stability: z.record(stability, z.int()),
+  leftOut: z.array(leftOutGroup),
+  stops: z.array(stopGroup),
+  effort,
+  spend,
+});
+
+export type VariantSummary = z.infer<typeof variantSummary>;
+
+/** Takes that variant's cells and results. */
+export function summariseVariant(
+  { suite }: RunRecord,
+  variant: Variant,
+  cells: readonly Cell[],
+  results: readonly AttemptResult[],
+): VariantSummary {
+  const own = results.filter((result) => !result.extra);
+  const byK = Array.from({ length: suite.attempts }, (_, index) => passK(cells, index + 1));
+  const keyedByK = <Key extends keyof PassK>(key: Key) =>
+    Object.fromEntries(byK.map((figures, index) => [index + 1, figures[key]]));
+  const casesThatAre = (kind: Stability) => cells.filter((cell) => cell.stability === kind).length;
+  const agent = agentName(variant.agent);
+  return {
+    id: variant.id,
+    agent,
+    model: suite.models[variant.model ?? '']?.model ?? null,
+    baseline: modelFreeAgents.includes(agent),
+    cases: cells.filter((cell) => cell.scored > 0).length,
+    ...addCounts(cells),
+    extra: results.length - own.length,
+    passRate: passRate(cells),
+    bounds: rateBounds(
+      cells.map(({ passes, scored, errors, unscored }) => ({ passes, scored, leftOut: errors + unscored })),
+    ),
+    passAtK: keyedByK('passAtK'),
+    passHatK: keyedByK('passHatK'),
+    leftOutOfK: keyedByK('leftOut'),
+    stability: { solid: casesThatAre('solid'), flaky: casesThatAre('flaky'), broken: casesThatAre('broken') },
+    leftOut: leftOutGroups(own),
+    stops: stopGroups(own),
+    effort: effortOf(own),
+    spend: spendOf(results),
+  };
+}
