@@ -1,0 +1,89 @@
+import { lstatSync, type Stats } from 'node:fs';
+import { execa } from 'execa';
+import type { Workspace } from '../sandbox/sandbox.js';
+import { stage, unstage, untracked } from './entries.js';
+import { fromRaw, type RawPath, type Repository, toRaw } from './git.js';
+import { pathIn, type Snapshot, withPrivateRepository } from './snapshot.js';
+
+export interface DiffOptions {
+  /** How much new content the patch may carry. */
+  maxBytes?: number;
+  /** New files to take even if the project ignores them. */
+  include?: string[];
+}
+
+export interface Diff {
+  /** For `git apply`. Empty when nothing changed. */
+  patch: Buffer;
+  /** Files that did not fit, which are left as the snapshot has them. */
+  omitted: { path: string; bytes: number }[];
+}
+
+const defaultMaxBytes = 16 * 2 ** 20;
+/** Leaves room under PATH_MAX for the folder that the patch is applied in. */
+const longestPath = 2048;
+
+/** What changed since the snapshot, whatever became of the workspace's own `.git`. No command may be running. */
+export function diffWorkspace(
+  { view }: Workspace,
+  snapshot: Snapshot,
+  { maxBytes = defaultMaxBytes, include = [] }: DiffOptions = {},
+): Promise<Diff> {
+  return withPrivateRepository(snapshot, async (bare, base) => {
+    await makeReadable(view.written);
+    const repository = bare.over(view);
+    const stat = (path: RawPath): Stats | undefined => statOf(pathIn(view.written, path));
+    const edited = await dropDeleted(repository, stat);
+    const forced = include.map(toRaw).filter((path) => stat(path)?.isFile() && !edited.includes(path));
+    const added = new Set([...(await untracked(repository, ['--exclude-standard'])), ...forced]);
+
+    // Edits come first and small files before large, so that a fix is not lost to a log or a build beside it.
+    const bySize = (paths: Iterable<RawPath>): Diff['omitted'] =>
+      [...paths].map((path) => ({ path, bytes: stat(path)?.size ?? 0 })).sort((a, b) => a.bytes - b.bytes);
+    const kept: RawPath[] = [];
+    const omitted: Diff['omitted'] = [];
+    let room = maxBytes;
+    for (const { path, bytes } of [...bySize(edited), ...bySize(added)]) {
+      if (bytes > room || path.length > longestPath) {
+        omitted.push({ path: fromRaw(path), bytes });
+      } else {
+        kept.push(path);
+        room -= bytes + path.length;
+      }
+    }
+    await stage(repository, kept);
+    const patch = await bare.run(['diff-index', '--cached', '--patch', '--binary', '-M', base]);
+    return { patch, omitted };
+  });
+}
+
+/** Takes deleted files out of the index, and returns the tracked files that may have been edited. */
+async function dropDeleted(
+  repository: Repository,
+  stat: (path: RawPath) => Stats | undefined,
+): Promise<RawPath[]> {
+  const records = await repository.records(['diff-files', '--name-status', '-z', '--ignore-submodules=all']);
+  const deleted: RawPath[] = [];
+  const edited: RawPath[] = [];
+  for (let at = 0; at < records.length; at += 2) {
+    const path = records[at + 1] ?? '';
+    (records[at] === 'D' || stat(path)?.isDirectory() ? deleted : edited).push(path);
+  }
+  await unstage(repository, deleted);
+  return edited;
+}
+
+/** git fails on a file that it may not read, and waits for ever on a named pipe called .gitignore. */
+async function makeReadable(dir: string): Promise<void> {
+  const closed = '( -type d ! -perm -700 -o -type f ! -perm -400 ) -exec chmod u+rwX {} ;';
+  const special = '( -type p -o -type s ) -exec rm -f {} +';
+  await execa('find', [dir, ...`${closed} -o ${special}`.split(' ')], { stdio: 'ignore', reject: false });
+}
+
+function statOf(path: Buffer): Stats | undefined {
+  try {
+    return lstatSync(path);
+  } catch {
+    return undefined;
+  }
+}

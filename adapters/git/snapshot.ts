@@ -1,0 +1,103 @@
+import { existsSync } from 'node:fs';
+import { copyFile, lutimes, mkdir, rename, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import pMap from 'p-map';
+import { Fault } from '../../domain/orchestration/faults.js';
+import { scratchOf, withScratch } from '../sandbox/scratch.js';
+import type { Services } from '../services.js';
+import { entriesOf } from './entries.js';
+import { fromRaw, type RawPath, Repository } from './git.js';
+import { snapshotKeys, snapshotRecord } from './store-snapshot.js';
+
+/** A snapshot in this worker's cache: a checkout with a single commit, which must never be written to. */
+export interface Snapshot {
+  id: string;
+  dir: string;
+}
+
+export interface SnapshotFile {
+  path: string;
+  /** git's hash of the content. */
+  blob: string;
+  bytes: number;
+}
+
+const firstFileTime = Date.UTC(2000, 0, 1) / 1000;
+const filling = new Map<string, Promise<void>>();
+
+/** Fills the cache from the store if need be. Any number of processes may ask at once. */
+export async function openSnapshot(id: string, services: Services): Promise<Snapshot> {
+  const keys = snapshotKeys(id);
+  const dir = join(services.cacheDir, 'snapshots', id);
+  if (!existsSync(dir) && !filling.has(dir)) {
+    filling.set(
+      dir,
+      fill(dir, keys, services).finally(() => filling.delete(dir)),
+    );
+  }
+  await filling.get(dir);
+  return { id, dir };
+}
+
+/** The regular files, without links and submodules. */
+export async function listFiles(snapshot: Snapshot): Promise<SnapshotFile[]> {
+  const records = await Repository.at(join(snapshot.dir, '.git')).records([
+    'ls-tree',
+    '-r',
+    '-l',
+    '-z',
+    'HEAD',
+  ]);
+  return records.flatMap((record) => {
+    const [, blob, bytes, path] = /^100\d+ blob (\w+) +(\d+)\t(.*)$/s.exec(record) ?? [];
+    return blob && path ? [{ path: fromRaw(path), blob, bytes: Number(bytes) }] : [];
+  });
+}
+
+/** A throwaway repository that has the snapshot staged, and its commit as `base`. No agent can reach it. */
+export function withPrivateRepository<T>(
+  snapshot: Snapshot,
+  use: (repository: Repository, base: string, scratch: string) => Promise<T>,
+): Promise<T> {
+  return withScratch(tmpdir(), async (scratch) => {
+    const shared = join(snapshot.dir, '.git');
+    const base = await Repository.at(shared).line(['rev-parse', 'HEAD']);
+    const repository = await Repository.init(join(scratch, 'git'), base);
+    await writeFile(join(repository.gitDir, 'objects/info/alternates'), join(shared, 'objects'));
+    await copyFile(join(shared, 'index'), join(repository.gitDir, 'index'));
+    return use(repository, base, scratch);
+  });
+}
+
+export function pathIn(dir: string, path: RawPath): Buffer {
+  return Buffer.concat([Buffer.from(`${dir}/`), Buffer.from(path, 'latin1')]);
+}
+
+function fill(dir: string, keys: { record: string; pack: string }, services: Services): Promise<void> {
+  return withScratch(scratchOf(services), async (scratch) => {
+    const [pack, draft] = [join(scratch, 'pack'), join(scratch, 'files')];
+    const record = await services.store.get(keys.record);
+    if (!record || !(await services.store.download(keys.pack, pack))) {
+      throw new Fault('permanent', `The store has no ${keys.record}`);
+    }
+    await checkOut(draft, pack, snapshotRecord.parse(JSON.parse(record.toString())).tree);
+    await mkdir(dirname(dir), { recursive: true });
+    await rename(draft, dir).catch((error) => {
+      if (!existsSync(dir)) throw error;
+    });
+  });
+}
+
+async function checkOut(dir: string, pack: string, tree: string): Promise<void> {
+  const repository = (await Repository.init(join(dir, '.git'), tree)).over(dir);
+  await repository.run(['index-pack', '--stdin'], { inputFile: pack });
+  await repository.run(['update-ref', 'HEAD', await repository.line(['commit-tree', '-m', 'Base', tree])]);
+  await repository.run(['read-tree', '--reset', '-u', 'HEAD']);
+  // Each file gets a past second of its own, the same on every worker. git then sees an edit, or one file
+  // moved over another, from the time alone.
+  const date = ({ path }: { path: RawPath }, index: number): Promise<void> =>
+    lutimes(pathIn(dir, path), firstFileTime + index, firstFileTime + index);
+  await pMap(await entriesOf(repository, tree), date, { concurrency: 16 });
+  await repository.run(['update-index', '-q', '--refresh']);
+}

@@ -1,0 +1,60 @@
+import { createHash } from 'node:crypto';
+import { existsSync, readlinkSync } from 'node:fs';
+import { mkdir, mkdtemp, readdir, realpath, stat } from 'node:fs/promises';
+import { hostname } from 'node:os';
+import { join } from 'node:path';
+import { execa } from 'execa';
+import type { Services } from '../services.js';
+
+const pidNamespace = existsSync('/proc/self/ns/pid') ? readlinkSync('/proc/self/ns/pid') : '';
+/** A process id means something only to those who share this. */
+const machine = createHash('sha256').update(`${hostname()} ${pidNamespace}`).digest('hex').slice(0, 8);
+const abandonedAfterMs = 7 * 24 * 3600_000;
+const sweeps = new Map<string, Promise<void>>();
+
+export function scratchOf({ cacheDir }: Services): string {
+  return join(cacheDir, 'scratch');
+}
+
+/** A new private folder, named after this process so that another can remove it if this one dies. */
+export async function makeScratch(parent: string): Promise<string> {
+  await mkdir(parent, { recursive: true });
+  if (!sweeps.has(parent)) sweeps.set(parent, sweep(parent));
+  await sweeps.get(parent);
+  return mkdtemp(join(await realpath(parent), `retrial-${machine}-${process.pid}-`));
+}
+
+export async function withScratch<T>(parent: string, use: (dir: string) => Promise<T>): Promise<T> {
+  const dir = await makeScratch(parent);
+  try {
+    return await use(dir);
+  } finally {
+    await removeScratch(dir);
+  }
+}
+
+/** Unlike `fs.rm`, this copes with folders that were made unreadable or nested past PATH_MAX. */
+export async function removeScratch(dir: string): Promise<void> {
+  const script = 'rm -rf "$1" || { chmod -R u+rwx "$1"; rm -rf "$1"; }';
+  // What cannot be removed now is left to a later sweep: it is no reason to lose an attempt.
+  await execa('/bin/sh', ['-c', script, 'sh', dir], { stdio: 'ignore', reject: false });
+}
+
+async function sweep(parent: string): Promise<void> {
+  for (const name of await readdir(parent)) {
+    const [, owner, pid] = /^retrial-([0-9a-f]{8})-(\d+)-\w{6}$/.exec(name) ?? [];
+    const found = owner && (await stat(join(parent, name)).catch(() => undefined));
+    if (!found || found.uid !== process.getuid?.()) continue;
+    const abandoned =
+      owner === machine ? !isAlive(Number(pid)) : Date.now() - found.mtimeMs > abandonedAfterMs;
+    if (abandoned) await removeScratch(join(parent, name));
+  }
+}
+
+function isAlive(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code === 'EPERM';
+  }
+}
