@@ -55,31 +55,28 @@ async function withFuzz(bare: Repository, base: string, dir: string, input: Buff
     .map(({ path }) => path);
   await repository.feed(['checkout-index', '-z', '--stdin'], named);
 
-  const flags = [
-    '--batch',
-    '--forward',
-    '--unified',
-    '--fuzz=5',
-    '-p1',
-    '--no-backup-if-mismatch',
-    '--reject-file=-',
-  ];
-  const env = { PATH: process.env.PATH, LC_ALL: 'C' };
-  const result = await execa('patch', flags, {
-    cwd: dir,
-    input,
-    env,
-    extendEnv: false,
-    all: true,
-    reject: false,
-  });
-  if (result.code === 'ENOENT') {
-    throw new Fault(
-      'permanent',
-      'This patch does not apply exactly, and fitting it needs the program "patch"',
-    );
+  // `patch` would hand a script to an editor, and write into .git, where the change would be lost.
+  const { all: plan } = await runPatch(dir, input, '--dry-run', '--verbose');
+  if (/like an ed script|^checking file (.*\/)?\.git\//im.test(plan)) {
+    return { applied: false, detail: 'It is not a diff of the files in the repository' };
   }
-  if (result.failed) return { applied: false, detail: result.all };
+  const { failed, all: detail } = await runPatch(dir, input);
+  if (failed) return { applied: false, detail };
   await stage(repository, [...named, ...(await untracked(repository))]);
-  return { applied: 'fuzzy', detail: result.all };
+  return { applied: 'fuzzy', detail };
+}
+
+async function runPatch(
+  cwd: string,
+  input: Buffer,
+  ...more: string[]
+): Promise<{ failed: boolean; all: string }> {
+  const flags = ['--batch', '--forward', '--fuzz=5', '-p1', '--no-backup-if-mismatch', '--reject-file=-'];
+  const env = { PATH: process.env.PATH, LC_ALL: 'C' };
+  const options = { cwd, input, env, extendEnv: false, all: true, reject: false } as const;
+  const result = await execa('patch', [...flags, ...more], options);
+  if (result.code === 'ENOENT') {
+    throw new Fault('permanent', 'A patch does not apply exactly, and fitting it needs the program "patch"');
+  }
+  return result;
 }

@@ -8,6 +8,9 @@ import { GitError, git, Repository, type Streams } from './git.js';
 
 const fullHash = /^([0-9a-f]{40}|[0-9a-f]{64})$/i;
 
+/** Options, searches, and reflog entries, one of which would end the look-up of all the others. */
+const notARevision = /^$|^-|[\s\0:]|@\{/;
+
 /** Set inside git hooks, where they would turn every command to the user's own repository. */
 const redirecting =
   /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|NAMESPACE|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES)$/;
@@ -54,7 +57,7 @@ export async function resolveCommits(
   revisions: string[],
   access: Access,
 ): Promise<Map<string, string>> {
-  const wanted = [...new Set(revisions)].filter((revision) => /^[^\s\0:+*-][^\s\0:*]*$/.test(revision));
+  const wanted = [...new Set(revisions)].filter((revision) => !notARevision.test(revision));
   if (!isUrl(source)) return lookUp(gitDirOf(source), wanted, access);
   // A filtered fetch leaves the URL as a promisor, so git asks it for a hash that no branch or tag leads to.
   return withFetched(source, wanted, ['--filter=tree:0'], access, (gitDir) => lookUp(gitDir, wanted, access));

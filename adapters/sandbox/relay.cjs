@@ -1,5 +1,5 @@
 // Runs inside a sandbox, and joins loopback ports there to unix sockets that lead out.
-const { closeSync, writeSync } = require('node:fs');
+const { closeSync, openSync, writeSync } = require('node:fs');
 const { connect, createServer } = require('node:net');
 
 function relay({ port, socket }) {
@@ -13,5 +13,7 @@ function relay({ port, socket }) {
 
 Promise.all(JSON.parse(process.argv[2]).map(relay)).then(() => {
   writeSync(1, 'ready');
+  // The launcher waits for the end of this output. Its number must not go to a connection.
   closeSync(1);
+  openSync('/dev/null', 'w');
 });
