@@ -3,6 +3,7 @@ import type { Journal } from '../adapters/store/journal.js';
 import type { AttemptRef } from '../domain/orchestration/attempt-ref.js';
 import type { Suite } from '../domain/suite/suite.js';
 import type { Variant } from '../domain/suite/variant.js';
+import type { Redactor } from '../domain/trace/redactor.js';
 import type { AgentEnding } from './attempt/agents/agent.js';
 import type { AskJudge } from './grade/judge.js';
 
@@ -15,6 +16,8 @@ export interface ActivityContext {
   readonly draining: AbortSignal;
   /** Says what the step is doing or waiting for, in `status`, the progress bar and Temporal's UI. */
   progress(text: string | undefined): void;
+  /** Keeps a suite's secrets out of the step's progress and failure, which reach Temporal's history. */
+  redactWith(redactor: Redactor): void;
 }
 
 export interface StepContext extends ActivityContext {

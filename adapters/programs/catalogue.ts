@@ -4,18 +4,19 @@ export const packages = {
   'bubblewrap=0.11.1': ['bwrap'],
   'seaweedfs=4.18': ['weed'],
   'postgresql=17': ['postgres', 'initdb'],
-  'kubernetes-client=1.34': ['kubectl'],
-  'kubernetes-server=1.34': [
+  'kubernetes-client=1.34.3': ['kubectl'],
+  'kubernetes-server=1.34.3': [
     'kube-apiserver',
     'kube-controller-manager',
     'kube-scheduler',
     'kubelet',
     'kube-proxy',
   ],
-  etcd: ['etcd'],
-  coredns: ['coredns'],
+  'etcd=3.4.16': ['etcd'],
+  'coredns=1.8.4': ['coredns'],
   jq: ['jq'],
-  powershell: ['pwsh'],
+  'powershell=7.6.6': ['pwsh'],
+  'kubernetes-kind=0.31.0': ['kind'],
 } as const;
 
 export type Program = (typeof packages)[keyof typeof packages][number];

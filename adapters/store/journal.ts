@@ -75,13 +75,14 @@ export class Journal {
   }
 
   async #write(event: NewEvent): Promise<TraceEvent> {
+    const startsClean = event.type === 'try_started' && !event.resumed;
     const stamped = traceEvent.parse({
       ...this.redactor.event(event),
       format: 1,
       seq: (this.#last?.seq ?? -1) + 1,
       try: (this.#last?.try ?? 0) + (event.type === 'try_started' ? 1 : 0),
       at: new Date().toISOString(),
-      clockMs: Math.round(this.clock?.now() ?? this.#last?.clockMs ?? 0),
+      clockMs: startsClean ? 0 : Math.round(this.clock?.now() ?? this.#last?.clockMs ?? 0),
     });
     if (this.#fence || !(await this.#commit(keys.event(this.ref, stamped.seq), stamped))) {
       this.#fence = new Fault('worker_lost', 'Another try has taken over this attempt');

@@ -24,6 +24,8 @@ export const keys = {
   runs: 'runs/',
   run: (runId: string) => `${run(runId)}/run.json`,
   ending: (runId: string) => `${run(runId)}/ending.json`,
+  planPage: (runId: string, hash: string) => `${run(runId)}/plan/${hash}.json`,
+  timings: (suiteName: string) => `timings/${keyPart(suiteName)}.json`,
   rollup: (runId: string) => `${run(runId)}/results.jsonl`,
   results: (runId: string) => `${run(runId)}/results/`,
   result: (ref: AttemptRef) => `${run(ref.runId)}/results/${attemptPath(ref)}.json`,

@@ -106,11 +106,12 @@ export class Runs {
   }
 
   /** Rolls the results up into one object, so that a report need not fetch each, and records the end. */
-  async end(runId: string, ending: Pick<RunEnding, 'state' | 'reason'>): Promise<void> {
+  async end(runId: string, ending: Pick<RunEnding, 'state' | 'reason'>): Promise<AttemptResult[]> {
     const final = (await this.results(runId)).filter((result) => result.outcome !== 'error');
     await writeRecords(this.store, keys.rollup(runId), final);
     const record: RunEnding = { format: 1, ...ending, at: new Date().toISOString() };
     await this.store.put(keys.ending(runId), JSON.stringify(record));
+    return final;
   }
 
   reopen(runId: string): Promise<void> {

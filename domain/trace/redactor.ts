@@ -45,8 +45,12 @@ export class Redactor {
       type: 'finished',
       answer: this.text(answer),
       stop: { ...stop, detail: stop.detail && this.text(stop.detail) },
-      evidence: mapStrings(evidence, (text) => this.#noSecrets(text)),
+      evidence: this.secretsOnly(evidence),
     };
+  }
+
+  secretsOnly<T>(value: T): T {
+    return mapStrings(value, (text) => this.#noSecrets(text));
   }
 
   #noSecrets(text: string): string {

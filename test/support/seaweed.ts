@@ -2,7 +2,7 @@ import { mkdir, mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { requireProgram } from '../../adapters/programs/programs.js';
-import { freePort, spawnTethered, waitUntil } from '../../adapters/programs/servers.js';
+import { freePort, spawnTethered, type Tethered, waitUntil } from '../../adapters/programs/servers.js';
 
 /** A real SeaweedFS with one bucket. `env` points Retrial at it. */
 export async function startSeaweed() {
@@ -27,7 +27,7 @@ export async function startSeaweed() {
       (reply) => reply.ok,
       () => false,
     );
-  let server;
+  let server: Tethered;
 
   async function start() {
     server = spawnTethered(argv, { logFile: join(dir, 'log'), cwd: dir, env: { PATH: process.env.PATH } });

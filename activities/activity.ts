@@ -1,0 +1,69 @@
+import { ApplicationFailure, Context } from '@temporalio/activity';
+import type { Services } from '../adapters/services.js';
+import { Fault } from '../domain/orchestration/faults.js';
+import { InputError, messageOf } from '../domain/problems.js';
+import { Redactor } from '../domain/trace/redactor.js';
+import type { ActivityContext } from './context.js';
+
+const heartbeatEveryMs = 1000;
+const longestMessage = 2000;
+
+/** What a worker lends to the activities it runs. */
+export interface Host {
+  readonly services: Services;
+  /** Aborted, with a `handover` fault, when the worker wants to go. */
+  readonly draining: AbortSignal;
+}
+
+/** Turns a plain function into a Temporal activity: heartbeats, interruption, and faults with no secrets. */
+export function activity<Args extends unknown[], Result>(
+  { services, draining }: Host,
+  work: (context: ActivityContext, ...args: Args) => Promise<Result>,
+): (...args: Args) => Promise<Result> {
+  return async (...args) => {
+    const temporal = Context.current();
+    const signal = interruption(temporal);
+    let redactor: Redactor | undefined;
+    const clean = (text: string) =>
+      (redactor ?? new Redactor(services.env)).text(text).slice(0, longestMessage);
+    let doing: string | undefined;
+    const beat = setInterval(() => temporal.heartbeat(doing && clean(doing)), heartbeatEveryMs);
+    try {
+      return await work(
+        {
+          services,
+          signal,
+          draining,
+          progress(text) {
+            doing = text;
+          },
+          redactWith(suitesOwn) {
+            redactor = suitesOwn;
+          },
+        },
+        ...args,
+      );
+    } catch (thrown) {
+      const error = signal.aborted ? signal.reason : thrown;
+      if (error === temporal.cancellationSignal.reason) throw error;
+      const type =
+        error instanceof Fault ? error.kind : error instanceof InputError ? 'permanent' : 'infrastructure';
+      if (services.env.RETRIAL_DEBUG && error instanceof Error) console.error(clean(error.stack ?? ''));
+      throw ApplicationFailure.create({ type, message: clean(messageOf(error)) });
+    } finally {
+      clearInterval(beat);
+    }
+  };
+}
+
+/** Temporal has one signal for a cancelled run and for a worker that must go. Only the first ends the step. */
+function interruption(temporal: Context): AbortSignal {
+  const controller = new AbortController();
+  temporal.cancellationSignal.addEventListener('abort', () => {
+    const cancelled = temporal.cancellationDetails?.cancelRequested;
+    controller.abort(
+      cancelled ? temporal.cancellationSignal.reason : new Fault('handover', 'Its worker had to go'),
+    );
+  });
+  return controller.signal;
+}

@@ -1,0 +1,13 @@
+import { keys } from '../../adapters/store/keys.js';
+import { readRecord } from '../../adapters/store/records.js';
+import type { RunEnd } from '../../domain/orchestration/contract.js';
+import { timings, updateTimings } from '../../domain/runs/timings.js';
+import type { ActivityContext } from '../context.js';
+
+/** Rolls up the run's results, and keeps its times for the next run of the suite to plan by. */
+export async function aggregate({ services }: ActivityContext, runId: string, end: RunEnd): Promise<void> {
+  const { runs, store } = services;
+  const results = await runs.end(runId, end);
+  const key = keys.timings((await runs.get(runId)).suite.name);
+  await store.put(key, JSON.stringify(updateTimings(await readRecord(store, key, timings), results)));
+}

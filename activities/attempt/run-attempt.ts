@@ -1,0 +1,68 @@
+import { workerIdentity } from '../../adapters/temporal/identity.js';
+import type { Case } from '../../domain/kinds.js';
+import type { AttemptRef } from '../../domain/orchestration/attempt-ref.js';
+import { Fault } from '../../domain/orchestration/faults.js';
+import { messageOf } from '../../domain/problems.js';
+import { defaultBudget } from '../../domain/suite/budget.js';
+import { eventsOf } from '../../domain/trace/events.js';
+import { totalsOf } from '../../domain/trace/totals.js';
+import type { ActivityContext, AttemptContext } from '../context.js';
+import type { Stage } from '../kinds/case-kind.js';
+import { openAttempt } from '../open-context.js';
+import type { Agent, AgentEnding } from './agents/agent.js';
+import { agentFor } from './agents/registry.js';
+import { Meter } from './meter.js';
+import { journalPrompt } from './prompt.js';
+
+/** One try: opens the stage, lets the agent work, and journals the evidence that grading needs. */
+export async function runAttempt(base: ActivityContext, ref: AttemptRef): Promise<void> {
+  const { kind, task, context } = await openAttempt(base, ref);
+  const { journal, variant, signal, draining } = context;
+  if (eventsOf(journal.events, 'finished').length > 0) return;
+  draining.throwIfAborted();
+
+  const agent = await agentFor(variant, kind);
+  const resumed = journal.events.length > 0 && kind.replayable && agent.resumes === true;
+  await journal.append({ type: 'try_started', worker: workerIdentity, resumed });
+  let stage: Stage | undefined;
+  try {
+    stage = await kind.open(task, context);
+    const ending = await letWork(agent, task, stage, context);
+    const evidence = await stage.collect(ending);
+    // What an interruption cut short is not the agent's result.
+    signal.throwIfAborted();
+    await journal.append({ type: 'finished', ...ending, evidence });
+  } catch (error) {
+    await noteFailure(context, signal.aborted ? signal.reason : error);
+    throw error;
+  } finally {
+    await stage?.close();
+  }
+}
+
+async function letWork(
+  agent: Agent,
+  task: Case,
+  stage: Stage,
+  context: AttemptContext,
+): Promise<AgentEnding> {
+  const { journal, suite, variant } = context;
+  const prompt = await journalPrompt(stage, context);
+  const budget = { ...defaultBudget, ...stage.budget, ...suite.budget, ...variant.budget };
+  const meter = new Meter(budget, totalsOf(journal.events).ms, context);
+  journal.clock = meter.clock;
+  meter.clock.start();
+  try {
+    return await agent.run({ ...context, task, stage, prompt, meter });
+  } finally {
+    meter.clock.stop();
+  }
+}
+
+/** For the reader of the trace. It must never hide the failure itself. */
+async function noteFailure({ journal }: AttemptContext, error: unknown): Promise<void> {
+  if (error instanceof Fault && error.kind === 'store') return;
+  await journal
+    .append({ type: 'note', text: `This try ended early: ${messageOf(error)}` })
+    .catch(() => undefined);
+}

@@ -1,0 +1,43 @@
+import { readTrace, writeTrace } from '../../adapters/store/journal.js';
+import type { AttemptRef } from '../../domain/orchestration/attempt-ref.js';
+import type { AttemptSummary } from '../../domain/orchestration/contract.js';
+import { Fault } from '../../domain/orchestration/faults.js';
+import { makeResult, summarise } from '../../domain/runs/make-result.js';
+import { eventsOf } from '../../domain/trace/events.js';
+import type { ActivityContext } from '../context.js';
+import { openAttempt } from '../open-context.js';
+import { judgeFor } from './judge.js';
+
+/** Grades from the stored evidence, and commits the attempt's result. */
+export async function grade(base: ActivityContext, ref: AttemptRef): Promise<AttemptSummary> {
+  const { runs, store } = base.services;
+  const known = await runs.finalResult(ref);
+  if (known) return summarise(known);
+
+  const { run, kind, task, redactor, context } = await openAttempt(base, ref);
+  const { events } = context.journal;
+  const captured = events.length;
+  const ending = eventsOf(events, 'finished').at(-1);
+  if (!ending) throw new Fault('permanent', 'The store holds no evidence of this attempt to grade');
+  const evidence = kind.evidence.parse(ending.evidence);
+  const verdict = await kind.grade(task, evidence, { ...context, ending, askJudge: judgeFor(context) });
+  // Tests that were killed by an interruption have not failed.
+  base.signal.throwIfAborted();
+
+  if (events.length > captured) await writeTrace(store, ref, events);
+  const result = makeResult(run, ref, events, redactor.secretsOnly(verdict));
+  return summarise(await runs.putResult(ref.runId, result));
+}
+
+/** Ends an attempt that the harness could not complete. What it had spent still counts. */
+export async function recordError(
+  { services: { runs, store } }: ActivityContext,
+  ref: AttemptRef,
+  reason: string,
+): Promise<AttemptSummary> {
+  const [run, trace] = await Promise.all([runs.get(ref.runId), readTrace(store, ref)]);
+  await writeTrace(store, ref, trace);
+  return summarise(
+    await runs.putResult(ref.runId, makeResult(run, ref, trace, { outcome: 'error', reason })),
+  );
+}

@@ -1,0 +1,38 @@
+import { Journal } from '../adapters/store/journal.js';
+import type { Case } from '../domain/kinds.js';
+import type { AttemptRef } from '../domain/orchestration/attempt-ref.js';
+import { caseNamed, variantNamed } from '../domain/runs/lookup.js';
+import type { RunRecord } from '../domain/runs/run.js';
+import { Redactor } from '../domain/trace/redactor.js';
+import type { ActivityContext, AttemptContext, StepContext } from './context.js';
+import type { CaseKind } from './kinds/case-kind.js';
+import { kindOf } from './kinds/registry.js';
+
+export interface Opened<Context> {
+  run: RunRecord;
+  task: Case;
+  kind: CaseKind;
+  redactor: Redactor;
+  context: Context;
+}
+
+/** From the references that Temporal carries to the things themselves. */
+export async function openCase(
+  base: ActivityContext,
+  runId: string,
+  caseId: string,
+): Promise<Opened<StepContext>> {
+  const { runs, env } = base.services;
+  const run = await runs.get(runId);
+  const redactor = new Redactor(env, run.suite);
+  base.redactWith(redactor);
+  const task = await runs.case(caseNamed(run, caseId));
+  return { run, task, kind: await kindOf(task.kind), redactor, context: { ...base, suite: run.suite } };
+}
+
+export async function openAttempt(base: ActivityContext, ref: AttemptRef): Promise<Opened<AttemptContext>> {
+  const opened = await openCase(base, ref.runId, ref.case);
+  const variant = variantNamed(opened.run.suite, ref.variant);
+  const journal = await Journal.open(base.services.store, ref, opened.redactor, base.signal);
+  return { ...opened, context: { ...opened.context, ref, variant, journal } };
+}

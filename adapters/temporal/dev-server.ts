@@ -1,0 +1,69 @@
+import { readFile, rm, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { searchAttributeNames } from '../../domain/orchestration/search-attributes.js';
+import { freePort, spawnTethered, type Tethered, waitUntil } from '../programs/servers.js';
+
+export interface Endpoints {
+  address: string;
+  uiUrl: string;
+}
+
+/** Temporal's dev server on a SQLite file, on loopback, restarted on the same ports if it dies. */
+export class DevServer {
+  #process: Tethered | undefined;
+  #stopped = false;
+
+  private constructor(
+    private readonly program: string,
+    private readonly folder: string,
+    private readonly port: number,
+    private readonly uiPort: number,
+  ) {}
+
+  /** Takes the ports it had last time where they are free, so that links to its UI keep working. */
+  static async create(program: string, folder: string): Promise<DevServer> {
+    const file = join(folder, 'ports');
+    const [lastPort, lastUiPort] = (await readFile(file, 'utf8').catch(() => '')).split(' ').map(Number);
+    const ports = [await freePort(lastPort || undefined), await freePort(lastUiPort || undefined)] as const;
+    await writeFile(file, ports.join(' '));
+    return new DevServer(program, folder, ...ports);
+  }
+
+  async start(): Promise<Endpoints> {
+    const logFile = join(this.folder, 'server.log');
+    await rm(logFile, { force: true });
+    const server = spawnTethered(this.#argv(), { logFile, env: { PATH: process.env.PATH } });
+    this.#process = server;
+    await waitUntil('the Temporal server', async () => {
+      const log = await readFile(logFile, 'utf8');
+      if (!server.running) throw new Error(`Temporal's dev server did not start:\n${log.slice(-2000)}`);
+      // It prints its addresses once the namespace and the search attributes exist.
+      return log.includes(`:${this.uiPort}`) && log.includes('UI:');
+    });
+    void server.ended.then(() => this.#restart());
+    return { address: `127.0.0.1:${this.port}`, uiUrl: `http://127.0.0.1:${this.uiPort}` };
+  }
+
+  /** With no grace: SQLite loses nothing to a killed process, and a polite stop takes seconds. */
+  async stop(): Promise<void> {
+    this.#stopped = true;
+    await this.#process?.stop(0);
+  }
+
+  async #restart(): Promise<void> {
+    await sleep(200);
+    if (!this.#stopped) await this.start().catch(() => this.#restart());
+  }
+
+  #argv(): string[] {
+    return [
+      ...[this.program, 'server', 'start-dev', '--disable-config-file', '--disable-config-env'],
+      ...['--ip', '127.0.0.1', '--port', `${this.port}`, '--ui-port', `${this.uiPort}`],
+      ...['--db-filename', join(this.folder, 'temporal.db')],
+      // NORMAL can lose the last commits in a power cut. That is safe: the store is the record.
+      ...['--sqlite-pragma', 'journal_mode=WAL', '--sqlite-pragma', 'synchronous=NORMAL'],
+      ...Object.values(searchAttributeNames).flatMap((name) => ['--search-attribute', `${name}=Keyword`]),
+    ];
+  }
+}

@@ -1,0 +1,83 @@
+import { readFileSync } from 'node:fs';
+import { Client, Connection, type TLSConfig } from '@temporalio/client';
+import { messageOf } from '../../domain/problems.js';
+import type { Env, Services } from '../services.js';
+import { type Lease, leaseEmbeddedServer } from './embedded.js';
+import { workerIdentity } from './identity.js';
+
+export interface ConnectionSettings {
+  address: string;
+  apiKey?: string;
+  tls?: TLSConfig | boolean;
+}
+
+/** A connection to Temporal: the cluster that the environment names, or else the embedded server. */
+export interface Engine {
+  readonly client: Client;
+  readonly settings: ConnectionSettings;
+  readonly namespace: string;
+  readonly embedded: boolean;
+  /** Unknown for a cluster, unless TEMPORAL_UI_URL gives it. */
+  readonly uiUrl: string | undefined;
+  close(): Promise<void>;
+}
+
+export async function openEngine(services: Pick<Services, 'home' | 'env'>): Promise<Engine> {
+  const { env } = services;
+  return connectEngine(env, env.TEMPORAL_ADDRESS ? undefined : await leaseEmbeddedServer(services));
+}
+
+export async function withEngine<T>(services: Services, work: (engine: Engine) => Promise<T>): Promise<T> {
+  const engine = await openEngine(services);
+  return work(engine).finally(() => engine.close());
+}
+
+export async function connectEngine(env: Env, lease: Lease | undefined): Promise<Engine> {
+  const settings = lease ? { address: lease.address } : clusterSettings(env);
+  const namespace = (!lease && env.TEMPORAL_NAMESPACE) || 'default';
+  const connection = await Connection.connect(settings).catch(async (cause: unknown) => {
+    await lease?.release();
+    const advice = lease ? '' : ' Check TEMPORAL_ADDRESS, or unset it to use the embedded server.';
+    throw new Error(`Cannot reach Temporal at ${settings.address}: ${messageOf(cause)}.${advice}`, { cause });
+  });
+  return {
+    client: new Client({ connection, namespace, identity: workerIdentity }),
+    settings,
+    namespace,
+    embedded: lease !== undefined,
+    uiUrl: lease?.uiUrl ?? env.TEMPORAL_UI_URL?.replace(/\/+$/, ''),
+    async close() {
+      await connection.close();
+      await lease?.release();
+    },
+  };
+}
+
+/** The variables are those of Temporal's own CLI. */
+function clusterSettings(env: Env): ConnectionSettings {
+  const read = (name: string) => {
+    const path = env[`TEMPORAL_TLS_${name}_PATH`];
+    return path ? readFileSync(path) : undefined;
+  };
+  const [crt, key, serverRootCACertificate] = ['CLIENT_CERT', 'CLIENT_KEY', 'SERVER_CA_CERT'].map(read);
+  const apiKey = env.TEMPORAL_API_KEY || undefined;
+  const secure = env.TEMPORAL_TLS
+    ? /^(true|1)$/i.test(env.TEMPORAL_TLS)
+    : Boolean(apiKey ?? crt ?? serverRootCACertificate);
+  return {
+    address: env.TEMPORAL_ADDRESS ?? '',
+    apiKey,
+    tls: secure && {
+      clientCertPair: crt && key && { crt, key },
+      serverRootCACertificate,
+      serverNameOverride: env.TEMPORAL_TLS_SERVER_NAME,
+    },
+  };
+}
+
+export function workflowUrl({ uiUrl, namespace }: Engine, workflowId: string): string | undefined {
+  return (
+    uiUrl &&
+    `${uiUrl}/namespaces/${encodeURIComponent(namespace)}/workflows/${encodeURIComponent(workflowId)}`
+  );
+}

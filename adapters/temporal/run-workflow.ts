@@ -1,0 +1,148 @@
+import {
+  ApplicationFailure,
+  defaultPayloadConverter,
+  type WorkflowExecutionDescription,
+  WorkflowNotFoundError,
+} from '@temporalio/client';
+import pMap from 'p-map';
+import { runWorkflowId } from '../../domain/orchestration/attempt-ref.js';
+import type {
+  Routing,
+  RunEnd,
+  RunInput,
+  RunProgress,
+  Steering,
+} from '../../domain/orchestration/contract.js';
+import { searchAttribute, searchAttributeNames } from '../../domain/orchestration/search-attributes.js';
+import { plannedAttempts, type RunRecord } from '../../domain/runs/run.js';
+import type { Engine } from './engine.js';
+import { isKnownDead } from './identity.js';
+import { ensureSearchAttributes } from './search-attributes.js';
+
+const started = 2;
+
+/** An activity that is scheduled or running. */
+export interface PendingStep {
+  workflowId: string;
+  activityId: string;
+  name: string;
+  /** Undefined until a worker has taken it. */
+  worker?: string;
+  /** What it last said it was doing. */
+  doing?: string;
+}
+
+/** One run's workflows in Temporal. */
+export class RunWorkflow {
+  readonly id: string;
+
+  constructor(
+    private readonly engine: Engine,
+    private readonly runId: string,
+  ) {
+    this.id = runWorkflowId(runId);
+  }
+
+  /** With `steering`, the workflow has it before it starts any attempt. */
+  async start(run: RunRecord, routing: Routing, steering: Steering = {}): Promise<void> {
+    await ensureSearchAttributes(this.engine);
+    const input: RunInput = { runId: run.id, routing, steering };
+    await this.engine.client.workflow.start('run', {
+      workflowId: this.id,
+      taskQueue: routing.main,
+      args: [input],
+      staticSummary: `${run.suite.name}: ${plannedAttempts(run)} attempts`,
+      typedSearchAttributes: [searchAttribute('run', run.id)],
+    });
+  }
+
+  /** Undefined unless the workflow is open. */
+  describe(): Promise<WorkflowExecutionDescription | undefined> {
+    return this.#describe(this.id);
+  }
+
+  result(signal: AbortSignal): Promise<RunEnd> {
+    return this.engine.client.withAbortSignal(signal, () => this.#handle().result());
+  }
+
+  /** Needs a worker to answer. */
+  progress(signal: AbortSignal): Promise<RunProgress> {
+    const { client } = this.engine;
+    return client.withAbortSignal(signal, () =>
+      client.withDeadline(Date.now() + 5000, () => this.#handle().query('progress')),
+    );
+  }
+
+  steer(steering: Steering): Promise<void> {
+    return this.#handle().signal('steer', steering);
+  }
+
+  async cancel(): Promise<void> {
+    await this.#handle().cancel().catch(unlessGone);
+  }
+
+  /** Ends the run and its attempts without a worker's help. */
+  async terminate(reason: string): Promise<void> {
+    const end = (id: string) => this.engine.client.workflow.getHandle(id).terminate(reason).catch(unlessGone);
+    const children = (await this.describe())?.raw.pendingChildren ?? [];
+    await end(this.id);
+    // The list of open workflows lags, and may lack a child that has only just started.
+    const ids = new Set([
+      ...children.map((child) => child.workflowId ?? ''),
+      ...(await this.#openWorkflows()),
+    ]);
+    await pMap(ids, end, { concurrency: 16 });
+  }
+
+  /** The steps of the run itself, and of up to `limit` of its attempts. */
+  async pendingSteps(limit = Number.POSITIVE_INFINITY): Promise<PendingStep[]> {
+    const ids = new Set([this.id, ...(await this.#openWorkflows(limit))]);
+    const stepsOf = async (workflowId: string) =>
+      ((await this.#describe(workflowId))?.raw.pendingActivities ?? []).map((activity): PendingStep => {
+        const [details] = activity.heartbeatDetails?.payloads ?? [];
+        return {
+          workflowId,
+          activityId: activity.activityId ?? '',
+          name: activity.activityType?.name ?? '',
+          worker:
+            activity.state && activity.state >= started ? (activity.lastWorkerIdentity ?? '') : undefined,
+          doing: details && defaultPayloadConverter.fromPayload<string | undefined>(details),
+        };
+      });
+    return (await pMap(ids, stepsOf, { concurrency: 16 })).flat();
+  }
+
+  /** Frees the steps of workers that died on this machine, sooner than their heartbeats would time out. */
+  async reclaim(): Promise<void> {
+    const lost = (await this.pendingSteps()).filter(({ worker }) => worker && isKnownDead(worker));
+    const failure = ApplicationFailure.create({ type: 'worker_lost', message: 'Its worker died' });
+    // One that has timed out in the meantime is already free.
+    await Promise.allSettled(lost.map((step) => this.engine.client.activity.fail(step, failure)));
+  }
+
+  #handle() {
+    return this.engine.client.workflow.getHandle(this.id);
+  }
+
+  async #describe(workflowId: string): Promise<WorkflowExecutionDescription | undefined> {
+    const found = await this.engine.client.workflow.getHandle(workflowId).describe().catch(unlessGone);
+    return found?.status.name === 'RUNNING' ? found : undefined;
+  }
+
+  async #openWorkflows(limit = Number.POSITIVE_INFINITY): Promise<string[]> {
+    const query = `${searchAttributeNames.run} = ${JSON.stringify(this.runId)} AND ExecutionStatus = "Running"`;
+    const ids: string[] = [];
+    for await (const { workflowId } of this.engine.client.workflow.list({
+      query,
+      pageSize: Math.min(limit, 1000),
+    })) {
+      if (ids.push(workflowId) >= limit) break;
+    }
+    return ids;
+  }
+}
+
+function unlessGone(error: unknown): undefined {
+  if (error instanceof WorkflowNotFoundError) return undefined;
+  throw error;
+}

@@ -1,0 +1,94 @@
+import { setMaxListeners } from 'node:events';
+import {
+  DefaultLogger,
+  makeTelemetryFilterString,
+  NativeConnection,
+  Runtime,
+  Worker,
+} from '@temporalio/worker';
+import { createActivities } from '../activities/index.js';
+import { distFile } from '../adapters/programs/dist.js';
+import type { Services } from '../adapters/services.js';
+import type { Engine } from '../adapters/temporal/engine.js';
+import { workerIdentity } from '../adapters/temporal/identity.js';
+import { Fault } from '../domain/orchestration/faults.js';
+
+export interface QueueOptions {
+  name: string;
+  /** How many activities it runs at once. */
+  slots: number;
+  workflows: boolean;
+}
+
+export interface WorkerOptions {
+  queues: QueueOptions[];
+  /** How long steps may go on once it is asked to stop. A `loop` attempt hands over after its current step. */
+  graceMs: number;
+}
+
+export interface RunningWorker {
+  /** Rejects if the worker fails. */
+  readonly done: Promise<void>;
+  stop(): Promise<void>;
+}
+
+let runtimeInstalled = false;
+
+function installRuntime(debug: boolean): void {
+  if (runtimeInstalled) return;
+  runtimeInstalled = true;
+  const level = debug ? 'INFO' : 'ERROR';
+  Runtime.install({
+    // The command that hosts the worker decides what a signal means.
+    shutdownSignals: [],
+    logger: new DefaultLogger(level),
+    telemetryOptions: {
+      logging: { filter: makeTelemetryFilterString({ core: level, other: level }), forward: {} },
+    },
+  });
+}
+
+export async function startWorker(
+  services: Services,
+  engine: Engine,
+  options: WorkerOptions,
+): Promise<RunningWorker> {
+  installRuntime(Boolean(services.env.RETRIAL_DEBUG));
+  const draining = new AbortController();
+  setMaxListeners(0, draining.signal);
+  const activities = createActivities({ services, draining: draining.signal });
+  const connection = await NativeConnection.connect(engine.settings);
+  const workers = await Promise.all(
+    options.queues.map(({ name, slots, workflows }) =>
+      Worker.create({
+        connection,
+        namespace: engine.namespace,
+        identity: workerIdentity,
+        taskQueue: name,
+        activities,
+        workflowBundle: workflows ? { codePath: distFile('workflow-bundle.js') } : undefined,
+        maxConcurrentActivityTaskExecutions: slots,
+        shutdownGraceTime: options.graceMs,
+        // Heartbeats are how a cancellation reaches an activity, so they must not be held back for long.
+        maxHeartbeatThrottleInterval: '1s',
+        stickyQueueScheduleToStartTimeout: '2s',
+      }),
+    ),
+  );
+  const shutDown = () => {
+    draining.abort(new Fault('handover', 'Its worker is shutting down'));
+    for (const worker of workers) if (worker.getState() === 'RUNNING') worker.shutdown();
+  };
+  const runs = workers.map((worker) => worker.run().finally(shutDown));
+  const done = Promise.allSettled(runs).then(async () => {
+    await connection.close();
+    await Promise.all(runs);
+  });
+  return {
+    done,
+    stop() {
+      shutDown();
+      return done;
+    },
+  };
+}

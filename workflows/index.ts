@@ -1,0 +1,2 @@
+export { attempt } from './attempt.js';
+export { run } from './run.js';

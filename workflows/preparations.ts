@@ -1,0 +1,69 @@
+import { CancellationScope } from '@temporalio/workflow';
+import type { PlannedAttempt, RunInput } from '../domain/orchestration/contract.js';
+import { faultOf, step } from './steps.js';
+
+const atOnce = 4;
+const stages = ['checkout', 'index'] as const;
+
+type Stage = (typeof stages)[number];
+
+/**
+ * Checkouts and indexes, each made once for all the attempts that share it. They are not carried over
+ * a continue-as-new, since asking again for one that is in the store costs next to nothing.
+ */
+export class Preparations {
+  readonly #states = new Map<string, 'pending' | 'ready' | { failure: string }>();
+  readonly #scope = new CancellationScope();
+  pending = 0;
+
+  constructor(
+    private readonly input: RunInput,
+    private readonly onChange: () => void,
+  ) {}
+
+  /** Whether the attempt need wait no longer: all is ready, or something failed. */
+  isSettled(attempt: PlannedAttempt): boolean {
+    return this.#firstUnready(attempt) === undefined || this.failureOf(attempt) !== undefined;
+  }
+
+  failureOf(attempt: PlannedAttempt): string | undefined {
+    const state = this.#firstUnready(attempt)?.state;
+    return typeof state === 'object' ? state.failure : undefined;
+  }
+
+  /** Starts what these attempts still lack, in their order. */
+  startFor(attempts: PlannedAttempt[]): void {
+    for (const attempt of attempts) {
+      if (this.pending >= atOnce) return;
+      const unready = this.#firstUnready(attempt);
+      if (unready && !unready.state) void this.#prepare(unready.stage, unready.key, attempt.case);
+    }
+  }
+
+  cancel(): void {
+    this.#scope.cancel();
+  }
+
+  #firstUnready(attempt: PlannedAttempt) {
+    return stages
+      .filter((stage) => attempt[stage] !== undefined)
+      .map((stage) => ({ stage, key: `${stage}:${attempt[stage]}` }))
+      .map((each) => ({ ...each, state: this.#states.get(each.key) }))
+      .find(({ state }) => state !== 'ready');
+  }
+
+  async #prepare(stage: Stage, key: string, caseId: string): Promise<void> {
+    const { runId, routing } = this.input;
+    const options = { summary: `The ${stage} for ${caseId}`, machine: true };
+    this.#states.set(key, 'pending');
+    this.pending++;
+    try {
+      await this.#scope.run(() => step(routing, options, (the) => the[stage](runId, caseId)));
+      this.#states.set(key, 'ready');
+    } catch (error) {
+      this.#states.set(key, { failure: `The ${stage} failed: ${faultOf(error).message}` });
+    }
+    this.pending--;
+    this.onChange();
+  }
+}

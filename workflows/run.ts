@@ -1,0 +1,36 @@
+import { CancellationScope, upsertSearchAttributes } from '@temporalio/workflow';
+import type { RunEnd, RunInput, RunState } from '../domain/orchestration/contract.js';
+import { steer } from '../domain/orchestration/schedule.js';
+import { searchAttribute } from '../domain/orchestration/search-attributes.js';
+import { step } from './steps.js';
+import { Window } from './window.js';
+
+/** Makes the attempts that the store lacks, through a sliding window of children, and then aggregates. */
+export async function run(input: RunInput): Promise<RunEnd> {
+  const { cancelRequested } = CancellationScope.current();
+  // Cancelling is a request to wind down, which needs activities and timers to go on working.
+  return CancellationScope.nonCancellable(async () => {
+    const { runId, routing } = input;
+    const plan = (round: RunState['round']) =>
+      step(routing, { summary: `Plan the ${round} attempts` }, (the) => the.plan(runId, round));
+    const state: RunState = input.state ?? {
+      ...(await plan('main')),
+      round: 'main',
+      running: {},
+      providerFaultsInARow: 0,
+    };
+    if (!input.state) steer(state, input.steering ?? {});
+    const window = new Window(input, state);
+    cancelRequested.catch(() => window.cancel());
+    await window.drain();
+    if (!state.end && state.round === 'main' && state.hasExtraRound) {
+      const { lanes, tally } = await plan('extra');
+      Object.assign(state, { round: 'extra', lanes, tally });
+      await window.drain();
+    }
+    const end = state.end ?? { state: 'finished' };
+    await step(routing, { summary: 'Aggregate' }, (the) => the.aggregate(runId, end));
+    upsertSearchAttributes([searchAttribute('outcome', end.state)]);
+    return end;
+  });
+}

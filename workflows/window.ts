@@ -1,0 +1,127 @@
+import {
+  condition,
+  continueAsNew,
+  defineQuery,
+  defineSignal,
+  setHandler,
+  upsertMemo,
+  workflowInfo,
+} from '@temporalio/workflow';
+import type {
+  RunInput,
+  RunProgress,
+  RunState,
+  Steering,
+  SteeringMemo,
+} from '../domain/orchestration/contract.js';
+import { enforceCap, hasWaiting, nextToStart, steer } from '../domain/orchestration/schedule.js';
+import { Children } from './children.js';
+import { Preparations } from './preparations.js';
+import { step } from './steps.js';
+
+/**
+ * Past `soft` events the run starts no checkout, and continues as new once none is under way.
+ * Past `hard`, while it waits for that, it starts no attempt either.
+ */
+const history = { soft: 2000, hard: 6000 };
+const lowWater = 100;
+
+/** Keeps as many attempts under way as the limits allow. */
+export class Window {
+  #changed = false;
+  #published = '';
+  #cancelSent = false;
+  readonly #children: Children;
+  readonly #preparations: Preparations;
+
+  constructor(
+    private readonly input: RunInput,
+    private readonly state: RunState,
+  ) {
+    const wake = () => {
+      this.#changed = true;
+    };
+    this.#preparations = new Preparations(input, wake);
+    this.#children = new Children(input, state, wake);
+    this.#children.adopt(Object.keys(state.running));
+    setHandler(defineSignal<[Steering]>('steer'), (steering) => {
+      steer(state, steering);
+      wake();
+    });
+    setHandler(defineQuery<RunProgress>('progress'), () => ({
+      tally: state.tally,
+      running: Object.keys(state.running).length,
+      pause: state.pause,
+    }));
+  }
+
+  cancel(): void {
+    this.state.end = { state: 'cancelled' };
+    this.#changed = true;
+  }
+
+  /** Resolves when nothing is waiting or under way. */
+  async drain(): Promise<void> {
+    const { state } = this;
+    enforceCap(state);
+    for (;;) {
+      this.#changed = false;
+      await (state.end ? this.#windDown() : this.#fill());
+      this.#publishSteering();
+      const preparing = this.#preparations.pending > 0;
+      const busy = preparing || Object.keys(state.running).length > 0;
+      if (!busy && (state.end || !hasWaiting(state))) return;
+      if (!preparing && !state.end && workflowInfo().historyLength > history.soft) {
+        await continueAsNew({ ...this.input, state });
+      }
+      await condition(() => this.#changed);
+    }
+  }
+
+  async #fill(): Promise<void> {
+    const { state } = this;
+    await this.#readAhead();
+    const { historyLength } = workflowInfo();
+    if (historyLength <= history.soft && !state.pause) {
+      this.#preparations.startFor(state.lanes.flatMap((lane) => lane.ready).sort((a, b) => a.rank - b.rank));
+    }
+    const starts: Promise<void>[] = [];
+    while (historyLength <= history.hard) {
+      const next = nextToStart(state, (attempt) => this.#preparations.isSettled(attempt));
+      if (!next) break;
+      next.lane.ready.splice(next.lane.ready.indexOf(next.attempt), 1);
+      starts.push(this.#children.start(next.attempt, this.#preparations.failureOf(next.attempt)));
+    }
+    await Promise.all(starts);
+    // Starting them may have emptied a page.
+    if (starts.length > 0) this.#changed = true;
+  }
+
+  async #readAhead(): Promise<void> {
+    const { runId, routing } = this.input;
+    for (const lane of this.state.lanes) {
+      const { next } = lane;
+      if (next === undefined || lane.ready.length >= lowWater) continue;
+      const page = await step(routing, { summary: 'Read more of the plan' }, (the) =>
+        the.readPlan(runId, next),
+      );
+      lane.ready.push(...page.ready);
+      lane.next = page.next;
+    }
+  }
+
+  /** A run that stops itself lets the attempts under way finish. One that is cancelled does not. */
+  async #windDown(): Promise<void> {
+    this.#preparations.cancel();
+    if (this.state.end?.state !== 'cancelled' || this.#cancelSent) return;
+    this.#cancelSent = true;
+    await this.#children.cancel();
+  }
+
+  #publishSteering(): void {
+    const { pause, concurrency, maxUsd } = this.state;
+    const steering: SteeringMemo = { pause, concurrency, maxUsd };
+    if (JSON.stringify(steering) !== this.#published) upsertMemo({ steering });
+    this.#published = JSON.stringify(steering);
+  }
+}
