@@ -16,6 +16,8 @@ export interface Entry {
   readonly file: string;
   /** Where the entry starts. Undefined when it was given as a value, not read from a file. */
   readonly line: number | undefined;
+  /** Another value in this entry's place, whose problems point here. */
+  with(value: Record<string, unknown>): Entry;
   /** The absolute form of a path that the entry names. */
   resolve(path: string): string;
   /** Undefined when the entry does not fit, having recorded why. */
@@ -34,6 +36,10 @@ export interface LoadContext {
   /** Mutable while loading: a kind adds what it freezes to `files`. */
   readonly suite: Suite;
   readonly suiteEntry: Entry;
+  /** Says what a slow load is doing. */
+  readonly progress?: (text: string) => void;
+  /** Whether the case will be kept, for a reader that can spare itself costly work on one that will not. */
+  selects(id: string): boolean;
   /** Adds a line that reports of the run will repeat. */
   caveat(text: string): void;
 }

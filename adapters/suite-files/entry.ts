@@ -37,7 +37,6 @@ export class FileEntry implements Entry {
     return this.#source.lineOf([]);
   }
 
-  /** Another value in this entry's place, whose problems point here. */
   with(value: Record<string, unknown>): FileEntry {
     return new FileEntry({ ...this.#source, value }, this.file, this.#problems);
   }

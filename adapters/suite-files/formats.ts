@@ -2,9 +2,10 @@
 import type { KindName } from '../../domain/kinds.js';
 import { nearest } from '../../domain/suite/suggest.js';
 import type { CaseFormat } from './case-reader.js';
+import { withPullCases } from './pull-cases.js';
 
 const registry: Record<KindName, () => Promise<CaseFormat>> = {
-  patch: async () => (await import('./patch/format.js')).patchFormat,
+  patch: async () => withPullCases((await import('./patch/format.js')).patchFormat),
   triage: async () => (await import('./triage/format.js')).triageFormat,
   ops: async () => (await import('./ops/format.js')).opsFormat,
 };

@@ -1,6 +1,5 @@
 import { RE2JS } from 're2js';
-import type { Case } from '../../domain/kinds.js';
-import { InputError, messageOf } from '../../domain/problems.js';
+import { InputError, messageOf, type Problem } from '../../domain/problems.js';
 import { fit } from '../../domain/suite/explain.js';
 import { replaceModel } from '../../domain/suite/replace-model.js';
 import { type Suite, suite as suiteSchema } from '../../domain/suite/suite.js';
@@ -15,6 +14,8 @@ export interface LoadOptions {
   model?: string;
   /** False where the suite's agents will not run on this machine, which then needs no keys and no sandbox. */
   runsHere?: boolean;
+  /** Told what a slow load is doing, such as importing pull requests. */
+  progress?: (text: string) => void;
 }
 
 export function applyOptions(suite: Suite, options: LoadOptions, env: Env, problems: ProblemList): Suite {
@@ -31,23 +32,22 @@ export function applyOptions(suite: Suite, options: LoadOptions, env: Env, probl
   }
 }
 
-export function selectCases(cases: Case[], { select }: LoadOptions, problems: ProblemList): Case[] {
-  if (select === undefined) return cases;
-  const field = '--select';
+export function selectorOf({ select = '' }: LoadOptions, problems: ProblemList): (id: string) => boolean {
   try {
     const pattern = RE2JS.compile(select);
-    const selected = cases.filter(({ id }) => pattern.matcher(id).find());
-    if (selected.length === 0 && cases.length > 0 && problems.empty) {
-      const some = cases.slice(0, 5).map(({ id }) => id);
-      problems.add({
-        field,
-        message: `no case's id matches ${select}`,
-        fix: `Some of the ids: ${some.join(', ')}`,
-      });
-    }
-    return selected;
+    return (id) => pattern.matcher(id).find();
   } catch (error) {
-    problems.add({ field, message: messageOf(error), fix: 'It takes an RE2 pattern, such as ^(one|other)$' });
-    return [];
+    const fix = 'It takes an RE2 pattern, such as ^(one|other)$';
+    problems.add({ field: '--select', message: messageOf(error), fix });
+    return () => false;
   }
+}
+
+/** Why a suite with nothing wrong in it has nothing to run. */
+export function noCases({ select }: LoadOptions, ids: string[], caveats: Iterable<string>): Problem {
+  const left = [...caveats].join('\n  ') || undefined;
+  if (select === undefined)
+    return { field: 'cases', message: 'every case is skipped or disabled', fix: left };
+  const fix = left ?? `Some of the ids: ${ids.slice(0, 5).join(', ')}`;
+  return { field: '--select', message: `no case that can be run has an id that matches ${select}`, fix };
 }

@@ -9,7 +9,7 @@ import type { Services } from '../services.js';
 import type { Entry, LoadContext } from './case-reader.js';
 import { CaseFinder } from './find-cases.js';
 import { type KindFormat, loadFormats } from './formats.js';
-import { applyOptions, type LoadOptions, selectCases } from './load-options.js';
+import { applyOptions, type LoadOptions, noCases, selectorOf } from './load-options.js';
 import { machineProblems, unpricedModels } from './preflight.js';
 import { ProblemList } from './problem-list.js';
 import { CaseReaders, checkAgents } from './read-cases.js';
@@ -29,12 +29,19 @@ export async function loadSuite(
   const { written, refused } = parseSuite(suiteEntry);
   const suite = applyOptions(completed(written, suiteEntry), options, services.env, problems);
   const caveats = new Set<string>();
-  const context: LoadContext = { services, suite, suiteEntry, caveat: (text) => void caveats.add(text) };
+  const context: LoadContext = {
+    services,
+    suite,
+    suiteEntry,
+    progress: options.progress,
+    selects: selectorOf(options, problems),
+    caveat: (text) => void caveats.add(text),
+  };
 
   const formats = await loadFormats();
   const readers = new CaseReaders(context, problems);
   const found = await new CaseFinder(context, formats, problems).find();
-  const selected = selectCases(await readers.read(found), options, problems);
+  const selected = await readers.read(found);
   const used = formats.filter(({ kind }) => selected.some((task) => task.kind === kind));
   if ((options.attempts ?? written.attempts) === undefined) takeDefaults(suite, written, used);
 
@@ -46,8 +53,7 @@ export async function loadSuite(
   await freezeVariantFiles(context);
   // With its own settings refused, a kind would report them missing, or fetch from the wrong place.
   const cases = refused.some(([key]) => key && key in kindSuiteFields) ? [] : await readers.finish(selected);
-  if (problems.empty && cases.length === 0)
-    suiteEntry.problem(['cases'], 'every case is skipped or disabled');
+  if (problems.empty && cases.length === 0) problems.add(noCases(options, readers.ids, caveats));
   problems.throwIfAny();
 
   return {

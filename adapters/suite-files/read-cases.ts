@@ -15,6 +15,12 @@ export class CaseReaders {
     private readonly problems: ProblemList,
   ) {}
 
+  /** Of all the cases read, selected or not. */
+  get ids(): string[] {
+    return [...this.#places.keys()];
+  }
+
+  /** Checks every case, and gives the selected ones. */
   async read(found: Found[]): Promise<Case[]> {
     const cases: Case[] = [];
     for (const { entry, format } of found) {
@@ -25,7 +31,7 @@ export class CaseReaders {
       const id = task?.id ?? entry.value.id;
       if (typeof id === 'string' && this.#isNew(id, entry) && task) cases.push(task);
     }
-    return cases;
+    return cases.filter(({ id }) => this.context.selects(id));
   }
 
   #isNew(id: string, entry: Entry): boolean {
