@@ -1,8 +1,12 @@
 /** Finding code from the words of an issue, by counting them. */
+import { rarity } from '../search/bm25.js';
+import { documentRanker } from '../search/rank-documents.js';
+import { roleOf } from '../search/roles.js';
+import { stopWords } from '../search/stop-words.js';
+import { identifiersIn, termsOf, wordsOf } from '../search/terms.js';
+
 export interface Excerpt {
   path: string;
-  /** The number of the first line, from 1. */
-  start: number;
   lines: string[];
 }
 
@@ -12,45 +16,37 @@ export interface Place {
   at: number;
 }
 
-const filler = new Set(
-  `about after again also and any are because been before being but can could did does for from get goes had has
-  have here how into its just like more never not now once one only other our out same should some still than
-  that the their them then there they think this two was were what when where which while with would`.split(
-    /\s+/,
-  ),
-);
-
-/** Identifiers are split, and endings dropped, so that `retryCount` and "retries" meet. */
-export function wordsOf(text: string): string[] {
-  const words =
-    text
-      .replace(/([a-z])([A-Z])/g, '$1 $2')
-      .toLowerCase()
-      .match(/[a-z]{3,30}/g) ?? [];
-  const stems = words
-    .filter((word) => !filler.has(word))
-    .map((word) => word.replace(/(?<=...)(?:ie[sd]|ing|e[sd]?|s|y)$/, ''));
-  return [...new Set(stems)];
+export function isSource(path: string): boolean {
+  return roleOf(path) === 'source';
 }
 
-/** Scores each text by the issue's words in it. A word counts for less the more of the texts have it. */
-function relevance(issue: string, texts: string[]): number[] {
-  const vocabularies = texts.map((text) => new Set(wordsOf(text)));
-  const weights = wordsOf(issue).map((word) => {
-    const holders = vocabularies.filter((vocabulary) => vocabulary.has(word)).length;
-    return { word, weight: Math.log(1 + texts.length / holders) };
-  });
-  return vocabularies.map((vocabulary) =>
-    weights.reduce((sum, { word, weight }) => sum + (vocabulary.has(word) ? weight : 0), 0),
+/** What to grep for: compound names as they are, then the title's words and the rest, each cut to its stem. */
+export function cluesIn(issue: string): string[] {
+  const names = identifiersIn(issue).filter(
+    (name) => /^\p{L}.{3}/u.test(name) && !stopWords.has(name.toLowerCase()),
   );
+  const compound = names.filter((name) => wordsOf(name).length > 1);
+  const stems = names.map((name) =>
+    name.slice(0, Math.max(4, termsOf(name)[0]?.replace(/i$/, '').length ?? 0)),
+  );
+  const plain = stems.filter((_, at) => !compound.includes(names[at] ?? ''));
+  return [...new Set([...compound, ...plain].map((clue) => clue.toLowerCase()))];
 }
 
-export function byRelevance<T>(issue: string, items: T[], textOf: (item: T) => string): T[] {
-  const scores = relevance(issue, items.map(textOf));
-  return items
-    .map((item, at) => ({ item, score: scores[at] ?? 0 }))
-    .sort((a, b) => b.score - a.score)
-    .map(({ item }) => item);
+/** Files that the issue names come first. Others go by the clues they hold, a rare clue counting for more. */
+export function likeliestFiles(issue: string, holders: string[][]): string[] {
+  const paths = [...new Set(holders.flat())].filter(isSource);
+  const score = (path: string): number =>
+    holders
+      .filter((files) => files.includes(path))
+      .reduce(
+        (sum, files) => sum + rarity(paths.length, paths.filter((each) => files.includes(each)).length),
+        0,
+      );
+  return paths
+    .map((path) => ({ path, named: Number(issue.includes(path)), score: score(path) }))
+    .sort((a, b) => b.named - a.named || b.score - a.score || a.path.localeCompare(b.path))
+    .map(({ path }) => path);
 }
 
 export function lineAt({ excerpt, at }: Place): string {
@@ -62,7 +58,8 @@ export function suspects(issue: string, excerpts: Excerpt[]): Place[] {
   const places = excerpts
     .flatMap((excerpt) => excerpt.lines.map((_, at) => ({ excerpt, at })))
     .filter((place) => /^\s+[A-Za-z_].*(?<!\{)$|^\s+(?:if|for|while)\b/.test(lineAt(place)));
-  return byRelevance(issue, places, ({ excerpt, at }) =>
+  const rank = documentRanker(places, ({ excerpt, at }) =>
     [excerpt.path, ...excerpt.lines.slice(Math.max(0, at - 2), at + 1)].join('\n'),
   );
+  return rank(issue).map(({ document }) => document);
 }

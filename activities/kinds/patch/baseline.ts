@@ -1,0 +1,101 @@
+import {
+  cluesIn,
+  type Excerpt,
+  isSource,
+  likeliestFiles,
+  lineAt,
+  suspects,
+} from '../../../domain/baseline/clues.js';
+import { type Proposal, propose } from '../../../domain/baseline/repairs.js';
+import type { PatchCase } from '../../../domain/patch/case.js';
+import type { EventOf, Stop } from '../../../domain/trace/events.js';
+import type { Agent, AgentContext } from '../../attempt/agents/agent.js';
+import { callTool } from '../../attempt/call-tool.js';
+
+const cluesTried = 5;
+const filesRead = 3;
+
+/**
+ * Finds the likeliest line with the tools of its access mode, and tries a stock repair there. It reads only
+ * the issue and what the tools show, and calls no model.
+ */
+export const baselineAgent: Agent<PatchCase> = {
+  async run(context) {
+    const { issue } = context.task;
+    const tools = new Tools(context);
+    const proposal = propose(issue, suspects(issue, await lookAround(issue, tools)));
+    const edited = proposal && (await edit(proposal, tools));
+    const answer = edited
+      ? `In ${proposal.place.excerpt.path}: ${proposal.name}.`
+      : 'Found nothing to change.';
+    return { answer, stop: tools.stop ?? { reason: 'answered' } };
+  },
+};
+
+async function lookAround(issue: string, tools: Tools): Promise<Excerpt[]> {
+  if (!tools.has('search_code')) return read(await grepFor(issue, tools), tools);
+  const hits = excerptsIn(await tools.call('search_code', { query: issue })).filter(({ path }) =>
+    isSource(path),
+  );
+  return tools.has('read_file') ? read([...new Set(hits.map(({ path }) => path))], tools) : hits;
+}
+
+async function grepFor(issue: string, tools: Tools): Promise<string[]> {
+  const holders: string[][] = [];
+  for (const pattern of cluesIn(issue).slice(0, cluesTried)) {
+    const { seen = [] } = (await tools.call('grep', { pattern, ignoreCase: true })) ?? {};
+    holders.push([...new Set(seen.map(({ path }) => path))]);
+  }
+  return likeliestFiles(issue, holders);
+}
+
+async function read(paths: string[], tools: Tools): Promise<Excerpt[]> {
+  const excerpts: Excerpt[] = [];
+  for (const path of paths.slice(0, filesRead))
+    excerpts.push(...excerptsIn(await tools.call('read_file', { path })));
+  return excerpts;
+}
+
+/** A result shows runs of numbered lines, one for each place that it says was seen. */
+function excerptsIn(result: EventOf<'tool_result'> | undefined): Excerpt[] {
+  const runs = result?.output.match(/(?:^\d+\t.*\n?)+/gm) ?? [];
+  return runs.flatMap((run, at) => {
+    const path = result?.seen?.[at]?.path;
+    return path
+      ? {
+          path,
+          lines: run
+            .trimEnd()
+            .replace(/^\d+\t?/gm, '')
+            .split('\n'),
+        }
+      : [];
+  });
+}
+
+/** The lines before it go along, since an edit must match the file in one place only. */
+async function edit({ place, replacement }: Proposal, tools: Tools): Promise<boolean> {
+  const { path, lines } = place.excerpt;
+  const before = lines.slice(Math.max(0, place.at - 3), place.at);
+  const [old, changed] = [lineAt(place), replacement].map((line) => [...before, line].join('\n'));
+  return (await tools.call('edit_file', { path, old, new: changed })) !== undefined;
+}
+
+/** Calls tools until the budget is spent. A call that is refused has no result. */
+class Tools {
+  stop: Stop | undefined;
+  #calls = 0;
+
+  constructor(private readonly context: AgentContext<PatchCase>) {}
+
+  has(name: string): boolean {
+    return this.context.stage.tools.some((tool) => tool.name === name);
+  }
+
+  async call(name: string, input: object): Promise<EventOf<'tool_result'> | undefined> {
+    this.stop ??= this.context.meter.forbids('tool');
+    if (this.stop) return undefined;
+    const result = await callTool(this.context, { id: `baseline-${++this.#calls}`, name, input });
+    return result.isError ? undefined : result;
+  }
+}
