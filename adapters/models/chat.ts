@@ -106,7 +106,7 @@ function parseInput(json: string): object | undefined {
   }
 }
 
-function asProviderError(error: unknown): ProviderError {
+export function asProviderError(error: unknown): ProviderError {
   if (!APICallError.isInstance(error)) return new ProviderError(messageOf(error));
   const failed = (error.statusCode ?? 0) >= 400;
   const said = (failed && error.responseBody?.replace(/\s+/g, ' ').trim()) || error.message;

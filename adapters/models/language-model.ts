@@ -41,7 +41,10 @@ const factories: Record<Provider, (model: Model, connection: Connection) => Prom
   },
 };
 
+export function connectionTo(model: Model, env: Env): Connection {
+  return { baseURL: baseUrlOf(model), apiKey: apiKeyOf(model, env), fetch: patientFetch };
+}
+
 export function connectModel(model: Model, env: Env): Promise<ProviderModel> {
-  const connection = { baseURL: baseUrlOf(model), apiKey: apiKeyOf(model, env), fetch: patientFetch };
-  return factories[model.provider](model, connection);
+  return factories[model.provider](model, connectionTo(model, env));
 }

@@ -29,8 +29,9 @@ export function chunksOf(lines: readonly string[], definitions: readonly Definit
   return chunks;
 }
 
-export function textOf(lines: readonly string[], { startLine, endLine }: Chunk): string {
-  return lines.slice(startLine - 1, endLine).join('\n');
+/** What is indexed of a chunk: a method, or the middle of a long function, is found by its symbol too. */
+export function textOf(lines: readonly string[], { symbol, startLine, endLine }: Chunk): string {
+  return [symbol, ...lines.slice(startLine - 1, endLine)].join('\n');
 }
 
 function ownersOfLines(

@@ -1,0 +1,57 @@
+import { readFile } from 'node:fs/promises';
+import { availableParallelism } from 'node:os';
+import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
+import { Tokenizer } from '@huggingface/tokenizers';
+import onnx from 'onnxruntime-node';
+import { gistOf } from '../../../domain/search/gist.js';
+import type { LocalEmbeddings } from '../../../domain/search/settings.js';
+import type { Env } from '../../services.js';
+import type { Embedder } from './embedder.js';
+import { modelFile } from './model-files.js';
+
+const mostTokens = 128;
+/** Half the cores are left to attempts, and short texts gain nothing from more than four. */
+const threads = Math.min(Math.ceil(availableParallelism() / 2), 4);
+
+/** A sentence model in ONNX form, run on this machine's CPU, with its tokens' vectors averaged. */
+export async function localEmbedder(spec: LocalEmbeddings, env: Env): Promise<Embedder> {
+  const json = async (name: string) => JSON.parse(await readFile(await modelFile(spec, name, env), 'utf8'));
+  const tokenizer = new Tokenizer(await json('tokenizer.json'), await json('tokenizer_config.json'));
+  const weights = await modelFile(spec, 'onnx/model_quantized.onnx', env);
+  const session = await onnx.InferenceSession.create(weights, { intraOpNumThreads: threads });
+
+  return {
+    digest: gistOf,
+    async embed(texts, { signal }) {
+      const vectors = [];
+      // One at a time: a quantized model scales by the whole batch, so a text's neighbours would move its vector.
+      for (const text of texts) {
+        await yieldToEventLoop();
+        signal.throwIfAborted();
+        vectors.push(await pooled(session, truncated(tokenizer.encode(text).ids)));
+      }
+      return { vectors, tokens: 0 };
+    },
+  };
+}
+
+/** Keeps the closing token, which the model expects. */
+function truncated(ids: number[]): number[] {
+  return ids.length > mostTokens ? [...ids.slice(0, mostTokens - 1), ...ids.slice(-1)] : ids;
+}
+
+async function pooled(session: onnx.InferenceSession, ids: number[]): Promise<Float32Array> {
+  const inputs: Record<string, number[]> = { input_ids: ids, attention_mask: ids.map(() => 1) };
+  const feeds = session.inputNames.map((name) => {
+    const values = BigInt64Array.from(inputs[name] ?? ids.map(() => 0), BigInt);
+    return [name, new onnx.Tensor('int64', values, [1, ids.length])];
+  });
+  const [output] = Object.values(await session.run(Object.fromEntries(feeds))) as [onnx.Tensor];
+  const states = output.data as Float32Array;
+  const mean = new Float32Array(output.dims.at(-1) ?? 0);
+  for (let i = 0; i < states.length; i++) {
+    const dimension = i % mean.length;
+    mean[dimension] = (mean[dimension] as number) + (states[i] as number) / ids.length;
+  }
+  return mean;
+}

@@ -1,0 +1,44 @@
+/**
+ * What is indexed of a file, from its content alone. Lengths are measured against fixed averages, where
+ * textbook BM25 takes the collection's, so that the same vectors serve every commit that has the file.
+ */
+import { type Bm25, saturation, sum } from './bm25.js';
+import { type Chunk, textOf } from './chunks.js';
+import type { Definition } from './definition.js';
+import { countTerms } from './terms.js';
+import { documentVector, type Point } from './vectors.js';
+
+const chunkShape: Bm25 = { k1: 1.2, b: 0.75, averageLength: 100 };
+const fileShape: Bm25 = { k1: 1.2, b: 0.75, averageLength: 1500 };
+
+/** The term that says "this name is defined here". No word can be mistaken for one. */
+export function definitionTerm(name: string): string {
+  return `=${name}`;
+}
+
+export function pointsOfFile(
+  lines: readonly string[],
+  chunks: readonly Chunk[],
+  definitions: readonly Definition[],
+): { file: Point; chunks: Point[] } {
+  const total = new Map<string, number>();
+  const points = chunks.map((chunk) => {
+    const counts = countTerms(textOf(lines, chunk));
+    for (const [term, count] of counts) total.set(term, (total.get(term) ?? 0) + count);
+    return { chunk, ...documentVector(saturated(counts, chunkShape)) };
+  });
+  const weights = saturated(total, fileShape);
+  for (const { name } of definitions) {
+    const parts = name.split('.');
+    for (const depth of [1, 2]) weights.set(definitionTerm(parts.slice(-depth).join('.')), 1);
+  }
+  const whole = { symbol: '', startLine: 1, endLine: lines.length };
+  return { file: { chunk: whole, ...documentVector(weights) }, chunks: points };
+}
+
+function saturated(counts: ReadonlyMap<string, number>, shape: Bm25): Map<string, number> {
+  const length = sum(counts.values());
+  const weights = new Map<string, number>();
+  for (const [term, count] of counts) weights.set(term, saturation(count, length, shape));
+  return weights;
+}
