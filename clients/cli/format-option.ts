@@ -6,5 +6,5 @@ export function formatOption(formats: object, usual: string): Option {
 }
 
 export function jsonOption(): Option {
-  return new Option('--json', 'the same as --format json').conflicts('format').implies({ format: 'json' });
+  return new Option('--json', 'the same as --format json').conflicts('format');
 }

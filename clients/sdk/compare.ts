@@ -2,11 +2,14 @@ import { type Env, openServices } from '../../adapters/services.js';
 import { InputError } from '../../domain/problems.js';
 import { type Contender, compareVariants } from '../../domain/report/comparison.js';
 import { type GatedComparison, type GateRules, gateOf, gateRules } from '../../domain/report/gate.js';
+import { selectWhere } from '../../domain/report/selection.js';
 import { readRun } from './read-run.js';
 
 export interface CompareOptions {
   /** Also decide whether the candidate may replace the baseline. `{}` takes the default rules. */
   gate?: Partial<GateRules>;
+  /** Compare only on the cases that have these labels' values. */
+  where?: Record<string, string>;
   env?: Env;
 }
 
@@ -21,7 +24,8 @@ export async function compare(
   const read = async (name: string): Promise<Contender> => {
     // A run's id holds no colon, but a variant's may.
     const [runId = '', ...variant] = name.trim().split(':');
-    return { ...(await readRun(services, runId)), variant: variant.join(':').trim() || undefined };
+    const selection = selectWhere(await readRun(services, runId), options.where ?? {});
+    return { ...selection, variant: variant.join(':').trim() || undefined };
   };
   const [before, after] = [await read(baseline), await read(candidate)];
   const ids = new Set(before.run.cases.map(({ id }) => id));

@@ -1,7 +1,22 @@
 import type { Services } from '../../adapters/services.js';
+import type { AttemptRef } from '../../domain/orchestration/attempt-ref.js';
+import { patchEvidence } from '../../domain/patch/evidence.js';
 import type { Selection } from '../../domain/report/selection.js';
+import type { AttemptResult } from '../../domain/runs/result.js';
+import { eventsOf } from '../../domain/trace/events.js';
 
 /** A run and its results as every report, comparison and export sees them. */
 export async function readRun(services: Services, runId: string): Promise<Selection> {
   return { run: await services.runs.get(runId), results: await services.runs.results(runId) };
+}
+
+/** One result, as `readRun` would give it. */
+export function readResult(services: Services, ref: AttemptRef): Promise<AttemptResult | undefined> {
+  return services.runs.result(ref);
+}
+
+/** The diff of a patch attempt, once its agent has finished. */
+export async function readPatch({ runs, blobs }: Services, ref: AttemptRef): Promise<string | undefined> {
+  const finished = eventsOf(await runs.trace(ref), 'finished').at(-1);
+  return finished && blobs.text(patchEvidence.parse(finished.evidence).patch);
 }

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { AttemptResult } from '../runs/result.js';
 import { mean } from '../statistics/descriptive.js';
+import type { Usage } from '../trace/usage.js';
 
 const average = z.number().nullable();
 
@@ -19,6 +20,14 @@ export const effort = z.object({
 
 export type Effort = z.infer<typeof effort>;
 
+export function tokenSplit({
+  input,
+  output,
+  replayed,
+}: Usage): Record<`${'new' | 'output' | 'replayed'}Tokens`, number> {
+  return { newTokens: input - replayed, outputTokens: output, replayedTokens: replayed };
+}
+
 /** Errors are cut short and extra attempts lean towards hard cases, so either would skew a mean. */
 export function effortOf(results: readonly AttemptResult[]): Effort {
   const typical = results.filter((result) => !result.extra && result.outcome !== 'error');
@@ -28,9 +37,9 @@ export function effortOf(results: readonly AttemptResult[]): Effort {
     waitedMs: meanOf(({ waitedMs }) => waitedMs),
     calls: meanOf(({ agent }) => agent.calls),
     toolCalls: meanOf(({ toolCalls }) => toolCalls),
-    newTokens: meanOf(({ agent }) => agent.input - agent.replayed),
-    outputTokens: meanOf(({ agent }) => agent.output),
-    replayedTokens: meanOf(({ agent }) => agent.replayed),
+    newTokens: meanOf(({ agent }) => tokenSplit(agent).newTokens),
+    outputTokens: meanOf(({ agent }) => tokenSplit(agent).outputTokens),
+    replayedTokens: meanOf(({ agent }) => tokenSplit(agent).replayedTokens),
     totalTokens: meanOf(({ agent }) => agent.input + agent.output),
     usd: typical.some(({ agent }) => agent.usd === null) ? null : meanOf(({ agent }) => agent.usd ?? 0),
   };

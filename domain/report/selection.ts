@@ -1,4 +1,5 @@
 import { InputError } from '../problems.js';
+import { variantNamed } from '../runs/lookup.js';
 import type { AttemptResult } from '../runs/result.js';
 import type { CaseEntry, RunRecord } from '../runs/run.js';
 import type { Variant } from '../suite/variant.js';
@@ -14,19 +15,12 @@ export interface Selection {
 const naturally = new Intl.Collator('en', { numeric: true }).compare;
 
 /** The variant that a user named, or the only one. `how` is the way to name one. */
-export function variantOf(run: RunRecord, id: string | undefined, how: string): Variant {
-  const { variants } = run.suite;
-  const found = variants.find((each) =>
-    id === undefined ? variants.length === 1 : each.id === id.normalize(),
-  );
-  if (found) return found;
-  const problem = id === undefined ? 'has several variants' : `has no variant "${id}"`;
-  throw new InputError(
-    `Run ${run.id} ${problem}. With ${how}, name one of ${listOf(
-      variants.map((each) => each.id),
-      20,
-    )}.`,
-  );
+export function variantOf({ id: runId, suite }: RunRecord, id: string | undefined, how: string): Variant {
+  if (id !== undefined) return variantNamed(suite, id.normalize());
+  const [only, ...others] = suite.variants;
+  if (only && others.length === 0) return only;
+  const ids = suite.variants.map((variant) => variant.id);
+  throw new InputError(`Run ${runId} has several variants. Name one with ${how}: ${listOf(ids, 20)}.`);
 }
 
 /** Every label that some case has, with its values. */

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { AttemptResult } from '../runs/result.js';
 import type { RunRecord } from '../runs/run.js';
 import { estimate } from '../statistics/estimate.js';
-import { type PassK, passK } from '../statistics/pass-k.js';
+import { type PassK, passK, passKEstimate } from '../statistics/pass-k.js';
 import { passRate, rateBounds } from '../statistics/pass-rate.js';
 import { agentName, type Variant } from '../suite/variant.js';
 import { addCounts, type Cell, counts, type Stability, stability } from './cell.js';
@@ -27,6 +27,8 @@ export const variantSummary = z.object({
     .describe('The rate had the errors and unscored attempts all failed, or all passed'),
   passAtK: z.record(z.string(), rate),
   passHatK: z.record(z.string(), rate),
+  passAtKInterval: z.record(z.string(), estimate),
+  passHatKInterval: z.record(z.string(), estimate),
   leftOutOfK: z.record(z.string(), z.int()).describe("The run's cases with fewer than k scored attempts"),
   stability: z.record(stability, z.int()),
   leftOut: z.array(leftOutGroup),
@@ -48,6 +50,10 @@ export function summariseVariant(
   const byK = Array.from({ length: suite.attempts }, (_, index) => passK(cells, index + 1));
   const keyedByK = <Key extends keyof PassK>(key: Key) =>
     Object.fromEntries(byK.map((figures, index) => [index + 1, figures[key]]));
+  const intervals = (key: 'passAtK' | 'passHatK') =>
+    Object.fromEntries(
+      byK.map((figures, index) => [index + 1, passKEstimate(cells, index + 1, figures[key])]),
+    );
   const casesThatAre = (kind: Stability) => cells.filter((cell) => cell.stability === kind).length;
   const agent = agentName(variant.agent);
   return {
@@ -64,6 +70,8 @@ export function summariseVariant(
     ),
     passAtK: keyedByK('passAtK'),
     passHatK: keyedByK('passHatK'),
+    passAtKInterval: intervals('passAtK'),
+    passHatKInterval: intervals('passHatK'),
     leftOutOfK: keyedByK('leftOut'),
     stability: { solid: casesThatAre('solid'), flaky: casesThatAre('flaky'), broken: casesThatAre('broken') },
     leftOut: leftOutGroups(own),

@@ -1,5 +1,6 @@
 import { mean } from './descriptive.js';
-import type { Tally } from './pass-rate.js';
+import { type Estimate, noEstimate, wilson } from './estimate.js';
+import { passRate, type Tally } from './pass-rate.js';
 
 export interface PassK {
   /** The chance that at least one of k attempts passes (Chen et al. 2021). */
@@ -17,6 +18,15 @@ export function passK(cases: readonly Tally[], k: number): PassK {
     passHatK: mean(usable.map(({ passes, scored }) => allDrawnFrom(passes, scored, k))),
     leftOut: cases.length - usable.length,
   };
+}
+
+/**
+ * The interval around a pass@k or pass^k. A case's value lies between 0 and 1, so it varies no more than a
+ * coin with the same mean: Wilson's interval on the number of cases errs on the wide side.
+ */
+export function passKEstimate(cases: readonly Tally[], k: number, value: number | null): Estimate {
+  if (k === 1) return passRate(cases);
+  return value === null ? noEstimate : wilson(value, cases.filter(({ scored }) => scored >= k).length);
 }
 
 /** C(some, k) / C(all, k), as a product of ratios so that nothing overflows. */

@@ -3,11 +3,14 @@ import type { Gate, GateRules } from '../../../domain/report/gate.js';
 import { type ComparisonFormat, comparisonFormats, renderComparison } from '../../render/index.js';
 import { formatOption, jsonOption } from '../format-option.js';
 import { print } from '../output.js';
+import { whereOption } from '../where-option.js';
 
 interface Flags extends Partial<GateRules> {
   format: ComparisonFormat;
+  json?: boolean;
   full?: boolean;
   gate?: boolean;
+  where?: Record<string, string>;
 }
 
 const exitCodes: Record<Gate['verdict'], number> = { pass: 0, regression: 3, inconclusive: 4 };
@@ -21,15 +24,18 @@ export function register(program: Command): void {
     .addOption(formatOption(comparisonFormats, 'terminal'))
     .addOption(jsonOption())
     .option('--full', 'list every case that differs')
+    .addOption(whereOption())
     .option('--gate', 'exit with 3 on a regression, and 4 if inconclusive')
     .addOption(rule('--margin <share>', 'gate, tolerating this drop in pass rate (default: 0.05)'))
     .addOption(rule('--max-errors <share>', 'gate, allowing this share of attempts no score (default: 0.1)'))
-    .action(async (baseline: string, candidate: string, { format, full, gate, margin, maxErrors }: Flags) => {
+    .action(async (baseline: string, candidate: string, flags: Flags) => {
+      const { format, json, full, gate, margin, maxErrors, where } = flags;
       const { compare } = await import('../../sdk/compare.js');
       const comparison = await compare(baseline, candidate, {
         gate: gate ? { margin, maxErrors } : undefined,
+        where,
       });
-      print(await renderComparison(comparison, format, { full }));
+      print(await renderComparison(comparison, json ? 'json' : format, { full }));
       if (comparison.gate) process.exitCode = exitCodes[comparison.gate.verdict];
     });
 }

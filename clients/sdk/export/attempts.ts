@@ -1,6 +1,7 @@
 import { labelOf, labelsOf } from '../../../domain/report/selection.js';
 import { plural } from '../../../domain/report/text.js';
 import type { AttemptResult } from '../../../domain/runs/result.js';
+import { failureOf } from '../../../domain/triage/findings.js';
 import { type CsvValue, csvText } from '../../render/csv.js';
 import { jsonLines } from '../../render/json.js';
 import type { Exported, ExportSource } from './formats.js';
@@ -46,7 +47,7 @@ function rowsOf({ run, results }: ExportSource): Row[] {
   return results.map((result) => ({
     runId: run.id,
     ...result,
-    failure: result.findings?.kind === 'triage' ? result.findings.failure : undefined,
+    failure: result.findings?.kind === 'triage' ? failureOf(result.findings) : undefined,
     labels: labels.get(result.case) ?? {},
   }));
 }

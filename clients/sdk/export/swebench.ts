@@ -1,13 +1,10 @@
 import pMap from 'p-map';
-import type { Services } from '../../../adapters/services.js';
 import { storeConcurrency } from '../../../adapters/store/records.js';
-import type { AttemptRef } from '../../../domain/orchestration/attempt-ref.js';
-import { patchEvidence } from '../../../domain/patch/evidence.js';
 import { InputError } from '../../../domain/problems.js';
 import { variantOf } from '../../../domain/report/selection.js';
 import { listOf, plural } from '../../../domain/report/text.js';
-import { eventsOf } from '../../../domain/trace/events.js';
 import { jsonLines } from '../../render/json.js';
+import { readPatch } from '../read-run.js';
 import type { Exported, ExportSource } from './formats.js';
 
 /** SWE-bench's harness takes one patch for each instance, so this is one attempt of one variant. */
@@ -26,7 +23,7 @@ export async function swebenchPredictions(source: ExportSource): Promise<Exporte
     async ({ id }) => ({
       instance_id: id,
       model_name_or_path: variant,
-      model_patch: await patchOf(services, { runId: makers.get(id) ?? run.id, case: id, variant, attempt }),
+      model_patch: await readPatch(services, { runId: makers.get(id) ?? run.id, case: id, variant, attempt }),
     }),
     { concurrency: storeConcurrency },
   );
@@ -36,9 +33,4 @@ export async function swebenchPredictions(source: ExportSource): Promise<Exporte
     text: jsonLines(rows.filter((row) => row.model_patch !== undefined)),
     warnings: lacking.length > 0 ? [`${warning}: ${listOf(lacking, 5)}.`] : [],
   };
-}
-
-async function patchOf({ runs, blobs }: Services, ref: AttemptRef): Promise<string | undefined> {
-  const finished = eventsOf(await runs.trace(ref), 'finished').at(-1);
-  return finished && blobs.text(patchEvidence.parse(finished.evidence).patch);
 }

@@ -1,4 +1,4 @@
-import { fewestDiffering } from '../../statistics/paired.js';
+import { fewestDiffering, isSignificant } from '../../statistics/paired.js';
 import type { Block } from '../blocks.js';
 import type { Pair } from '../pair.js';
 import type { Standings, VariantPair } from '../standings.js';
@@ -69,11 +69,14 @@ export function pairBlocks(standings: Standings, full: boolean): Block[] {
 }
 
 function pairNotes(shown: VariantPair[], all: number): (string | false)[] {
+  if (shown.length === 0) return [];
+  const overruled = shown.some(({ pValue, finding }) => finding === 'undecided' && isSignificant(pValue));
   return [
-    shown.length > 0 && 'W-T-L: cases won, tied and lost.',
+    'W-T-L: cases won, tied and lost.',
+    `p is adjusted for ${formatNumber(all)} pairs${shown.length < all ? ' (--full shows all)' : ''}.`,
+    overruled && 'To test one pair chosen beforehand, use retrial compare.',
     shown.some(({ wins, losses }) => wins + losses < fewestDiffering) &&
       'Fewer than six differing cases can never reach p < 0.05.',
-    shown.length < all && `Shown: ${shown.length} of ${formatNumber(all)} pairs (--full shows all).`,
   ];
 }
 

@@ -11,7 +11,15 @@ import { caseBlocks } from './case-blocks.js';
 import { pairBlocks } from './pair-blocks.js';
 import { sliceBlocks } from './slice-blocks.js';
 import { type Field, list, paragraph, section, table } from './table.js';
-import { bestFirst, effortFields, nameField, passKFields, rateFields, timeField } from './variant-fields.js';
+import {
+  bestFirst,
+  effortFields,
+  nameField,
+  passKFields,
+  rateFields,
+  timeField,
+  usedModel,
+} from './variant-fields.js';
 
 /** A report to be read at a glance or, when `full`, with its long tables. */
 export function reportBlocks(report: Report, full: boolean): Block[] {
@@ -20,7 +28,7 @@ export function reportBlocks(report: Report, full: boolean): Block[] {
     { type: 'heading', text: `Run ${report.runId}: ${report.suite}` },
     ...paragraph(...scopeOf(report)),
     ...paragraph(unfinished(report)),
-    ...scoreBlocks(report, variants, full),
+    ...scoreBlocks(report, variants),
     ...section('Caveats', list(report.caveats, full, 8)),
     ...section('Left out of the rates', leftOutBlocks(variants, full)),
     ...section('Paired comparison', pairBlocks(report, full)),
@@ -62,28 +70,25 @@ function unfinished({ runId, importedFrom, progress: { planned, missing, ending 
   return `UNFINISHED: ${gap} not made, so these figures may move.${why} To go on: retrial resume ${runId}`;
 }
 
-function scoreBlocks({ attempts }: Report, variants: VariantSummary[], full: boolean): Block[] {
-  const repeated = attempts > 1 || variants.some(({ extra }) => extra > 0);
+function scoreBlocks({ attempts }: Report, variants: VariantSummary[]): Block[] {
   const steadiness: Field<VariantSummary> = {
     title: 'Solid/flaky/broken',
-    when: () => repeated,
+    when: ({ extra }) => attempts > 1 || extra > 0,
     cell: (variant) => stability.options.map((kind) => variant.stability[kind]).join('/'),
   };
-  const short = variants.filter(({ leftOutOfK }) => attempts > 1 && leftOutOfK[attempts]);
-  const shortfalls = short.map(({ id, leftOutOfK }) => `${leftOutOfK[attempts]} for ${id}`);
+  const repeats = attempts > 1 ? passKFields(attempts) : [];
+  const time = variants.some(usedModel) ? [] : [timeField];
   return [
-    ...table(variants, [
-      nameField,
-      ...rateFields,
-      ...(attempts > 1 ? passKFields(attempts) : []),
-      steadiness,
-      ...(variants.some(({ effort }) => effort.totalTokens) ? [] : [timeField]),
-    ]),
-    ...paragraph(
-      short.length > 0 &&
-        `pass@${attempts} and pass^${attempts} leave out cases with fewer scored attempts: ${listOf(shortfalls, full ? short.length : 5)}.`,
-    ),
+    ...table(variants, [nameField, ...rateFields, ...repeats, steadiness, ...time]),
+    ...paragraph(attempts > 1 && shortOfK(variants, attempts)),
   ];
+}
+
+function shortOfK(variants: VariantSummary[], k: number): string | false {
+  const short = variants.flatMap(({ id, leftOutOfK }) => (leftOutOfK[k] ? `${leftOutOfK[k]} for ${id}` : []));
+  return (
+    short.length > 0 && `pass@${k} and pass^${k} leave out cases with fewer scores: ${listOf(short, 5)}.`
+  );
 }
 
 function leftOutBlocks(variants: VariantSummary[], full: boolean): Block[] {
@@ -110,7 +115,7 @@ function leftOutBlocks(variants: VariantSummary[], full: boolean): Block[] {
 function flakyCases({ variants, cases }: Report, full: boolean): string[] {
   return variants.flatMap(({ id }, column) => {
     const flaky = cases.filter(({ cells }) => cells[column]?.stability === 'flaky').map((each) => each.id);
-    return flaky.length === 0 ? [] : `${id}: ${listOf(flaky, full ? flaky.length : 3)}`;
+    return flaky.length === 0 ? [] : `${id}: ${listOf(flaky, full ? flaky.length : 2)}`;
   });
 }
 
@@ -131,11 +136,11 @@ function describeStop({ reason, budget, attempts }: StopGroup): string {
 
 function effortBlocks({ spend }: Report, variants: VariantSummary[]): Block[] {
   const { agent, judge, inherited } = spend;
-  const metered = variants.some(({ effort }) => effort.totalTokens);
+  const metered = variants.some(usedModel);
   return [
     ...table(metered ? variants : [], [nameField, ...effortFields]),
     ...paragraph(
-      agent.calls > 0 && `In all, agents used ${describeBill(agent)}.`,
+      agent.calls + agent.input > 0 && `In all, agents used ${describeBill(agent)}.`,
       inherited.attempts > 0 &&
         `Earlier runs made and paid for ${plural(inherited.attempts, 'attempt')}: ${describeBill(inherited)}.`,
       judge.calls > 0 && `Judges used ${describeBill(judge)}.`,

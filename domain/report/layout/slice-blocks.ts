@@ -5,7 +5,7 @@ import type { Slice } from '../report.js';
 import { plural } from '../text.js';
 import { pairFields, shownPairs } from './pair-blocks.js';
 import { type Field, paragraph, section, table } from './table.js';
-import { effortFields, nameField, rateFields, timeField } from './variant-fields.js';
+import { effortFields, nameField, rateFields, timeField, usedModel } from './variant-fields.js';
 
 export function sliceBlocks(slices: Slice[], full: boolean): Block[] {
   return [...groupBy(slices, ({ label }) => label)].flatMap(([label, own]) => [
@@ -21,12 +21,12 @@ function tablesBy(label: string, slices: Slice[], full: boolean): Block[] {
     cell: ({ slice }) => nameOf(slice),
   };
   const variants = slices.flatMap((slice) => slice.variants.map((variant) => ({ ...variant, slice })));
-  const metered = variants.filter(({ effort }) => effort.totalTokens);
+  const metered = variants.filter(usedModel);
   const pairs = slices.flatMap((slice) => shownPairs(slice, full).map((pair) => ({ ...pair, slice })));
   return [
-    ...table<(typeof variants)[number]>(variants, [sliceField, nameField, ...rateFields, timeField]),
-    ...table<(typeof variants)[number]>(metered, [sliceField, nameField, ...effortFields.slice(1)]),
-    ...table<(typeof pairs)[number]>(pairs, [sliceField, ...pairFields]),
+    ...table(variants, [sliceField, nameField, ...rateFields, timeField]),
+    ...table(metered, [sliceField, nameField, ...effortFields.slice(1)]),
+    ...table(pairs, [sliceField, ...pairFields]),
     ...paragraph(
       pairs.length > 0 && 'p is adjusted within each slice only: take a finding as a lead to test.',
     ),

@@ -11,7 +11,7 @@ export interface Field<Row> {
   when?(row: Row): boolean;
 }
 
-export function table<Row>(rows: readonly Row[], fields: Field<Row>[]): Block[] {
+export function table<Row>(rows: readonly Row[], fields: Field<NoInfer<Row>>[]): Block[] {
   if (rows.length === 0) return [];
   const shown = fields.filter(({ when }) => !when || rows.some(when));
   return [

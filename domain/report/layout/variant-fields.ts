@@ -13,7 +13,7 @@ import type { Field } from './table.js';
 
 type VariantField = Field<VariantSummary>;
 
-const usedModel = ({ effort }: VariantSummary): boolean => Boolean(effort.calls || effort.totalTokens);
+export const usedModel = ({ effort }: VariantSummary): boolean => Boolean(effort.calls || effort.totalTokens);
 
 export const nameField: VariantField = {
   title: 'Variant',

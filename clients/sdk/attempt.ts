@@ -1,0 +1,41 @@
+import { type Env, openServices, type Services } from '../../adapters/services.js';
+import type { Case } from '../../domain/kinds.js';
+import type { AttemptRef } from '../../domain/orchestration/attempt-ref.js';
+import type { AttemptDetail } from '../../domain/report/attempt-detail.js';
+import { caseNamed, variantNamed } from '../../domain/runs/lookup.js';
+import { readPatch, readResult } from './read-run.js';
+
+/** An attempt's result, with what its agent was asked and, for a patch, its diff and the reference. */
+export async function attemptDetail(ref: AttemptRef, options: { env?: Env } = {}): Promise<AttemptDetail> {
+  return readAttempt(await openServices(options.env), ref);
+}
+
+export async function readAttempt(services: Services, ref: AttemptRef): Promise<AttemptDetail> {
+  const run = await services.runs.get(ref.runId);
+  const entry = caseNamed(run, ref.case);
+  variantNamed(run.suite, ref.variant);
+  const result = await readResult(services, ref);
+  const maker = { ...ref, runId: result?.inheritedFrom ?? ref.runId };
+  return {
+    ...ref,
+    kind: entry.kind,
+    labels: entry.labels,
+    result: result ?? null,
+    // Imported results come without their cases.
+    ...(run.importedFrom ? {} : await materialOf(services, await services.runs.case(entry), maker)),
+  };
+}
+
+async function materialOf(
+  services: Services,
+  frozen: Case,
+  ref: AttemptRef,
+): Promise<Pick<AttemptDetail, 'task' | 'patch' | 'reference'>> {
+  if (frozen.kind === 'triage') return { task: frozen.report };
+  if (frozen.kind !== 'patch') return {};
+  return {
+    task: frozen.issue,
+    patch: await readPatch(services, ref),
+    reference: frozen.reference && (await services.blobs.text(frozen.reference)),
+  };
+}

@@ -1,0 +1,66 @@
+import { z } from 'zod';
+import type { AttemptResult } from '../../runs/result.js';
+import { mean } from '../../statistics/descriptive.js';
+import { formatNumber } from '../text.js';
+
+/** A bar before it is scaled: its figure, and the attempts behind it with the most telling first. */
+export interface Reading {
+  value: number | null;
+  text: string;
+  results: AttemptResult[];
+}
+
+export const chartColumn = z.object({ id: z.string(), title: z.string(), about: z.string().optional() });
+
+/** A table of bars, with a row for each variant. */
+export interface Chart {
+  id: string;
+  title: string;
+  about: string;
+  /** The value that fills a bar. Otherwise the greatest does. */
+  scale?: number;
+  columns: (z.infer<typeof chartColumn> & { read(results: AttemptResult[]): Reading })[];
+}
+
+type Titles<Key extends string> = Record<Key, [title: string, about?: string]>;
+
+/** A column for each key, counting how often the attempts show it. */
+export function tallies<Key extends string>(
+  titles: Titles<Key>,
+  keysOf: (result: AttemptResult) => NoInfer<Key> | NoInfer<Key>[] | undefined,
+): Chart['columns'] {
+  return columnsOf(titles, (key, results) => {
+    const hits = results.flatMap((result) =>
+      [keysOf(result)].flat().flatMap((found) => (found === key ? [result] : [])),
+    );
+    return { value: hits.length, text: formatNumber(hits.length), results: [...new Set(hits)] };
+  });
+}
+
+/** A column for each key, with its mean over the attempts that have a figure for it. */
+export function means<Key extends string>(
+  titles: Titles<Key>,
+  figureOf: (result: AttemptResult, key: Key) => number | undefined,
+  { format, first }: { format(value: number | null): string; first: 'lowest' | 'highest' },
+): Chart['columns'] {
+  return columnsOf(titles, (key, results) => {
+    const measured = results
+      .flatMap((result) => {
+        const figure = figureOf(result, key);
+        return figure === undefined ? [] : [{ result, figure }];
+      })
+      .sort((a, b) => (first === 'lowest' ? a.figure - b.figure : b.figure - a.figure));
+    const value = mean(measured.map(({ figure }) => figure));
+    return { value, text: format(value), results: measured.map(({ result }) => result) };
+  });
+}
+
+function columnsOf<Key extends string>(
+  titles: Titles<Key>,
+  read: (key: Key, results: AttemptResult[]) => Reading,
+): Chart['columns'] {
+  return (Object.keys(titles) as Key[]).map((id) => {
+    const [title, about] = titles[id];
+    return { id, title, about, read: (results) => read(id, results) };
+  });
+}

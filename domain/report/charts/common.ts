@@ -1,0 +1,39 @@
+/** The charts that any kind of case has. */
+import { tokenSplit } from '../effort.js';
+import { formatTokens } from '../text.js';
+import { type Chart, means, tallies } from './chart.js';
+
+export const endingChart: Chart = {
+  id: 'endings',
+  title: 'How they ended',
+  about: 'The attempts that did not pass.',
+  columns: tallies(
+    {
+      answered: ['Wrong result', 'It finished, and the grader said no'],
+      budget: ['Out of budget'],
+      context_full: ['Context full'],
+      crashed: ['Crashed'],
+      error: ['Error', "The harness's fault: in no rate"],
+      unscored: ['Unscored', 'No grader could decide: in no rate'],
+    },
+    ({ outcome, stop }) => {
+      if (outcome === 'pass') return undefined;
+      return outcome === 'fail' ? (stop?.reason ?? 'answered') : outcome;
+    },
+  ),
+};
+
+export const tokenChart: Chart = {
+  id: 'tokens',
+  title: 'Token economics',
+  about: 'Tokens in an average attempt.',
+  columns: means(
+    {
+      newTokens: ['New', 'Input that the model had not been sent before'],
+      outputTokens: ['Output', 'What the model wrote'],
+      replayedTokens: ['Replayed', 'The conversation so far, sent again with each call'],
+    },
+    ({ outcome, agent }, part) => (outcome === 'error' ? undefined : tokenSplit(agent)[part]),
+    { format: formatTokens, first: 'highest' },
+  ),
+};
