@@ -25,6 +25,7 @@ export const keys = {
   run: (runId: string) => `${run(runId)}/run.json`,
   ending: (runId: string) => `${run(runId)}/ending.json`,
   planPage: (runId: string, hash: string) => `${run(runId)}/plan/${hash}.json`,
+  controlRun: (runId: string, hash: string) => `${run(runId)}/controls/${hash}.json`,
   timings: (suiteName: string) => `timings/${keyPart(suiteName)}.json`,
   rollup: (runId: string) => `${run(runId)}/results.jsonl`,
   results: (runId: string) => `${run(runId)}/results/`,

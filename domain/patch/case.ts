@@ -1,6 +1,37 @@
 import { z } from 'zod';
-import { caseFields } from '../suite/fields.js';
+import { caseFields, contentHash } from '../suite/fields.js';
+import { testSettings } from './settings.js';
 
-export const patchCase = z.object({ kind: z.literal('patch'), ...caseFields });
+export const hiddenTests = testSettings
+  .pick({ timeout: true, protect: true, keep: true })
+  .partial()
+  .extend({
+    command: z.string(),
+    patch: contentHash.optional(),
+    failToPass: z.array(z.string()).optional(),
+    passToPass: z.array(z.string()).optional(),
+  });
 
+export const patchCase = z.object({
+  kind: z.literal('patch'),
+  ...caseFields,
+  /** The code to fix: a commit's full hash, or the id that a plain folder was stored under. */
+  snapshot: z.string(),
+  /** The git repository that has the commit. A plain folder is already in the store, and has none. */
+  source: z.string().optional(),
+  issue: z.string(),
+  /** The blob of the known fix, a diff. */
+  reference: contentHash.optional(),
+  test: hiddenTests.optional(),
+  /** What both the agent and the hidden tests run with. */
+  environment: z
+    .object({
+      image: z.string().optional(),
+      mounts: z.array(z.string()),
+      env: z.record(z.string(), z.string()),
+    })
+    .default({ mounts: [], env: {} }),
+});
+
+export type HiddenTests = z.infer<typeof hiddenTests>;
 export type PatchCase = z.infer<typeof patchCase>;

@@ -1,0 +1,71 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { HiddenTests } from '../../../../domain/patch/case.js';
+import type { TestFindings } from '../../../../domain/patch/findings.js';
+import type { TestRun } from '../../../../domain/patch/results/test-result.js';
+import { verdictOf } from '../../../../domain/patch/results/verdict.js';
+import { listOf, oneLine } from '../../../../domain/report/text.js';
+import type { Grade } from '../../../../domain/runs/result.js';
+import { toMs } from '../../../../domain/suite/fields.js';
+import { controlRun, longestTestsMs } from './control-run.js';
+import { journalLog } from './journal-log.js';
+import { runTests } from './run-tests.js';
+import type { Submission } from './submission.js';
+
+const shortestLimitMs = 60_000;
+const timesTheControl = 10;
+
+export async function byTests(
+  submission: Submission,
+  test: HiddenTests,
+): Promise<Grade & { tests: TestFindings }> {
+  const { task, agent, context } = submission;
+  let control: Promise<TestRun> | undefined;
+  const getControl = () => {
+    control ??= controlRun(submission, test);
+    return control;
+  };
+  const ended = new AbortController();
+  const deadline = () =>
+    test.timeout === undefined
+      ? relativeDeadline(getControl, ended.signal)
+      : AbortSignal.timeout(toMs(test.timeout));
+  try {
+    context.progress('running the hidden tests');
+    const execution = await runTests(submission, test, agent, deadline).finally(() => ended.abort());
+    await journalLog('hidden tests', execution, context);
+    const { run, setAside } = execution;
+    const reference = verdictOf(test, run).doubtful ? await getControl() : undefined;
+    const {
+      passed,
+      reason,
+      doubtful: _,
+      ...counts
+    } = verdictOf(test, run, task.reference ? reference : undefined);
+    const shown = setAside.slice(0, 20).map((path) => oneLine(path, 200));
+    if (shown.length > 0) {
+      const text = `Changes to tests and their runner were set aside: ${listOf(shown, 20)}`;
+      await context.journal.append({ type: 'note', text });
+    }
+    return { outcome: passed ? 'pass' : 'fail', reason, tests: { ...counts, setAside: shown } };
+  } finally {
+    // One that only the deadline asked for must not outlive the grade.
+    await control?.catch(() => undefined);
+    context.progress(undefined);
+  }
+}
+
+/** Tests that end within the shortest limit, as most do, cost no control run. */
+function relativeDeadline(getControl: () => Promise<TestRun>, ended: AbortSignal): AbortSignal {
+  const started = performance.now();
+  const deadline = new AbortController();
+  const wait = async () => {
+    await sleep(shortestLimitMs, undefined, { signal: ended });
+    const { exitCode, ms } = await getControl();
+    const limit = exitCode === null ? longestTestsMs : ms * timesTheControl;
+    await sleep(Math.max(started + limit - performance.now(), 0), undefined, { signal: ended });
+  };
+  const abort = () => deadline.abort();
+  // A control that failed is reported by whoever awaits it next.
+  wait().then(abort, abort);
+  return deadline.signal;
+}

@@ -1,0 +1,50 @@
+import type { PatchCase } from '../../../../domain/patch/case.js';
+import { touchedPaths } from '../../../../domain/patch/diff.js';
+import type { PatchEvidence } from '../../../../domain/patch/evidence.js';
+import type { Rubric, TestFindings } from '../../../../domain/patch/findings.js';
+import { causeOf } from '../../../../domain/patch/funnel.js';
+import { byRubric } from '../../../../domain/patch/rubric/pass-marks.js';
+import type { Grade } from '../../../../domain/runs/result.js';
+import { judgesOf } from '../../../../domain/suite/suite.js';
+import type { GradeContext } from '../../../context.js';
+import { againstReference } from './against-reference.js';
+import { byTests } from './by-tests.js';
+import { loadSubmission, type Submission } from './submission.js';
+
+/** Tests decide where a case has them, and otherwise the rubric. They run first: a fault in them then costs no judge call. */
+export async function gradePatch(
+  task: PatchCase,
+  evidence: PatchEvidence,
+  context: GradeContext,
+): Promise<Grade> {
+  const submission = await loadSubmission(task, evidence, context);
+  const decided = await withoutJudges(submission, evidence);
+  const compared = await againstReference(submission);
+  const { outcome, reason } = decided ?? withoutTests(submission, compared.rubric);
+  return {
+    outcome,
+    reason,
+    findings: {
+      kind: 'patch',
+      changed: touchedPaths(submission.agent.files).slice(0, 50),
+      tests: decided?.tests,
+      ...compared,
+      cause: outcome === 'fail' ? causeOf(compared.funnel) : undefined,
+    },
+  };
+}
+
+async function withoutJudges(
+  submission: Submission,
+  { rejected }: PatchEvidence,
+): Promise<(Grade & { tests?: TestFindings }) | undefined> {
+  if (rejected !== undefined) return { outcome: 'fail', reason: rejected };
+  return submission.task.test && byTests(submission, submission.task.test);
+}
+
+function withoutTests({ task, context: { suite } }: Submission, rubric: Rubric): Grade {
+  const unscored = (reason: string): Grade => ({ outcome: 'unscored', reason });
+  if (task.reference === undefined) return unscored('the case has neither tests nor a reference');
+  if (judgesOf(suite).length === 0) return unscored('the case has no tests, and the suite has no judge');
+  return byRubric(rubric, suite.passMarks) ?? unscored('no judge gave valid scores');
+}

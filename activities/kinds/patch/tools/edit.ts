@@ -1,0 +1,76 @@
+import { z } from 'zod';
+import type { Exit, Workspace } from '../../../../adapters/sandbox/sandbox.js';
+import { defineTool, type Tool } from '../../../attempt/tool.js';
+import { filePath, operand } from './paths.js';
+import { failureOf, needsFile, refusal, runScript } from './script.js';
+
+const largestEdited = 16 * 2 ** 20;
+
+export function writeInside(
+  workspace: Workspace,
+  path: string,
+  content: Uint8Array,
+  signal: AbortSignal,
+): Promise<Exit> {
+  const text = 'mkdir -p "$(dirname "$1")" && cat > "$1"';
+  return runScript(workspace, { text, args: [operand(workspace, path)], stdin: content }, signal);
+}
+
+/** The file is `stdout`, in base64, since bytes that are not UTF-8 must come back as they were. */
+export function readInside(workspace: Workspace, path: string, signal: AbortSignal): Promise<Exit> {
+  const script = { text: `${needsFile}; base64 < "$1"`, args: [operand(workspace, path)] };
+  return runScript(workspace, { ...script, maxOutputBytes: largestEdited * 1.4 }, signal);
+}
+
+export function writeFileTool(workspace: Workspace): Tool {
+  return defineTool({
+    name: 'write_file',
+    description: 'Creates a file, or replaces all of one.',
+    input: z.object({ path: filePath, content: z.string() }),
+    changesState: true,
+    async run({ path, content }, signal) {
+      const exit = await writeInside(workspace, path, Buffer.from(content), signal);
+      return exit.code === 0 ? { output: `Wrote ${path}.` } : failureOf(exit);
+    },
+  });
+}
+
+export function editFileTool(workspace: Workspace): Tool {
+  return defineTool({
+    name: 'edit_file',
+    description:
+      'Replaces text in a file. Give the old text exactly, with no line numbers, and enough to be unique.',
+    input: z.object({
+      path: filePath,
+      old: z.string().min(1),
+      new: z.string(),
+      all: z.boolean().optional().describe('Replace every occurrence'),
+    }),
+    changesState: true,
+    async run({ path, all, ...edit }, signal) {
+      const read = await readInside(workspace, path, signal);
+      if (read.code !== 0) return failureOf(read);
+      if (read.cutBytes > 0) return refusal(`${path} is too large to edit.`);
+      const content = Buffer.from(read.stdout, 'base64').toString('latin1');
+      const [old, replacement] = asFileWrites(content, edit);
+      const parts = content.split(old);
+      if (parts.length === 1)
+        return refusal(`${path} does not hold the old text. Mind its spaces and indentation.`);
+      if (parts.length > 2 && !all) {
+        return refusal(
+          `The old text occurs ${parts.length - 1} times in ${path}. Give more of it, or set all.`,
+        );
+      }
+      const exit = await writeInside(workspace, path, Buffer.from(parts.join(replacement), 'latin1'), signal);
+      return exit.code === 0 ? { output: `Edited ${path}.` } : failureOf(exit);
+    },
+  });
+}
+
+/** The two texts as bytes, with the file's own line endings, which the agent is not shown. */
+function asFileWrites(content: string, edit: { old: string; new: string }): [string, string] {
+  const bytes = (text: string) => Buffer.from(text).toString('latin1');
+  const windows = (text: string) => bytes(text).replace(/\r?\n/g, '\r\n');
+  const spell = content.includes('\r\n') && content.includes(windows(edit.old)) ? windows : bytes;
+  return [spell(edit.old), spell(edit.new)];
+}

@@ -1,0 +1,23 @@
+import type { Snapshot } from '../../../adapters/git/snapshot.js';
+import { isUrl } from '../../../adapters/git/source.js';
+import { openSandbox } from '../../../adapters/sandbox/open-sandbox.js';
+import type { Workspace } from '../../../adapters/sandbox/sandbox.js';
+import type { PatchCase } from '../../../domain/patch/case.js';
+import { isTrusted } from '../../../domain/patch/variants.js';
+import type { AttemptContext } from '../../context.js';
+
+/** A fresh sandbox in the case's environment. With no snapshot it is empty. */
+export async function openWorkspace(
+  { source, environment }: PatchCase,
+  snapshot: Snapshot | undefined,
+  { suite, services, variant }: AttemptContext,
+): Promise<Workspace> {
+  const sandbox = await openSandbox(suite.sandbox, services, { trusted: isTrusted(variant) });
+  return sandbox.open({
+    base: snapshot?.dir,
+    // An environment may have a copy of the code installed in it.
+    mounts: snapshot && environment.mounts.map((mount) => ({ source: mount })),
+    image: snapshot && environment.image,
+    hide: source === undefined || isUrl(source) ? [suite.folder] : [suite.folder, source],
+  });
+}

@@ -1,0 +1,50 @@
+/** What can be told of a case's diffs from its base's files alone, with no checkout. */
+import { fixOf, mapChanges } from '../../../domain/patch/change-map.js';
+import { type FileDiff, linesOf } from '../../../domain/patch/diff.js';
+import { issueLabels, symbolsInHeadings } from '../../../domain/patch/issue-quality.js';
+import { oneLine } from '../../../domain/report/text.js';
+import { outline } from '../../search/outline.js';
+import type { Draft } from './draft.js';
+import type { Base } from './sources.js';
+
+/** Refuses only what no fuzz could apply. `validate` and each attempt's start try the real thing. */
+export async function checkFit({ entry, written, reference, hidden }: Draft, { read }: Base): Promise<void> {
+  if (!read) return;
+  for (const diff of [reference, hidden]) {
+    if (!diff) continue;
+    // In a series of commits, a file's later changes build on its earlier ones.
+    const firsts = diff.files.filter(
+      ({ path }, at) => diff.files.findIndex((file) => file.path === path) === at,
+    );
+    const why = (await Promise.all(firsts.map((file) => misfit(file, read)))).find(Boolean);
+    if (!why) continue;
+    const fix = "Make the diff against the base, from the repository's root.";
+    entry.problem(diff.field, `does not apply to the base of ${written.id}: ${why}`, fix);
+  }
+}
+
+async function misfit(file: FileDiff, read: NonNullable<Base['read']>): Promise<string | undefined> {
+  const removed = linesOf(file, '-');
+  const isPlainEdit = /^a\//.test(file.patch.oldFileName ?? '') && !/^Subproject /.test(removed[0] ?? '');
+  if (!file.oldPath || !isPlainEdit || !file.patch.hunks.some((hunk) => hunk.oldLines > 0)) return undefined;
+  const text = await read(file.oldPath);
+  if (text === undefined) return `it has no file ${file.oldPath}`;
+  const absent = removed.find((line) => !text.includes(line.trim()));
+  return absent && `${file.oldPath} has no line "${oneLine(absent, 60)}"`;
+}
+
+export async function qualityLabels(
+  { written, reference }: Draft,
+  { read }: Base,
+): Promise<Record<string, string>> {
+  if (!reference) return {};
+  const fix = fixOf(reference.files, reference.files);
+  const changes = read && (await mapChanges(fix, { read, outline }));
+  const symbols = changes?.flatMap(({ places }) =>
+    places.flatMap(({ definition }) => definition?.name ?? []),
+  );
+  return issueLabels(written.issue, {
+    paths: fix.flatMap(({ oldPath }) => oldPath ?? []),
+    symbols: symbols ?? symbolsInHeadings(reference.bytes.toString()),
+  });
+}

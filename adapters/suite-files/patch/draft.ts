@@ -1,0 +1,39 @@
+import type { FileDiff } from '../../../domain/patch/diff.js';
+import { parseDiff } from '../../../domain/patch/diff.js';
+import type { WrittenPatchCase } from '../../../domain/patch/written-case.js';
+import { messageOf } from '../../../domain/problems.js';
+import type { Entry, FieldPath } from '../case-reader.js';
+
+/** A diff that a case gives, with the field to blame for it. */
+export interface GivenDiff {
+  field: FieldPath;
+  bytes: Buffer;
+  files: FileDiff[];
+}
+
+/** A case as it was read, before anything of it is checked against its repository or stored. */
+export interface Draft {
+  entry: Entry;
+  written: WrittenPatchCase;
+  isSweBench: boolean;
+  reference?: GivenDiff;
+  hidden?: GivenDiff;
+}
+
+/** Undefined when it is no diff, having recorded why. */
+export function givenDiff(entry: Entry, field: FieldPath, bytes: Buffer): GivenDiff | undefined {
+  const fix = 'Make it with git diff, and save it as UTF-8.';
+  try {
+    const files = parseDiff(new TextDecoder().decode(bytes));
+    const outside = files.find(({ path }) => /^\/|(?:^|\/)\.\.\//.test(path));
+    if (files.length > 0 && !outside) return { field, bytes, files };
+    entry.problem(
+      field,
+      outside ? `changes ${outside.path}, outside the repository` : 'changes no file',
+      fix,
+    );
+  } catch (error) {
+    entry.problem(field, `is not a well-formed diff: ${messageOf(error)}`, fix);
+  }
+  return undefined;
+}

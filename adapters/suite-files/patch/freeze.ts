@@ -1,0 +1,71 @@
+import pMap from 'p-map';
+import type { PatchCase } from '../../../domain/patch/case.js';
+import { predictionsPath } from '../../../domain/patch/predictions.js';
+import { listOf } from '../../../domain/report/text.js';
+import type { LoadContext } from '../case-reader.js';
+import { checkFit, qualityLabels } from './against-base.js';
+import type { Draft } from './draft.js';
+import { freezePredictions } from './predictions.js';
+import { type Base, findBases } from './sources.js';
+import { testSetupOf } from './test-setup.js';
+
+/** Makes the chosen cases whole. `all` are those that were read, whose answers must stay out of every snapshot. */
+export async function freezeCases(chosen: Draft[], all: Draft[], context: LoadContext): Promise<PatchCase[]> {
+  checkVariants(context);
+  await freezePredictions(
+    chosen.map(({ written }) => written.id),
+    context,
+  );
+  const bases = await findBases(chosen, answerFiles(all, context), context);
+  const frozen = await pMap(chosen, (draft) => freeze(draft, bases.get(draft), context), { concurrency: 4 });
+  const cases = frozen.filter((task) => task !== undefined);
+  const toothless = cases.filter(({ test }) => test?.failToPass?.length === 0).map(({ id }) => id);
+  if (toothless.length > 0)
+    context.caveat(`failToPass is empty, so doing nothing may pass: ${listOf(toothless, 5)}`);
+  return cases;
+}
+
+async function freeze(
+  draft: Draft,
+  base: Base | undefined,
+  context: LoadContext,
+): Promise<PatchCase | undefined> {
+  const { written, reference, hidden } = draft;
+  const { blobs } = context.services;
+  const { test, environment } = testSetupOf(draft, context);
+  if (!base) return undefined;
+  await checkFit(draft, base);
+  return {
+    kind: 'patch',
+    id: written.id,
+    labels: { ...(await qualityLabels(draft, base)), ...written.labels },
+    snapshot: base.snapshot,
+    source: base.source,
+    issue: written.issue,
+    reference: reference && (await blobs.put(reference.bytes)),
+    test: test && { ...test, patch: hidden && (await blobs.put(hidden.bytes)) },
+    environment,
+  };
+}
+
+function answerFiles(drafts: Draft[], { suite, suiteEntry }: LoadContext): string[] {
+  const predictions = suite.variants
+    .flatMap((variant) => predictionsPath(variant) ?? [])
+    .map((path) => suiteEntry.resolve(path));
+  const ofCases = drafts.flatMap(({ entry, written }) => [
+    entry.file,
+    ...[written.reference, written.test?.patch].flatMap((path) => (path ? [entry.resolve(path)] : [])),
+  ]);
+  return [...new Set([suiteEntry.file, ...predictions, ...ofCases])];
+}
+
+function checkVariants({ suite, suiteEntry }: LoadContext): void {
+  for (const [at, { access, searchFirst }] of suite.variants.entries()) {
+    if (searchFirst === undefined || access === 'hybrid') continue;
+    suiteEntry.problem(
+      ['variants', at, 'searchFirst'],
+      'has no effect here',
+      'Set access: hybrid, or remove it.',
+    );
+  }
+}

@@ -1,0 +1,55 @@
+import { existsSync } from 'node:fs';
+import type { PatchCase } from '../../../domain/patch/case.js';
+import { officialCommand, officialEnv, officialImage } from '../../../domain/patch/swe-bench.js';
+import { sandboxName } from '../../../domain/suite/sandbox.js';
+import type { Entry, FieldPath, LoadContext } from '../case-reader.js';
+import type { Draft } from './draft.js';
+import { repositoryOf } from './sources.js';
+
+/** A case's own settings, over its repository's, over SWE-bench's. The hidden tests' blob is left to the caller. */
+export function testSetupOf(draft: Draft, context: LoadContext): Pick<PatchCase, 'test' | 'environment'> {
+  const { entry, written, isSweBench } = draft;
+  const repository = repositoryOf(draft, context);
+  const image = (written.image ?? repository?.image)?.replaceAll('{id}', written.id.toLowerCase());
+  const isOfficial = isSweBench && !image && runsImages(context);
+  const official = isOfficial ? { command: officialCommand(written.repo), env: officialEnv } : {};
+  const {
+    command,
+    mounts: _,
+    env,
+    patch: __,
+    ...rest
+  } = { ...official, ...repository?.test, ...written.test };
+  const mounts = written.test?.mounts
+    ? mountsIn(entry, ['test', 'mounts'], written.test.mounts)
+    : mountsIn(context.suiteEntry, ['repos', written.repo, 'test', 'mounts'], repository?.test?.mounts ?? []);
+  const environment = {
+    image: isOfficial ? officialImage(written.id) : image,
+    mounts,
+    env: { ...official.env, ...repository?.test?.env, ...env },
+  };
+  if (image && !runsImages(context)) {
+    context.caveat(
+      'Cases name an image, which only a container sandbox runs. Set sandbox to docker or podman.',
+    );
+  }
+  if (!written.test) return { environment };
+  if (command !== undefined) return { environment, test: { command, ...rest } };
+  const setting = `repos.${written.repo}.test.command`;
+  if (isSweBench)
+    context.caveat(`The tests of ${written.repo} are not run: set ${setting}, or a container sandbox.`);
+  else entry.problem(['test', 'command'], 'is missing', 'Say how to run the tests, as in: npm test');
+  return { environment };
+}
+
+function runsImages({ suite }: LoadContext): boolean {
+  return !['bubblewrap', 'none'].includes(sandboxName(suite.sandbox));
+}
+
+function mountsIn(entry: Entry, field: FieldPath, paths: string[]): string[] {
+  return paths.map((path, at) => {
+    const mount = entry.resolve(path);
+    if (!existsSync(mount)) entry.problem([...field, at], `${path} does not exist`);
+    return mount;
+  });
+}

@@ -1,0 +1,29 @@
+import { z } from 'zod';
+
+/** One test, as a runner reported it. */
+const testResult = z.object({
+  /** Every name that a list may call it by. The first is the fullest. */
+  names: z.array(z.string()),
+  status: z.enum(['passed', 'failed', 'skipped']),
+  /** It sums up other results, and answers to a name only when no test does. */
+  isGroup: z.boolean().optional(),
+});
+
+/** One execution of a case's test command. */
+export const testRun = z.object({
+  /** Null when it was ended for taking too long. */
+  exitCode: z.int().nullable(),
+  results: z.array(testResult),
+  /** The last line that it printed, which usually says why it could not start. */
+  lastLine: z.string(),
+  ms: z.number(),
+});
+
+export type TestResult = z.infer<typeof testResult>;
+export type TestStatus = TestResult['status'];
+export type TestRun = z.infer<typeof testRun>;
+
+/** Each ending of a path of names: a, b, c gives a.b.c, b.c and c. */
+export function endings(parts: readonly string[], separator: string): string[] {
+  return parts.map((_, at) => parts.slice(at).join(separator));
+}
