@@ -34,3 +34,12 @@ export interface GradeContext extends AttemptContext {
   readonly ending: AgentEnding;
   readonly askJudge: AskJudge;
 }
+
+/** For a step that a command does itself, outside any workflow. */
+export function localContext(
+  services: Services,
+  suite: Suite,
+  signal = new AbortController().signal,
+): StepContext {
+  return { services, suite, signal, draining: signal, progress() {}, redactWith() {} };
+}

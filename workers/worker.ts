@@ -92,3 +92,21 @@ export async function startWorker(
     },
   };
 }
+
+/** Serves the queues for as long as `work` takes. */
+export async function withWorker<T>(
+  services: Services,
+  engine: Engine,
+  options: WorkerOptions,
+  work: () => Promise<T>,
+): Promise<T> {
+  const worker = await startWorker(services, engine, options);
+  const died = worker.done.then(() =>
+    Promise.reject(new Error('The worker stopped before its work was done')),
+  );
+  try {
+    return await Promise.race([work(), died]);
+  } finally {
+    await worker.stop();
+  }
+}

@@ -18,10 +18,14 @@ function heartbeatMs(env: Env): number {
   return toMs(parsed.data);
 }
 
+export function machineQueueOf(sharedQueue: string): string {
+  return `${sharedQueue}-sandbox`;
+}
+
 /** The queues that `retrial worker` serves. */
 export function sharedRouting(env: Env): Routing {
   const main = env.RETRIAL_TASK_QUEUE || 'retrial';
-  return { main, machine: `${main}-sandbox`, heartbeatMs: heartbeatMs(env) };
+  return { main, machine: machineQueueOf(main), heartbeatMs: heartbeatMs(env) };
 }
 
 /**

@@ -15,22 +15,12 @@ import type {
 } from '../../domain/orchestration/contract.js';
 import { searchAttribute, searchAttributeNames } from '../../domain/orchestration/search-attributes.js';
 import { plannedAttempts, type RunRecord } from '../../domain/runs/run.js';
+import type { PendingStep } from '../../domain/runs/status.js';
 import type { Engine } from './engine.js';
 import { isKnownDead } from './identity.js';
 import { ensureSearchAttributes } from './search-attributes.js';
 
 const started = 2;
-
-/** An activity that is scheduled or running. */
-export interface PendingStep {
-  workflowId: string;
-  activityId: string;
-  name: string;
-  /** Undefined until a worker has taken it. */
-  worker?: string;
-  /** What it last said it was doing. */
-  doing?: string;
-}
 
 /** One run's workflows in Temporal. */
 export class RunWorkflow {

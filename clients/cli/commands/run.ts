@@ -1,0 +1,36 @@
+import type { Command } from 'commander';
+import { positiveInt, positiveNumber } from '../options.js';
+
+interface Flags {
+  id?: string;
+  json?: boolean;
+  select?: string;
+  attempts?: number;
+  model?: string;
+  concurrency?: number;
+  maxUsd?: number;
+  detach?: boolean;
+}
+
+export function register(program: Command): void {
+  program
+    .command('run')
+    .description('Run a suite and print its report')
+    .argument('<suite>', 'a suite file, or a folder that holds suite.yaml')
+    .option('--id <run>', 'name the run')
+    .option('--select <regex>', 'only the cases whose id matches')
+    .option('--attempts <n>', 'per case and variant', positiveInt)
+    .option('--model <provider/name>', 'use this model in every variant that has one')
+    .option('--concurrency <n>', 'attempts at once', positiveInt)
+    .option('--max-usd <dollars>', 'pause once this much is spent', positiveNumber)
+    .option('--detach', "leave the run to workers, and print the run's id")
+    .option('--json', 'print JSON')
+    .action(async (suite: string, { json, detach, ...flags }: Flags) => {
+      const [{ run, submit }, { reportDetached, runAndReport }] = await Promise.all([
+        import('../../sdk/run.js'),
+        import('../run-and-report.js'),
+      ]);
+      if (detach) await reportDetached(await submit(suite, flags), json);
+      else await runAndReport((options) => run(suite, { ...flags, ...options }), json);
+    });
+}

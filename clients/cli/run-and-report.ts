@@ -1,0 +1,24 @@
+import type { Report } from '../../domain/report/report.js';
+import { renderReport } from '../render/index.js';
+import { print, printJson, say } from './output.js';
+import { settleExitCode, type WatchOptions, watching } from './watch.js';
+
+/** The whole of a command that runs attempts in the foreground. */
+export async function runAndReport(
+  work: (options: WatchOptions) => Promise<Report>,
+  json?: boolean,
+): Promise<void> {
+  const report = await watching(work);
+  print(await renderReport(report, json ? 'json' : 'terminal'));
+  settleExitCode(report);
+}
+
+/** The end of a command that has left a run to the workers. */
+export async function reportDetached(runId: string, json?: boolean): Promise<void> {
+  if (json) printJson({ runId });
+  else print(runId);
+  const { status } = await import('../sdk/status.js');
+  const { state, reason } = await status(runId);
+  if (state === 'waiting' && reason) say(reason);
+  say(`To see how it is going: retrial status ${runId}`);
+}

@@ -1,0 +1,91 @@
+import { formatMs, formatNumber, formatUsd, oneLine, plural, printable } from '../../domain/report/text.js';
+import type { TraceEvent } from '../../domain/trace/events.js';
+import type { Tokens } from '../../domain/trace/usage.js';
+import type { Trace } from '../sdk/trace.js';
+
+const shortened = { lines: 40, lineLength: 500 };
+
+/** Headings start their lines and all else is indented, so no text of an agent's can pass for a step. */
+export function traceText(trace: Trace, { full = false } = {}): string {
+  const { runId, variant, attempt, events, result } = trace;
+  const steps = events.map((event) => {
+    const [heading, ...bodies] = describe(event);
+    const lines = bodies.flatMap((body) => (body ? linesOf(body, full) : []));
+    return [
+      oneLine(`#${event.seq} [${formatMs(event.clockMs)}] ${heading}`),
+      ...lines.map((line) => `    ${line}`),
+    ];
+  });
+  const ending = result
+    ? `${result.outcome}: ${result.reason} (${plural(result.agent.calls, 'model call')}, ${bill({ tokens: result.agent, usd: result.agent.usd })})`
+    : 'No result yet';
+  const title = `${variant} on ${trace.case}, attempt ${attempt}, in run ${runId}`;
+  return [[oneLine(title)], ...steps, [oneLine(ending)]].map((lines) => lines.join('\n')).join('\n\n');
+}
+
+function describe(event: TraceEvent): [heading: string, ...bodies: (string | undefined)[]] {
+  switch (event.type) {
+    case 'try_started':
+      return [`Try ${event.try} on ${event.worker}${event.resumed ? ', going on from the journal' : ''}`];
+    case 'prompt':
+      return [event.role === 'system' ? 'System prompt' : 'Prompt', event.text];
+    case 'model_call':
+      return [
+        `Model ${event.model}: ${bill(event)}, ${formatMs(event.ms)}`,
+        event.reasoning && `(reasoning) ${event.reasoning}`,
+        event.text,
+        ...event.toolCalls.map(({ name, input }) => `-> ${name} ${JSON.stringify(input)}`),
+      ];
+    case 'tool_result':
+      return [
+        `Tool ${event.name}${event.isError ? ' failed' : ''}: ${formatMs(event.ms)}${cut(event)}`,
+        event.output,
+      ];
+    case 'wait':
+      return [`Waited ${formatMs(event.ms)}, off the agent's clock`, event.reason];
+    case 'output':
+      return [
+        `Output of ${event.source}${event.exitCode ? `, exit status ${event.exitCode}` : ''}${cut(event)}`,
+        event.text,
+      ];
+    case 'note':
+      return ['Note', event.text];
+    case 'finished':
+      return [
+        `Finished: ${event.stop.detail ?? event.stop.reason}`,
+        event.answer,
+        ...evidenceOf(event.evidence),
+      ];
+    case 'judge_call':
+      return [`Judge ${event.model}, on ${event.purpose}: ${bill(event)}, ${formatMs(event.ms)}`, event.text];
+    case 'late_call':
+      return [`A reply to the ${event.by} that came too late to be used: ${bill(event)}`];
+  }
+}
+
+/** Whatever a kind of case keeps as text, such as a diff. */
+function evidenceOf(evidence: unknown): string[] {
+  return Object.entries(evidence ?? {}).flatMap(([name, value]) =>
+    typeof value === 'string' && value ? `${name}:\n${value}` : [],
+  );
+}
+
+function bill({ tokens, usd }: { tokens: Tokens; usd: number | null }): string {
+  const cached = tokens.cacheRead > 0 ? ` (${formatNumber(tokens.cacheRead)} cached)` : '';
+  const price = usd === null ? 'price unknown' : formatUsd(usd);
+  return `${formatNumber(tokens.input)} tokens in${cached}, ${formatNumber(tokens.output)} out, ${price}`;
+}
+
+function cut({ cutBytes }: { cutBytes?: number }): string {
+  return cutBytes ? `, ${plural(cutBytes, 'byte')} cut` : '';
+}
+
+function linesOf(text: string, full: boolean): string[] {
+  const lines = printable(text).trimEnd().split('\n');
+  if (full) return lines;
+  const shown = lines
+    .slice(0, shortened.lines)
+    .map((line) => (line.length > shortened.lineLength ? `${line.slice(0, shortened.lineLength)}…` : line));
+  const rest = lines.length - shown.length;
+  return rest > 0 ? [...shown, `… ${plural(rest, 'more line')} (--full shows all)`] : shown;
+}

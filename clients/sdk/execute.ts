@@ -1,0 +1,106 @@
+/** Takes a recorded run to its end, whether it is new, interrupted or paused. */
+
+import { checkoutLocal } from '../../activities/checkout/local.js';
+import type { Services } from '../../adapters/services.js';
+import { type Engine, withEngine } from '../../adapters/temporal/engine.js';
+import { hasWorker, isPrivate, privateRouting, sharedRouting } from '../../adapters/temporal/queues.js';
+import { RunWorkflow } from '../../adapters/temporal/run-workflow.js';
+import { limits } from '../../domain/limits.js';
+import type { Steering } from '../../domain/orchestration/contract.js';
+import { InputError } from '../../domain/problems.js';
+import type { Report } from '../../domain/report/report.js';
+import type { RunRecord } from '../../domain/runs/run.js';
+import { unsetKeys } from '../../domain/suite/check-suite.js';
+import { type FollowOptions, follow } from './follow.js';
+import { report } from './report.js';
+
+/** How long an interrupted command lets calls in flight finish. */
+const graceMs = 5000;
+/** The run's own limits are what bound the work. The rest is for its checkouts and watchers. */
+const slots = limits.concurrency + 100;
+
+export type ExecuteOptions = FollowOptions & Omit<Steering, 'paused'>;
+
+/** Whether a foreground run would be left to a cluster's workers. */
+export async function hasClusterWorkers(services: Services): Promise<boolean> {
+  if (!services.env.TEMPORAL_ADDRESS) return false;
+  return withEngine(services, (engine) => hasWorker(engine, sharedRouting(services.env).main));
+}
+
+/** Works on the run in this process, unless workers have it, and resolves when it ends or pauses itself. */
+export async function execute(
+  services: Services,
+  run: RunRecord,
+  options: ExecuteOptions = {},
+): Promise<Report> {
+  const steering = { paused: false, concurrency: options.concurrency, maxUsd: options.maxUsd };
+  await withEngine(services, async (engine) => {
+    const workflow = new RunWorkflow(engine, run.id);
+    const open = (await workflow.describe())?.taskQueue;
+    if (open && (isPrivate(open) || (await hasWorker(engine, open)))) {
+      const hadErrors = (await services.runs.results(run.id)).some(({ outcome }) => outcome === 'error');
+      await attend(services, engine, run, open, options, () => rejoin(workflow, steering));
+      // The open workflow had already counted those errors. A new one tries them again.
+      if (!hadErrors || (await services.runs.ending(run.id))?.state !== 'finished') return;
+    } else if (open) {
+      checkKeys(services, run);
+      await workflow.terminate('Taken over by a command, since no worker served its queue');
+    }
+    const shared = await hasClusterWorkers(services);
+    const routing = shared ? sharedRouting(services.env) : privateRouting(services.env, run.id);
+    if (shared) await checkoutLocal(services, run, options.signal);
+    await attend(services, engine, run, routing.main, options, async () => {
+      await services.runs.reopen(run.id);
+      await workflow.start(run, routing, steering);
+    });
+  });
+  return report(run.id, { env: services.env });
+}
+
+/** Leaves the run to `retrial worker` processes, and returns at once. */
+export async function dispatch(
+  services: Services,
+  run: RunRecord,
+  { signal, concurrency, maxUsd }: ExecuteOptions = {},
+): Promise<void> {
+  const steering = { paused: false, concurrency, maxUsd };
+  await checkoutLocal(services, run, signal);
+  await withEngine(services, async (engine) => {
+    const workflow = new RunWorkflow(engine, run.id);
+    const open = (await workflow.describe())?.taskQueue;
+    if (open && (!isPrivate(open) || (await hasWorker(engine, open)))) return rejoin(workflow, steering);
+    if (open) await workflow.terminate('Handed to the workers');
+    await services.runs.reopen(run.id);
+    await workflow.start(run, sharedRouting(services.env), steering);
+  });
+}
+
+async function rejoin(workflow: RunWorkflow, steering: Steering): Promise<void> {
+  await workflow.steer(steering);
+  await workflow.reclaim();
+}
+
+/** Follows the run from `begin` on, serving its queue where that is private. */
+async function attend(
+  services: Services,
+  engine: Engine,
+  run: RunRecord,
+  queue: string,
+  options: FollowOptions,
+  begin: () => Promise<void>,
+): Promise<void> {
+  const watch = () => begin().then(() => follow(engine, run.id, queue, options));
+  options.signal?.throwIfAborted();
+  if (!isPrivate(queue)) return watch();
+  checkKeys(services, run);
+  const { withWorker } = await import('../../workers/worker.js');
+  await withWorker(services, engine, { queues: [{ name: queue, slots, workflows: true }], graceMs }, watch);
+}
+
+function checkKeys({ env }: Services, { suite }: RunRecord): void {
+  const problems = unsetKeys(suite, env).map(({ path, ...problem }) => ({
+    field: path.join('.'),
+    ...problem,
+  }));
+  if (problems.length > 0) throw new InputError(problems);
+}

@@ -1,0 +1,100 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type Engine, workflowUrl } from '../../adapters/temporal/engine.js';
+import { isPrivate } from '../../adapters/temporal/queues.js';
+import { RunWorkflow } from '../../adapters/temporal/run-workflow.js';
+import type { RunProgress } from '../../domain/orchestration/contract.js';
+import { doneOf, timeLeftMs } from '../../domain/runs/status.js';
+import { unservedQueue } from './status.js';
+
+const everyMs = 500;
+const stepsEveryMs = 2000;
+const attemptsAsked = 16;
+
+export interface Progress extends RunProgress {
+  runId: string;
+  /** At the pace since this command began to watch. */
+  timeLeftMs: number | null;
+  /** What steps under way are doing or waiting for. */
+  doing: string[];
+  uiUrl?: string;
+}
+
+export interface FollowOptions {
+  /** Stops the work of this process and rejects. The run can be resumed. */
+  signal?: AbortSignal;
+  onProgress?(progress: Progress): void;
+}
+
+/** Resolves when the run has ended, or has paused itself and has nothing left under way. */
+export async function follow(
+  engine: Engine,
+  runId: string,
+  queue: string,
+  options: FollowOptions,
+): Promise<void> {
+  const workflow = new RunWorkflow(engine, runId);
+  const over = new AbortController();
+  const signal = AbortSignal.any([over.signal, options.signal ?? over.signal]);
+  const watcher = new Watcher(engine, workflow, runId, queue, options);
+  try {
+    await Promise.race([workflow.result(signal), watcher.untilSelfPaused(signal)]);
+  } catch (error) {
+    options.signal?.throwIfAborted();
+    throw error;
+  } finally {
+    over.abort();
+  }
+  await watcher.look(options.signal ?? new AbortController().signal);
+}
+
+class Watcher {
+  #first: { done: number; at: number } | undefined;
+  #last: RunProgress = { tally: { planned: 0, pass: 0, fail: 0, error: 0, unscored: 0, usd: 0 }, running: 0 };
+  #doing = { texts: [] as string[], at: Date.now() };
+
+  constructor(
+    private readonly engine: Engine,
+    private readonly workflow: RunWorkflow,
+    private readonly runId: string,
+    private readonly queue: string,
+    private readonly options: FollowOptions,
+  ) {}
+
+  async untilSelfPaused(signal: AbortSignal): Promise<void> {
+    this.#tell();
+    for (;;) {
+      await sleep(everyMs, undefined, { signal });
+      const { pause, running } = await this.look(signal);
+      if (pause && pause.by !== 'operator' && running === 0) return;
+    }
+  }
+
+  /** Never rejects: a look can fail while a worker or the server is away, and the run goes on. */
+  async look(signal: AbortSignal): Promise<RunProgress> {
+    this.#last = await this.workflow.progress(signal).catch(() => this.#last);
+    if (this.options.onProgress && Date.now() - this.#doing.at >= stepsEveryMs) {
+      this.#doing = { texts: await this.#askSteps().catch(() => []), at: Date.now() };
+    }
+    if (!signal.aborted) this.#tell();
+    return this.#last;
+  }
+
+  async #askSteps(): Promise<string[]> {
+    const steps = await this.workflow.pendingSteps(attemptsAsked);
+    const unserved = !isPrivate(this.queue) && (await unservedQueue(this.engine, this.queue, steps));
+    return [...new Set([unserved, ...steps.map(({ doing }) => doing)].flatMap((text) => text || []))];
+  }
+
+  #tell(): void {
+    const { tally } = this.#last;
+    if (tally.planned > 0) this.#first ??= { done: doneOf(tally), at: Date.now() };
+    const recent = this.#first && { done: doneOf(tally) - this.#first.done, ms: Date.now() - this.#first.at };
+    this.options.onProgress?.({
+      ...this.#last,
+      runId: this.runId,
+      timeLeftMs: recent ? timeLeftMs(tally, recent) : null,
+      doing: this.#doing.texts,
+      uiUrl: workflowUrl(this.engine, this.workflow.id),
+    });
+  }
+}

@@ -1,0 +1,29 @@
+import { type Env, openServices, type Services } from '../../adapters/services.js';
+import { ConflictError } from '../../domain/problems.js';
+import type { Report } from '../../domain/report/report.js';
+import type { RunRecord } from '../../domain/runs/run.js';
+import { dispatch, type ExecuteOptions, execute } from './execute.js';
+import { checkPriced, checkSteering } from './steer.js';
+
+export type ResumeOptions = ExecuteOptions & { env?: Env };
+
+/** Makes the attempts that a run still lacks, and tries its errors again. It needs only the store. */
+export async function resume(runId: string, options: ResumeOptions = {}): Promise<Report> {
+  const services = await openServices(options.env);
+  return execute(services, await resumable(services, runId, options), options);
+}
+
+/** The same, left for workers to do. */
+export async function resubmit(runId: string, options: ResumeOptions = {}): Promise<void> {
+  const services = await openServices(options.env);
+  await dispatch(services, await resumable(services, runId, options), options);
+}
+
+async function resumable({ runs }: Services, runId: string, options: ResumeOptions): Promise<RunRecord> {
+  const { maxUsd } = checkSteering(options);
+  const run = await runs.get(runId);
+  if (run.importedFrom)
+    throw new ConflictError(`The run ${runId} was imported, so there is nothing to resume.`);
+  await checkPriced({ ...run.suite, maxUsd });
+  return run;
+}

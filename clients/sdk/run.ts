@@ -1,0 +1,47 @@
+import { type Env, openServices, type Services } from '../../adapters/services.js';
+import { type LoadOptions, loadSuite, type SuiteSource } from '../../adapters/suite-files/load-suite.js';
+import type { Report } from '../../domain/report/report.js';
+import type { RunRecord } from '../../domain/runs/run.js';
+import { checkRunId, createRun } from './create-run.js';
+import { dispatch, type ExecuteOptions, execute, hasClusterWorkers } from './execute.js';
+import { checkPriced, checkSteering } from './steer.js';
+
+export interface RunOptions extends ExecuteOptions, Omit<LoadOptions, 'runsHere'> {
+  /** Made up from the suite's name and the time, by default. */
+  id?: string;
+  env?: Env;
+}
+
+/** Runs a suite and resolves with its report. Throws InputError, before anything is spent, for a wrong suite. */
+export async function run(source: SuiteSource, options: RunOptions = {}): Promise<Report> {
+  const services = await openServices(options.env);
+  const runsHere = !(await hasClusterWorkers(services));
+  return execute(services, await record(services, source, options, runsHere), options);
+}
+
+/** Leaves a suite for workers to run, and resolves with the run's id. */
+export async function submit(source: SuiteSource, options: RunOptions = {}): Promise<string> {
+  const services = await openServices(options.env);
+  const created = await record(services, source, options, false);
+  await dispatch(services, created, options);
+  return created.id;
+}
+
+async function record(
+  services: Services,
+  source: SuiteSource,
+  options: RunOptions,
+  runsHere: boolean,
+): Promise<RunRecord> {
+  const { concurrency, maxUsd } = checkSteering(options);
+  await checkRunId(services, options.id);
+  const frozen = await loadSuite(source, services, { ...options, runsHere });
+  // In the record, so that they still hold when the run is resumed.
+  const suite = {
+    ...frozen.suite,
+    concurrency: concurrency ?? frozen.suite.concurrency,
+    maxUsd: maxUsd ?? frozen.suite.maxUsd,
+  };
+  await checkPriced(suite);
+  return createRun(services, { ...frozen, suite, id: options.id });
+}

@@ -1,0 +1,41 @@
+import { type Env, openServices } from '../../adapters/services.js';
+import type { AttemptRef } from '../../domain/orchestration/attempt-ref.js';
+import { InputError, NotFoundError } from '../../domain/problems.js';
+import { listOf } from '../../domain/report/text.js';
+import { caseNamed, variantNamed } from '../../domain/runs/lookup.js';
+import type { AttemptResult } from '../../domain/runs/result.js';
+import type { TraceEvent } from '../../domain/trace/events.js';
+
+export interface Trace extends AttemptRef {
+  events: TraceEvent[];
+  /** Missing while the attempt is under way. */
+  result?: AttemptResult;
+}
+
+export interface TraceOptions {
+  case: string;
+  /** Needed only where the run has several. */
+  variant?: string;
+  /** From 1, which is the default. */
+  attempt?: number;
+  env?: Env;
+}
+
+/** Every prompt, reply, tool call and result of one attempt, so far. */
+export async function trace(runId: string, options: TraceOptions): Promise<Trace> {
+  const { runs } = await openServices(options.env);
+  const run = await runs.get(runId);
+  const variants = run.suite.variants.map(({ id }) => id);
+  const variant = options.variant ?? (variants.length === 1 ? variants[0] : undefined);
+  if (variant === undefined) throw new InputError(`Name one of the run's variants: ${listOf(variants, 10)}`);
+  const ref = {
+    runId,
+    case: caseNamed(run, options.case.normalize()).id,
+    variant: variantNamed(run.suite, variant.normalize()).id,
+    attempt: options.attempt ?? 1,
+  };
+  const result = await runs.result(ref);
+  const events = await runs.trace({ ...ref, runId: result?.inheritedFrom ?? runId });
+  if (result || events.length > 0) return { ...ref, events, result };
+  throw new NotFoundError(`Attempt ${ref.attempt} of ${ref.variant} on ${ref.case} has not been made.`);
+}

@@ -1,0 +1,36 @@
+import pMap from 'p-map';
+import { localContext } from '../../activities/context.js';
+import { kindOf } from '../../activities/kinds/registry.js';
+import { type Env, openServices } from '../../adapters/services.js';
+import { loadSuite, type SuiteSource } from '../../adapters/suite-files/load-suite.js';
+import { messageOf } from '../../domain/problems.js';
+import type { CaseEntry } from '../../domain/runs/run.js';
+import { groupBy } from '../../domain/runs/timings.js';
+import { type CaseCheck, checkCase, type Validation, validationSuite } from '../../domain/runs/validation.js';
+import { createRun } from './create-run.js';
+import { execute } from './execute.js';
+import type { RunOptions } from './run.js';
+
+export type ValidateOptions = Pick<RunOptions, 'select' | 'progress' | 'onProgress' | 'signal'> & {
+  env?: Env;
+};
+
+/** Checks that each case can tell right from wrong: its reference passes, and doing nothing fails. No model is called. */
+export async function validate(source: SuiteSource, options: ValidateOptions = {}): Promise<Validation> {
+  const services = await openServices(options.env);
+  const frozen = await loadSuite(source, services, { ...options, runsHere: false });
+  const run = await createRun(services, { ...frozen, suite: validationSuite(frozen.suite) });
+  await execute(services, run, options);
+  const results = groupBy(await services.runs.results(run.id), (result) => result.case);
+  const context = localContext(services, run.suite, options.signal);
+
+  const check = async (entry: CaseEntry): Promise<CaseCheck> => {
+    const [task, kind] = await Promise.all([services.runs.case(entry), kindOf(entry.kind)]);
+    const inspected = await kind.inspect?.(task, context).then(
+      (problems) => ({ problems, errors: [] }),
+      (error: unknown) => ({ problems: [], errors: [messageOf(error)] }),
+    );
+    return checkCase(entry.id, results.get(entry.id) ?? [], kind.lacksReference?.(task), inspected);
+  };
+  return { runId: run.id, cases: await pMap(run.cases, check, { concurrency: 4, signal: options.signal }) };
+}
