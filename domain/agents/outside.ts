@@ -1,10 +1,58 @@
 import { z } from 'zod';
-import { path } from '../suite/fields.js';
+import { path, variableName } from '../suite/fields.js';
 
-export const commandAgent = z.strictObject({
-  command: z.array(z.string()).min(1),
-  mounts: z.array(path).default([]),
+const mounts = z
+  .array(path)
+  .default([])
+  .describe('Files and folders that it may read, relative to the suite');
+const env = z
+  .record(variableName, z.union([z.string(), z.number(), z.boolean()]).pipe(z.coerce.string()))
+  .optional()
+  .describe('Variables for it. They are stored with the run, so put no secret here');
+
+export const commandAgent = z.strictObject({ command: z.array(z.string()).min(1), mounts, env });
+
+export const cliName = z.enum(['codex', 'claude-code', 'gemini-cli']);
+
+export const cliOptions = z.strictObject({
+  bin: path.optional().describe('The program, where it is not the one on PATH'),
+  inImage: z.boolean().optional().describe("The program is part of the sandbox's image"),
+  args: z.array(z.string()).default([]).describe("Added to the preset's own"),
+  mounts,
+  env,
+});
+
+export const remoteName = z.enum(['openclaw', 'hermes']);
+
+export const remoteOptions = z.strictObject({
+  url: z
+    .url({ protocol: /^https?$/, error: 'expected a URL, such as http://127.0.0.1:8642/v1' })
+    .refine((url) => !/^https?:\/\/[^/]*@/i.test(url), 'keep credentials out of the URL: use apiKeyEnv'),
+  target: z.string().trim().min(1).describe('The agent to ask, sent as the model'),
+  apiKeyEnv: variableName.optional(),
+  insecureTls: z.boolean().optional().describe("Accept the endpoint's certificate unchecked"),
 });
 
 /** Agents that are somebody else's program, and serve every case kind. */
-export const outsideAgents = [commandAgent] as const;
+export const outsideAgents = [
+  cliName,
+  remoteName,
+  commandAgent,
+  z.strictObject({ codex: cliOptions }),
+  z.strictObject({ 'claude-code': cliOptions }),
+  z.strictObject({ 'gemini-cli': cliOptions }),
+  z.strictObject({ openclaw: remoteOptions }),
+  z.strictObject({ hermes: remoteOptions }),
+  z.strictObject({ remote: remoteOptions }),
+] as const;
+
+export type CommandAgent = z.infer<typeof commandAgent>;
+export type CliName = z.infer<typeof cliName>;
+export type CliOptions = z.infer<typeof cliOptions>;
+export type RemoteName = z.infer<typeof remoteName>;
+export type RemoteOptions = z.infer<typeof remoteOptions>;
+
+/** What a suite wrote under an agent's name, if it wrote more than the name. */
+export function optionsOf(spec: string | object): unknown {
+  return typeof spec === 'string' ? undefined : Object.values(spec)[0];
+}

@@ -1,0 +1,93 @@
+import { mkdir, writeFile } from 'node:fs/promises';
+import { dirname, join, resolve } from 'node:path';
+import { filesOf, findCli, missingCli } from '../../../../adapters/gateway/installation.js';
+import type { Mount } from '../../../../adapters/sandbox/sandbox.js';
+import { scratchOf, withScratch } from '../../../../adapters/sandbox/scratch.js';
+import { type CliName, type CliOptions, cliOptions, optionsOf } from '../../../../domain/agents/outside.js';
+import { presets } from '../../../../domain/agents/presets.js';
+import { mcpPath } from '../../../../domain/gateway/variables.js';
+import { Fault } from '../../../../domain/orchestration/faults.js';
+import { describeProblem } from '../../../../domain/problems.js';
+import { modelNamed } from '../../../../domain/runs/lookup.js';
+import type { Agent, AgentContext } from '../agent.js';
+import { accessOf, guardOf } from './access.js';
+import { runProgram } from './run-program.js';
+
+interface Installed {
+  program: string;
+  mounts: Mount[];
+}
+
+const versionPatienceMs = 120_000;
+
+/** A maker's CLI, set up afresh for each try so that nothing of the user's own settings or login applies. */
+export function cliAgent(name: CliName): Agent {
+  return {
+    run: (context) => withScratch(scratchOf(context.services), (folder) => runCli(name, folder, context)),
+  };
+}
+
+async function runCli(name: CliName, folder: string, context: AgentContext): ReturnType<Agent['run']> {
+  const { suite, variant } = context;
+  const options = cliOptions.parse(optionsOf(variant.agent) ?? {});
+  const { model } = modelNamed(suite, variant.model);
+  const confined = suite.sandbox !== 'none';
+  const home = confined ? '/run/retrial/agent' : folder;
+  const access = accessOf(context);
+  const { guard, tools } = guardOf(access, { written: folder, seen: home });
+  return runProgram(context, {
+    tools,
+    async prepare(endpoint) {
+      const { program, mounts } = await installed(name, options, context);
+      const mcpUrl = tools.length > 0 ? endpoint.origin + mcpPath : undefined;
+      const setup = { endpoint, home, mcpUrl, ownTools: access.ownTools, guard, confined };
+      const { args, env, files } = presets[name].launch(setup);
+      for (const [path, text] of Object.entries(files)) {
+        await mkdir(dirname(join(folder, path)), { recursive: true });
+        await writeFile(join(folder, path), text);
+      }
+      const command = {
+        env: { ...env, ...options.env },
+        mounts: [...mounts, { source: folder, target: home, writable: true }],
+      };
+      await recordVersion(name, program, command, context);
+      return { ...command, argv: [program, ...presets[name].headless(model), ...args, ...options.args] };
+    },
+  });
+}
+
+async function installed(name: CliName, options: CliOptions, context: AgentContext): Promise<Installed> {
+  const { suite, services } = context;
+  const mounts = options.mounts.map((mount) => ({ source: resolve(suite.folder, mount) }));
+  if (options.inImage) return { program: options.bin ?? presets[name].bin, mounts };
+  const program = await findCli(name, options.bin, suite.folder, services.env);
+  if (!program) throw new Fault('permanent', describeProblem(missingCli(name, options.bin)));
+  return { program, mounts: [...(await filesOf(program)).map((source) => ({ source })), ...mounts] };
+}
+
+/** Asking also shows that the program runs in this sandbox, so that a broken install is not scored. */
+async function recordVersion(
+  name: CliName,
+  program: string,
+  command: { env: Record<string, string>; mounts: Mount[] },
+  { stage, journal, signal }: AgentContext,
+): Promise<void> {
+  const { title, npmPackage } = presets[name];
+  const patience = AbortSignal.any([signal, AbortSignal.timeout(versionPatienceMs)]);
+  const { code, stdout, stderr } = await stage.exec({
+    ...command,
+    argv: [program, '--version'],
+    signal: patience,
+  });
+  signal.throwIfAborted();
+  const version = code === 0 && /\d+\.\d+\S*/.exec(stdout)?.[0];
+  if (!version) {
+    const fix = `Install it again with npm install -g ${npmPackage}, or add what it needs to its mounts.`;
+    throw new Fault(
+      'permanent',
+      `${title} does not run in the sandbox: ${(stderr || stdout).trim()}\n${fix}`,
+    );
+  }
+  await journal.append({ type: 'output', source: 'agent version', text: version });
+  await journal.append({ type: 'note', text: `The agent was ${title} ${version}.`, caveat: true });
+}

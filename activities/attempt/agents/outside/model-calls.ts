@@ -1,0 +1,156 @@
+import type { ServerResponse } from 'node:http';
+import { z } from 'zod';
+import { Relay } from '../../../../adapters/gateway/relay.js';
+import { type Exchange, Refusal, readJson, sendJson } from '../../../../adapters/gateway/server.js';
+import { Declined, headersFor, type Post, post } from '../../../../adapters/gateway/upstream.js';
+import { apiKeyOf } from '../../../../adapters/models/api-key.js';
+import { ProviderError } from '../../../../adapters/models/provider-error.js';
+import type { Asked, Call, Dialect } from '../../../../domain/gateway/dialect.js';
+import { type Draft, toolCallsOf } from '../../../../domain/gateway/draft.js';
+import { errorBody } from '../../../../domain/gateway/route.js';
+import type { Transcript } from '../../../../domain/gateway/transcript.js';
+import { messageOf } from '../../../../domain/problems.js';
+import { baseUrlOf, type Model } from '../../../../domain/suite/model.js';
+import type { AgentContext } from '../agent.js';
+import { modelCallEvent } from './model-call-event.js';
+import { Turns } from './turns.js';
+import type { Watch } from './watch.js';
+
+const maxBreaksInARow = 5;
+const usageUnknown = 'Some model calls ended with no count of their tokens, so tokens and cost are too low.';
+
+/** Passes an agent's calls to the variant's model, within the budgets and on the record. */
+export class ModelCalls {
+  readonly turns: Turns;
+  /** A failure that the agent was shown and has not got past with a later call. */
+  setback: ProviderError | undefined;
+  readonly #key: string | undefined;
+  #breaks = 0;
+
+  constructor(
+    readonly model: Model,
+    private readonly context: AgentContext,
+    private readonly watch: Watch,
+    private readonly transcript: Transcript,
+  ) {
+    const { services, meter } = context;
+    this.#key = apiKeyOf(model, services.env);
+    // An attempt holds one slot of its model's limit. And a call's cost is known only once it ends.
+    const oneAtATime = Boolean(model.concurrency ?? meter.budget.tokens ?? meter.budget.usd);
+    this.turns = new Turns('model', oneAtATime, meter, watch);
+  }
+
+  async generate(exchange: Exchange, dialect: Dialect, path: string): Promise<void> {
+    const call = { path, body: await readJson(exchange.request) };
+    const { conversation } = await this.#read(dialect, call);
+    const { journal, meter } = this.context;
+    const results = this.transcript.results(conversation, meter.clock.now());
+    await Promise.all(results.map((result) => journal.append(result)));
+    await this.turns.take(async () => {
+      if (exchange.response.closed) return;
+      for (const prompt of this.transcript.prompts(conversation)) await journal.append(prompt);
+      await this.#pass(exchange, dialect, call);
+    });
+  }
+
+  /** Counting tokens is free and optional, so a failure is the agent's to handle. */
+  async count(exchange: Exchange, dialect: Dialect, path: string): Promise<void> {
+    const call = { path, body: await readJson(exchange.request) };
+    const pinned = dialect.pin(call, { provider: this.model.provider, model: this.model.model });
+    try {
+      const reply = await post(this.#request(exchange, pinned));
+      sendJson(exchange.response, 200, await reply.body.text());
+    } catch (error) {
+      this.#show(exchange.response, error);
+    }
+  }
+
+  async #read(dialect: Dialect, call: Call): Promise<Asked> {
+    const asked = readOrRefuse(dialect, call);
+    if (asked.hosted.length > 0) {
+      throw new Refusal(400, `The provider may not act for the agent: remove ${asked.hosted.join(', ')}`);
+    }
+    if (asked.model && asked.model !== this.model.model) {
+      await this.watch.note(
+        `The agent asked for the model ${asked.model} and was given ${this.model.model}.`,
+      );
+    }
+    return asked;
+  }
+
+  async #pass(exchange: Exchange, dialect: Dialect, call: Call): Promise<void> {
+    const { response } = exchange;
+    const { meter } = this.context;
+    const request = this.#request(exchange, dialect.pin(call, this.model));
+    const toolStop = (count: number) => meter.forbids('tool', this.transcript.openCalls + count - 1);
+    const tryOnce = async (): Promise<void> => {
+      const started = performance.now();
+      const relay = new Relay(response, { dialect, call, toolStop });
+      try {
+        await relay.read(await post(request));
+      } catch (error) {
+        if (request.signal.aborted) return this.#record(relay.draft, started);
+        // Until the agent has seen part of a reply, the call can be made again without its knowing.
+        if (!response.headersSent || !(error instanceof ProviderError)) throw error;
+        return this.#breakOff(response, error, performance.now() - started);
+      }
+      this.setback = undefined;
+      this.#breaks = 0;
+      await this.#record(relay.draft, started);
+      if (relay.stop) this.watch.halt(relay.stop);
+      else relay.release();
+    };
+    try {
+      await meter.patiently(this.model, tryOnce);
+    } catch (error) {
+      if (!(error instanceof ProviderError)) throw error;
+      this.setback = error;
+      await this.watch.note(`The provider refused a request. ${error.describe(this.model)}`);
+      this.#show(response, error);
+    }
+  }
+
+  async #record(draft: Draft, started: number): Promise<void> {
+    const { journal, meter } = this.context;
+    const whole = draft.ending !== undefined;
+    const toolCalls = this.transcript.called(whole ? toolCallsOf(draft) : [], meter.clock.now());
+    await journal.append(modelCallEvent(this.model, draft, toolCalls, started));
+    if (!draft.tokens || !whole) await this.watch.note(usageUnknown, true);
+  }
+
+  /** The agent has seen half a reply, so only it can ask again. It gets its time back. */
+  async #breakOff(response: ServerResponse, error: ProviderError, lostMs: number): Promise<void> {
+    const { journal, meter } = this.context;
+    if (++this.#breaks > maxBreaksInARow) throw error.toFault(this.model);
+    this.setback = error;
+    const wait = { type: 'wait', reason: error.describe(this.model), ms: Math.round(lostMs) } as const;
+    await meter.clock.off(() => journal.append(wait), lostMs);
+    response.destroy();
+  }
+
+  /** Some providers quote the key that they were given. */
+  #show(response: ServerResponse, error: unknown): void {
+    const status = (error instanceof ProviderError && error.status) || 502;
+    const body = error instanceof Declined ? error.body : JSON.stringify(errorBody(status, messageOf(error)));
+    sendJson(response, status, this.#key ? body.replaceAll(this.#key, '[redacted]') : body);
+  }
+
+  #request({ request, url }: Exchange, { path, body }: Call): Post {
+    return {
+      url: `${baseUrlOf(this.model)}${path}${url.search}`,
+      headers: headersFor(this.model.provider, this.#key, request.headers),
+      body,
+      signal: this.watch.hangUp,
+    };
+  }
+}
+
+function readOrRefuse(dialect: Dialect, call: Call): Asked {
+  try {
+    return dialect.read(call);
+  } catch (error) {
+    if (!(error instanceof z.ZodError)) throw error;
+    const [{ path, message } = { path: [], message: '' }] = error.issues;
+    throw new Refusal(400, `The request is malformed. ${path.join('.')}: ${message}`);
+  }
+}

@@ -1,0 +1,87 @@
+import { listen } from '../../../../adapters/gateway/server.js';
+import type { Command, Exit } from '../../../../adapters/sandbox/sandbox.js';
+import { type Endpoint, modelVariables, toolVariables } from '../../../../domain/gateway/variables.js';
+import { Fault } from '../../../../domain/orchestration/faults.js';
+import { eventsOf, type Stop, survivingEvents } from '../../../../domain/trace/events.js';
+import type { Tool } from '../../tool.js';
+import type { AgentContext, AgentEnding } from '../agent.js';
+import { accessBreach } from './access.js';
+import { Gateway } from './gateway.js';
+import type { ModelCalls } from './model-calls.js';
+import { Watch } from './watch.js';
+
+export interface Program {
+  /** Retrial's tools that it is offered over MCP. */
+  tools: readonly Tool[];
+  prepare(endpoint: Endpoint): Promise<Pick<Command, 'argv' | 'env' | 'mounts'>>;
+}
+
+/** Runs somebody else's program on the stage, with the prompt on stdin and a gateway as its one way out. */
+export async function runProgram(context: AgentContext, program: Program): Promise<AgentEnding> {
+  const { prompt, meter } = context;
+  const stdin = [prompt.system, prompt.task].filter(Boolean).join('\n\n');
+  const watch = new Watch(context);
+  const gateway = new Gateway(context, watch, program.tools, stdin);
+  const listener = await meter.clock.off(() => listen((exchange) => gateway.serve(exchange)));
+  let exit: Exit;
+  try {
+    const { endpoint, forward } = listener;
+    const command = await meter.clock.off(() => program.prepare(endpoint));
+    const variables = {
+      ...(gateway.calls && modelVariables(endpoint, gateway.calls.model)),
+      ...(program.tools.length > 0 && toolVariables(endpoint)),
+    };
+    exit = await context.stage.exec({
+      ...command,
+      stdin,
+      env: { ...command.env, ...variables },
+      forwards: Object.keys(variables).length > 0 ? [forward] : [],
+      signal: watch.signal,
+    });
+  } finally {
+    await watch.windDown(() => Promise.all([listener.close(), gateway.landed()]));
+  }
+  await recordOutput(context, exit);
+  watch.throwIfFailed();
+  const stop =
+    watch.stop ?? (exit.killed ? meter.timeUp() : undefined) ?? ownStop(context, exit, gateway.calls);
+  const breach = accessBreach(context);
+  if (breach) await watch.note(breach, true);
+  return { answer: exit.stdout.trim(), stop };
+}
+
+async function recordOutput({ journal, signal }: AgentContext, exit: Exit): Promise<void> {
+  signal.throwIfAborted();
+  const { stdout, stderr, code: exitCode, cutBytes } = exit;
+  if (stderr) await journal.append({ type: 'output', source: 'agent stderr', text: stderr });
+  await journal.append({
+    type: 'output',
+    source: 'agent',
+    text: stdout,
+    exitCode,
+    ...(cutBytes && { cutBytes }),
+  });
+}
+
+/** Why a program ended by itself. Throws where that was not its own doing. */
+function ownStop({ journal }: AgentContext, exit: Exit, calls: ModelCalls | undefined): Stop {
+  const crashed = exit.code !== 0;
+  const wasAnswered = eventsOf(survivingEvents(journal.events), 'model_call').length > 0;
+  if (calls?.setback) {
+    const { meaning, message } = calls.setback;
+    if (meaning === 'context_full') return { reason: 'context_full', detail: message };
+    // A provider that refuses the very first request does not suit the agent: the suite is at fault.
+    if (meaning !== 'bad_request' || (crashed && !wasAnswered)) throw calls.setback.toFault(calls.model);
+  }
+  if (!crashed) return { reason: 'answered' };
+  const lastLine = exit.stderr.trim().split('\n').at(-1)?.slice(0, 300);
+  if (!wasAnswered && neverStarted(exit)) {
+    throw new Fault('permanent', `The agent could not start: ${lastLine}. Add what it needs to its mounts.`);
+  }
+  return { reason: 'crashed', detail: [`exited with ${exit.code}`, lastLine].filter(Boolean).join(': ') };
+}
+
+/** The program, or the interpreter that its first line names, is not in the sandbox. */
+function neverStarted({ code, stdout, stderr }: Exit): boolean {
+  return (code === 126 || code === 127) && !stdout && /^\S*(launcher\.sh|command\.sh|\/env): /.test(stderr);
+}

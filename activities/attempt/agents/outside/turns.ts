@@ -1,0 +1,45 @@
+import pLimit, { type LimitFunction } from 'p-limit';
+import { Refusal } from '../../../../adapters/gateway/server.js';
+import type { Meter } from '../../meter.js';
+import type { Watch } from './watch.js';
+
+/** Time for a program that is refused to print what it has. */
+const graceMs = 3000;
+const maxWaiting = 64;
+
+/** Admits one kind of an agent's calls, so many at a time, for as long as its budgets last. */
+export class Turns {
+  readonly #limit: LimitFunction;
+  readonly #inFlight = new Set<Promise<unknown>>();
+
+  constructor(
+    private readonly kind: 'model' | 'tool',
+    oneAtATime: boolean,
+    private readonly meter: Meter,
+    private readonly watch: Watch,
+  ) {
+    this.#limit = pLimit(oneAtATime ? 1 : maxWaiting);
+  }
+
+  /** Calls in flight count against the budget, and have their replies before the agent is stopped. */
+  async take<T>(work: () => Promise<T>): Promise<T> {
+    if (this.#limit.pendingCount >= maxWaiting) throw new Refusal(429, 'Too many calls at once');
+    return this.#limit(async () => {
+      const forbidden = () => this.meter.forbids(this.kind, this.#inFlight.size);
+      while (this.#inFlight.size > 0 && forbidden()) await Promise.race(this.#inFlight);
+      const stop = this.watch.open ? forbidden() : undefined;
+      if (stop) this.watch.halt(stop, graceMs);
+      // Not 429, which agents take as a reason to try again.
+      if (!this.watch.open) throw new Refusal(402, `The agent ${this.watch.stop?.detail ?? 'has ended'}`);
+      const working = work();
+      const landed = working.catch(() => undefined).finally(() => this.#inFlight.delete(landed));
+      this.#inFlight.add(landed);
+      return working;
+    });
+  }
+
+  /** Resolves when the calls now in flight are on record. */
+  async landed(): Promise<void> {
+    await Promise.all(this.#inFlight);
+  }
+}

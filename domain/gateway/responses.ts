@@ -1,0 +1,111 @@
+import { z } from 'zod';
+import { content, count, type Dialect, hostedAmong, type Said, text, withSettings } from './dialect.js';
+import type { Draft } from './draft.js';
+
+const tools = z.array(z.object({ type: text })).nullish();
+
+const inputItem = z.object({
+  type: text,
+  role: text,
+  content,
+  call_id: text,
+  output: z.unknown().optional(),
+  tools,
+});
+
+const request = z.object({
+  model: z.string().optional(),
+  instructions: content,
+  input: z.union([z.string(), z.array(inputItem)]),
+  tools,
+});
+
+const outputItem = z.looseObject({
+  type: z.string(),
+  content,
+  summary: content,
+  call_id: text,
+  name: text,
+  namespace: text,
+});
+
+const response = z.object({
+  status: text,
+  incomplete_details: z.object({ reason: text }).nullish(),
+  output: z.array(outputItem).nullish(),
+  usage: z
+    .object({
+      input_tokens: count,
+      output_tokens: count,
+      input_tokens_details: z.object({ cached_tokens: count }).nullish(),
+    })
+    .nullish(),
+});
+
+const event = z.looseObject({ type: text });
+
+function saidOf(item: z.infer<typeof inputItem>): Said {
+  if (item.type?.endsWith('_output')) {
+    const output = content.safeParse(item.output).data ?? JSON.stringify(item.output);
+    return { role: 'tool', callId: item.call_id ?? undefined, output };
+  }
+  if (item.role === 'system' || item.role === 'developer') return { role: 'system', text: item.content };
+  return item.role === 'user' ? { role: 'user', text: item.content } : { role: 'assistant' };
+}
+
+function takeItem(draft: Draft, item: z.infer<typeof outputItem>): void {
+  if (item.type === 'message') draft.text += item.content;
+  if (item.type === 'reasoning') draft.reasoning += item.content || item.summary;
+  if (!item.call_id) return;
+  const name = [item.namespace, item.name ?? item.type.replace(/_call$/, '')].filter(Boolean).join('__');
+  const input =
+    typeof item.arguments === 'string'
+      ? { json: item.arguments }
+      : { input: item.arguments ?? item.input ?? item.action ?? item.operation };
+  draft.toolCalls.set(draft.toolCalls.size, { id: item.call_id, name, ...input });
+}
+
+function takeWhole(draft: Draft, whole: unknown): void {
+  const { status, incomplete_details, output, usage } = response.parse(whole);
+  // A stream's last event repeats its items, unless the client asked it not to.
+  if (!draft.text && !draft.reasoning && draft.toolCalls.size === 0) {
+    for (const item of output ?? []) takeItem(draft, item);
+  }
+  draft.ending = incomplete_details?.reason ?? status ?? (output ? 'completed' : undefined);
+  if (!usage) return;
+  const cacheRead = usage.input_tokens_details?.cached_tokens ?? 0;
+  draft.tokens = { input: usage.input_tokens, output: usage.output_tokens, cacheRead, cacheWrite: 0 };
+}
+
+/** OpenAI's Responses. */
+export const responses: Dialect = {
+  providers: ['openai', 'openai-compatible'],
+  path: /^\/responses$/,
+  countPath: /^\/responses\/input_tokens$/,
+
+  read({ body }) {
+    const { model, instructions, input, tools } = request.parse(body);
+    const items = typeof input === 'string' ? [{ role: 'user', content: input }] : input;
+    const offered = [tools, ...items.map((item) => ('tools' in item ? item.tools : []))];
+    return {
+      model,
+      conversation: [{ role: 'system', text: instructions }, ...items.map(saidOf)],
+      hosted: [...offered.flatMap(hostedAmong), ...(body.background ? ['background'] : [])],
+    };
+  },
+
+  pin: ({ path, body }, { model, temperature, maxOutputTokens }) => ({
+    path,
+    body: withSettings(body, { model, temperature, max_output_tokens: maxOutputTokens }),
+  }),
+
+  takeWhole,
+
+  takeEvent(draft, data) {
+    const { type, item, response } = event.safeParse(data).data ?? {};
+    if (type === 'response.output_item.done') takeItem(draft, outputItem.parse(item));
+    if (type !== 'response.completed' && type !== 'response.incomplete') return;
+    takeWhole(draft, response);
+    draft.ending ??= 'completed';
+  },
+};

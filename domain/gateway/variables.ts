@@ -1,0 +1,29 @@
+import type { Model } from '../suite/model.js';
+
+/** The gateway as a program in the sandbox reaches it. */
+export interface Endpoint {
+  origin: string;
+  /** The stand-in key, good for this try alone. */
+  key: string;
+}
+
+export const mcpPath = '/mcp';
+
+/** The variables by which each provider's own clients find their server. */
+export function modelVariables(
+  { origin, key }: Endpoint,
+  { provider, model }: Model,
+): Record<string, string> {
+  const openai = { OPENAI_BASE_URL: `${origin}/v1`, OPENAI_API_BASE: `${origin}/v1`, OPENAI_API_KEY: key };
+  const variables = {
+    openai,
+    'openai-compatible': openai,
+    anthropic: { ANTHROPIC_BASE_URL: origin, ANTHROPIC_API_KEY: key },
+    google: { GOOGLE_GEMINI_BASE_URL: origin, GEMINI_BASE_URL: origin, GEMINI_API_KEY: key },
+  };
+  return { ...variables[provider], RETRIAL_MODEL: model };
+}
+
+export function toolVariables({ origin, key }: Endpoint): Record<string, string> {
+  return { RETRIAL_MCP_URL: `${origin}${mcpPath}`, RETRIAL_MCP_TOKEN: key };
+}
