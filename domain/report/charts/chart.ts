@@ -2,6 +2,7 @@ import { z } from 'zod';
 import type { AttemptResult } from '../../runs/result.js';
 import { mean } from '../../statistics/descriptive.js';
 import { formatNumber } from '../text.js';
+import type { Terms } from './terms.js';
 
 /** A bar before it is scaled: its figure, and the attempts behind it with the most telling first. */
 export interface Reading {
@@ -22,14 +23,12 @@ export interface Chart {
   columns: (z.infer<typeof chartColumn> & { read(results: AttemptResult[]): Reading })[];
 }
 
-type Titles<Key extends string> = Record<Key, [title: string, about?: string]>;
-
 /** A column for each key, counting how often the attempts show it. */
 export function tallies<Key extends string>(
-  titles: Titles<Key>,
+  terms: Terms<Key>,
   keysOf: (result: AttemptResult) => NoInfer<Key> | NoInfer<Key>[] | undefined,
 ): Chart['columns'] {
-  return columnsOf(titles, (key, results) => {
+  return columnsOf(terms, (key, results) => {
     const hits = results.flatMap((result) =>
       [keysOf(result)].flat().flatMap((found) => (found === key ? [result] : [])),
     );
@@ -39,11 +38,11 @@ export function tallies<Key extends string>(
 
 /** A column for each key, with its mean over the attempts that have a figure for it. */
 export function means<Key extends string>(
-  titles: Titles<Key>,
+  terms: Terms<Key>,
   figureOf: (result: AttemptResult, key: Key) => number | undefined,
   { format, first }: { format(value: number | null): string; first: 'lowest' | 'highest' },
 ): Chart['columns'] {
-  return columnsOf(titles, (key, results) => {
+  return columnsOf(terms, (key, results) => {
     const measured = results
       .flatMap((result) => {
         const figure = figureOf(result, key);
@@ -56,11 +55,11 @@ export function means<Key extends string>(
 }
 
 function columnsOf<Key extends string>(
-  titles: Titles<Key>,
+  terms: Terms<Key>,
   read: (key: Key, results: AttemptResult[]) => Reading,
 ): Chart['columns'] {
-  return (Object.keys(titles) as Key[]).map((id) => {
-    const [title, about] = titles[id];
+  return (Object.keys(terms) as Key[]).map((id) => {
+    const [title, about] = terms[id];
     return { id, title, about, read: (results) => read(id, results) };
   });
 }
