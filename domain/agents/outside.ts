@@ -30,6 +30,7 @@ export const remoteOptions = z.strictObject({
     .refine((url) => !/^https?:\/\/[^/]*@/i.test(url), 'keep credentials out of the URL: use apiKeyEnv'),
   target: z.string().trim().min(1).describe('The agent to ask, sent as the model'),
   apiKeyEnv: variableName.optional(),
+  tools: z.boolean().optional().describe("false keeps Retrial's tools out of the request"),
   insecureTls: z.boolean().optional().describe("Accept the endpoint's certificate unchecked"),
 });
 

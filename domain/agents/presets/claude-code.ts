@@ -7,6 +7,7 @@ export const claudeCode: Preset = {
   bin: 'claude',
   npmPackage: '@anthropic-ai/claude-code',
   providers: ['anthropic', 'openai-compatible'],
+  fileTools,
 
   headless: (model) => ['-p', '--output-format', 'text', ...(model ? ['--model', model] : [])],
 

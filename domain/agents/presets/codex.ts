@@ -1,7 +1,7 @@
 import { hookBefore, type Preset, type Setup } from './preset.js';
 
-/** A JSON string, number or boolean is a TOML one too. */
-function toml(settings: Record<string, string | number | boolean>): string {
+/** A JSON string, number, boolean or list is a TOML one too. */
+function toml(settings: Record<string, string | number | boolean | string[]>): string {
   return Object.entries(settings)
     .map(([key, value]) => `${key} = ${JSON.stringify(value)}\n`)
     .join('');
@@ -24,6 +24,8 @@ function config({ endpoint, mcpUrl, ownTools }: Setup): string {
       'mcp_servers.retrial.url': mcpUrl,
       'mcp_servers.retrial.bearer_token_env_var': 'RETRIAL_MCP_TOKEN',
       'mcp_servers.retrial.required': true,
+      // Otherwise the model must search for the tools that its prompt tells it to use.
+      'mcp_servers.retrial.omit_tools_from': ['deferred'],
       'mcp_servers.retrial.startup_timeout_sec': 120,
       'mcp_servers.retrial.tool_timeout_sec': 3600,
     }),
@@ -36,6 +38,7 @@ export const codex: Preset = {
   bin: 'codex',
   npmPackage: '@openai/codex',
   providers: ['openai', 'openai-compatible'],
+  fileTools: ['exec_command', 'shell', 'shell_command', 'apply_patch', 'view_image'],
 
   headless: (model) => ['exec', '--ephemeral', '--skip-git-repo-check', ...(model ? ['--model', model] : [])],
 

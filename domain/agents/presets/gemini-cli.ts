@@ -18,6 +18,7 @@ export const geminiCli: Preset = {
   bin: 'gemini',
   npmPackage: '@google/gemini-cli',
   providers: ['google'],
+  fileTools,
 
   headless: (model) => ['--output-format', 'text', ...(model ? ['--model', model] : [])],
 

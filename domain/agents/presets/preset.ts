@@ -29,6 +29,8 @@ export interface Preset {
   readonly npmPackage: string;
   /** The providers whose API it speaks, its maker's first. */
   readonly providers: readonly Provider[];
+  /** Its own tools that reach files, as the model calls them. */
+  readonly fileTools: readonly string[];
   /** The arguments for one task, with whatever settings and login it finds. */
   headless(model?: string): string[];
   /** What to add to those, so that it talks to the gateway and to nothing else. */

@@ -9,9 +9,6 @@ const searchTool = 'search_code';
 const searchFirstRefusal = `Search with ${searchTool} first. Until then the files are closed.`;
 const noFilesRefusal = 'There are no files here. Use the tools of the retrial server.';
 
-/** An agent's own tools that touch no file. */
-const bookkeeping = /todo|plan|topic|^task(create|update|get|list)$/i;
-
 /** How an outside agent gets at its case. */
 export interface Access {
   /** Retrial's tools that it is offered over MCP. */
@@ -58,14 +55,16 @@ export function guardOf(
 }
 
 /** What the report must say where the access mode could not be enforced, and was not kept. */
-export function accessBreach(context: AgentContext): string | undefined {
+export function accessBreach(context: AgentContext, fileTools?: readonly string[]): string | undefined {
   if (context.stage.objection?.())
     return `The agent ended without using ${searchTool}, which its access mode requires.`;
   if (!accessOf(context).searchFirst) return undefined;
   const results = eventsOf(survivingEvents(context.journal.events), 'tool_result');
   const search = results.findIndex(({ name, facts }) => name === searchTool && !facts?.own);
   const early = results.slice(0, Math.max(search, 0)).filter(({ facts }) => facts?.own);
-  return early.some(({ name, output }) => !bookkeeping.test(name) && !output.includes(searchFirstRefusal))
+  return early.some(
+    ({ name, output }) => (fileTools?.includes(name) ?? true) && !output.includes(searchFirstRefusal),
+  )
     ? `The agent used tools of its own before ${searchTool}, which hybrid access could not prevent.`
     : undefined;
 }

@@ -37,6 +37,7 @@ async function runCli(name: CliName, folder: string, context: AgentContext): Ret
   const { guard, tools } = guardOf(access, { written: folder, seen: home });
   return runProgram(context, {
     tools,
+    fileTools: presets[name].fileTools,
     async prepare(endpoint) {
       const { program, mounts } = await installed(name, options, context);
       const mcpUrl = tools.length > 0 ? endpoint.origin + mcpPath : undefined;

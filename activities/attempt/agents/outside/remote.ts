@@ -1,44 +1,87 @@
 import { askRemote } from '../../../../adapters/gateway/remote.js';
 import { apiKeyOf } from '../../../../adapters/models/api-key.js';
 import { ProviderError } from '../../../../adapters/models/provider-error.js';
+import type { RemoteOptions } from '../../../../domain/agents/outside.js';
 import { remoteOf } from '../../../../domain/agents/remote.js';
+import type { Json } from '../../../../domain/gateway/dialect.js';
 import { toolCallsOf } from '../../../../domain/gateway/draft.js';
 import { Fault } from '../../../../domain/orchestration/faults.js';
 import type { Model } from '../../../../domain/suite/model.js';
-import type { Agent } from '../agent.js';
+import { eventsOf, type Stop, survivingEvents, type TraceEvent } from '../../../../domain/trace/events.js';
+import { callTool, describeTool } from '../../call-tool.js';
+import type { Agent, AgentContext } from '../agent.js';
 import { modelCallEvent } from './model-call-event.js';
 
 const unobserved =
-  'A remote agent ran outside the sandbox. Its model, its calls to models and tools, its cost and what it ' +
-  'could reach were not observed, only its time was limited, and its tokens are those that it reported.';
+  "A remote agent ran outside the sandbox. Not observed or limited: its model and that model's calls, its " +
+  'own tools, its cost, and what it could reach. Its tokens are those that it reported.';
+const noToolUsed = "A remote agent used none of Retrial's tools, so its trace shows nothing of its work.";
 
-/** An agent on somebody's server, asked once through an OpenAI-compatible endpoint. */
+/** An agent on somebody's server, behind an OpenAI-compatible endpoint. Retrial's tools are its way to the stage. */
 export const remoteAgent: Agent = {
-  async run({ variant, services, prompt, meter, journal }) {
+  async run(context) {
+    const { variant, services, journal } = context;
     const remote = remoteOf(variant.agent, services.env);
     if (!remote) throw new Fault('permanent', `The variant ${variant.id} names no remote agent`);
-    const { url: baseUrl, target, apiKeyEnv } = remote;
-    const endpoint: Model = { provider: 'openai-compatible', model: target, baseUrl, apiKeyEnv };
-    const key = apiKeyOf(endpoint, services.env);
     await journal.append({ type: 'note', text: unobserved, caveat: true });
-    const askOnce = async () => {
+    let stop: Stop | undefined;
+    while (!stop) stop = context.meter.forbids('model') ?? (await takeTurn(remote, context));
+    const events = survivingEvents(journal.events);
+    if (eventsOf(events, 'tool_result').length === 0) {
+      await journal.append({ type: 'note', text: noToolUsed, caveat: true });
+    }
+    return { answer: eventsOf(events, 'model_call').at(-1)?.text.trim() ?? '', stop };
+  },
+};
+
+async function takeTurn(remote: RemoteOptions, context: AgentContext): Promise<Stop | undefined> {
+  const { meter, journal } = context;
+  const stop = await ask(remote, context);
+  if (stop) return stop;
+  const toolCalls = eventsOf(journal.events, 'model_call').at(-1)?.toolCalls ?? [];
+  for (const call of toolCalls) {
+    const spent = meter.forbids('tool');
+    if (spent) return spent;
+    await callTool(context, call);
+  }
+  return toolCalls.length > 0 ? undefined : { reason: 'answered' };
+}
+
+async function ask(remote: RemoteOptions, context: AgentContext): Promise<Stop | undefined> {
+  const { services, prompt, stage, meter, journal } = context;
+  const { url: baseUrl, target, apiKeyEnv } = remote;
+  const endpoint: Model = { provider: 'openai-compatible', model: target, baseUrl, apiKeyEnv };
+  const key = apiKeyOf(endpoint, services.env);
+  const since = survivingEvents(journal.events).flatMap(messagesOf);
+  const request = { ...prompt, since, tools: remote.tools === false ? [] : stage.tools.map(describeTool) };
+  try {
+    await meter.patiently(endpoint, async () => {
       const started = performance.now();
-      const draft = await askRemote(remote, key, prompt, meter.signal).catch((error: unknown) => {
+      const draft = await askRemote(remote, key, request, meter.signal).catch((error: unknown) => {
         // It may have acted already, so only a fresh stage can be given the task again.
         const midWork = error instanceof ProviderError && error.meaning === 'outage';
         throw midWork ? new Fault('infrastructure', error.describe(endpoint)) : error;
       });
       await journal.append(modelCallEvent(target, draft, toolCallsOf(draft), started));
-      return draft.text.trim();
-    };
-    try {
-      return { answer: await meter.patiently(endpoint, askOnce), stop: { reason: 'answered' } };
-    } catch (error) {
-      const stop = meter.timeUp();
-      if (stop) return { answer: '', stop };
-      if (!(error instanceof ProviderError)) throw error;
-      if (error.meaning !== 'context_full') throw error.toFault(endpoint);
-      return { answer: '', stop: { reason: 'context_full', detail: error.message } };
-    }
-  },
-};
+    });
+    return undefined;
+  } catch (error) {
+    const timeUp = meter.timeUp();
+    if (timeUp) return timeUp;
+    if (!(error instanceof ProviderError)) throw error;
+    if (error.meaning !== 'context_full') throw error.toFault(endpoint);
+    return { reason: 'context_full', detail: error.message };
+  }
+}
+
+function messagesOf(event: TraceEvent): Json[] {
+  if (event.type === 'tool_result')
+    return [{ role: 'tool', tool_call_id: event.callId, content: event.output }];
+  if (event.type !== 'model_call') return [];
+  const calls = event.toolCalls.map(({ id, name, input }) => ({
+    id,
+    type: 'function',
+    function: { name, arguments: JSON.stringify(input) },
+  }));
+  return [{ role: 'assistant', content: event.text, tool_calls: calls }];
+}

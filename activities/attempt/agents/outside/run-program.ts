@@ -13,6 +13,8 @@ import { Watch } from './watch.js';
 export interface Program {
   /** Retrial's tools that it is offered over MCP. */
   tools: readonly Tool[];
+  /** Which of its own tools reach files, where that is known. */
+  fileTools?: readonly string[];
   prepare(endpoint: Endpoint): Promise<Pick<Command, 'argv' | 'env' | 'mounts'>>;
 }
 
@@ -45,7 +47,7 @@ export async function runProgram(context: AgentContext, program: Program): Promi
   watch.throwIfFailed();
   const stop =
     watch.stop ?? (exit.killed ? meter.timeUp() : undefined) ?? ownStop(context, exit, gateway.calls);
-  const breach = accessBreach(context);
+  const breach = accessBreach(context, program.fileTools);
   if (breach) await watch.note(breach, true);
   return { answer: exit.stdout.trim(), stop };
 }
