@@ -2,7 +2,6 @@
 import { createPatch } from 'diff';
 import type { Octokit } from 'octokit';
 import { type Reference, referenceName } from '../../domain/github/reference.js';
-import { sectionsOf } from '../../domain/patch/diff.js';
 import { InputError } from '../../domain/problems.js';
 import { hasStatus } from './client.js';
 
@@ -38,7 +37,7 @@ export async function pullDiff(
 /** Refused past 300 files or 20,000 lines. */
 async function wholeDiff(github: Octokit, { owner, repo, number }: Change): Promise<string[]> {
   const request = { owner, repo, pull_number: number, mediaType: { format: 'diff' }, request: unparsed };
-  return sectionsOf(await bytesOf(await github.rest.pulls.get(request)));
+  return (await bytesOf(await github.rest.pulls.get(request))).split(/(?<=\n)(?=diff --git )/);
 }
 
 async function diffByFile(github: Octokit, change: Change): Promise<string[]> {

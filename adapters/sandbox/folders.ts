@@ -34,27 +34,41 @@ export function isWithin(folder: string, path: string): boolean {
   return !/^\.\.(\/|$)/.test(relative(folder, path));
 }
 
-/**
- * A mount point may lie in a folder that earlier commands could write. A link or a file left on the way
- * to it would break the sandbox, or have it make the mount point outside.
- */
+interface MountPoint {
+  /** The writable folder that it lies in, and its own place there, both on the worker's disk. */
+  folder: string;
+  path: string;
+  source: string;
+}
+
+/** The mounts that lie in folders which commands can write. */
+export function mountPoints(writable: Required<Mount>[], mounts: Required<Mount>[]): MountPoint[] {
+  return writable.flatMap((folder) =>
+    mounts
+      .filter(({ target }) => isWithin(folder.target, target))
+      .map(({ source, target }) => ({
+        folder: folder.source,
+        path: join(folder.source, relative(folder.target, target)),
+        source,
+      })),
+  );
+}
+
+/** A link or a file left on the way to a mount point would break the sandbox, or have it make the point outside. */
 export async function clearMountPoints(
   writable: Required<Mount>[],
   mounts: Required<Mount>[],
 ): Promise<void> {
-  for (const folder of writable) {
-    for (const { source, target } of mounts.filter((mount) => isWithin(folder.target, mount.target))) {
-      const last = join(folder.source, relative(folder.target, target));
-      const endsInFile = !(await stat(source)).isDirectory();
-      let path = folder.source;
-      for (const part of ['', ...relative(folder.target, target).split('/')]) {
-        path = join(path, part);
-        const found = await lstat(path).catch(() => undefined);
-        if (!found) break;
-        const fits = path === last && endsInFile ? found.isFile() : found.isDirectory();
-        if (fits) await chmod(path, found.mode | 0o700);
-        else await rm(path, { recursive: true, force: true });
-      }
+  for (const point of mountPoints(writable, mounts)) {
+    const endsInFile = !(await stat(point.source)).isDirectory();
+    let path = point.folder;
+    for (const part of ['', ...relative(point.folder, point.path).split('/')]) {
+      path = join(path, part);
+      const found = await lstat(path).catch(() => undefined);
+      if (!found) break;
+      const fits = path === point.path && endsInFile ? found.isFile() : found.isDirectory();
+      if (fits) await chmod(path, found.mode | 0o700);
+      else await rm(path, { recursive: true, force: true });
     }
   }
 }

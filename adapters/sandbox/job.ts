@@ -6,9 +6,8 @@ import type { Command, Exit, Forward } from './sandbox.js';
 export interface Setting {
   cwd: string;
   env: Record<string, string>;
-  forwards: Forward[];
-  /** The Node that runs the relay. */
-  node: string;
+  /** For a relay beside the command, which the worker's own Node runs. */
+  forwards?: Forward[];
   /** Where the job's folder appears, if not at its own path. */
   jobPath?: string;
 }
@@ -32,7 +31,7 @@ export async function withJob(
       copyFile(new URL('launcher.sh', import.meta.url), join(dir, 'launcher.sh')),
       writeFile(join(dir, 'stdin'), command.stdin ?? ''),
       writeFile(join(dir, 'command.sh'), commandScript(command, setting)),
-      setting.forwards.length > 0 && writeRelay(dir, setting),
+      setting.forwards?.length && writeRelay(dir, setting),
     ]);
     return await run(dir);
   } finally {
@@ -59,8 +58,8 @@ function commandScript({ argv, env }: Command, setting: Setting): string {
   return script.includes('\0') ? 'echo "A command cannot contain a NUL byte" >&2; exit 126' : script;
 }
 
-async function writeRelay(dir: string, { node, forwards, jobPath = dir }: Setting): Promise<void> {
-  const argv = [node, join(jobPath, 'relay.cjs'), JSON.stringify(forwards)];
+async function writeRelay(dir: string, { forwards, jobPath = dir }: Setting): Promise<void> {
+  const argv = [process.execPath, join(jobPath, 'relay.cjs'), JSON.stringify(forwards)];
   await copyFile(new URL('relay.cjs', import.meta.url), join(dir, 'relay.cjs'));
   await writeFile(join(dir, 'relay.sh'), `exec ${argv.map(quote).join(' ')}`);
 }

@@ -1,8 +1,9 @@
-import { existsSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
 import { readFile, realpath } from 'node:fs/promises';
-import { basename, dirname, join, resolve } from 'node:path';
+import { basename, dirname, join, relative, resolve } from 'node:path';
 import { execa } from 'execa';
 import { Fault } from '../../domain/orchestration/faults.js';
+import { isWithin } from './folders.js';
 import type { Forward, Mount } from './sandbox.js';
 
 export const systemPath = ['/usr/local/sbin', '/usr/local/bin', '/usr/sbin', '/usr/bin', '/sbin', '/bin'];
@@ -44,6 +45,19 @@ export function mountedPath(mounts: Mount[]): string[] {
   return mounts
     .filter(({ source, writable }) => !writable && existsSync(join(source, 'bin')))
     .map(({ source, target = source }) => join(target, 'bin'));
+}
+
+export function existing(paths: string[]): string[] {
+  return [...new Set(paths.filter((path) => existsSync(path)).map((path) => realpathSync(path)))];
+}
+
+/** Where mounts would show folders that must stay out of sight. */
+export function hiddenIn(mounts: Required<Mount>[], hidden: string[]): string[] {
+  return mounts.flatMap(({ source, target }) =>
+    existing(hidden)
+      .filter((path) => path !== source && isWithin(source, path))
+      .map((path) => join(target, relative(source, path))),
+  );
 }
 
 /** Sockets get short paths inside, since a socket's path is cut at 108 bytes. */

@@ -35,8 +35,7 @@ async function exec(command: Command, folders: Folders, mounts: Mount[], env: En
   const setting = {
     cwd: folders.files,
     env: { PATH: path.join(':'), HOME: folders.home, TMPDIR: folders.tmp },
-    forwards: command.forwards ?? [],
-    node: process.execPath,
+    forwards: command.forwards,
   };
   return withJob(folders.root, command, setting, (dir) =>
     supervise({ argv: launcherArgv(dir), dir, confined: false }, command),

@@ -1,9 +1,10 @@
 import { readFile } from 'node:fs/promises';
 import { Fault } from '../../domain/orchestration/faults.js';
 import { messageOf, type Problem } from '../../domain/problems.js';
-import type { SandboxSetting } from '../../domain/suite/sandbox.js';
+import { containerSetting, type SandboxSetting, sandboxName } from '../../domain/suite/sandbox.js';
 import type { Services } from '../services.js';
 import { Bubblewrap } from './bubblewrap/bubblewrap.js';
+import { ContainerSandbox } from './container/container.js';
 import { noSandbox } from './none.js';
 import type { Sandbox } from './sandbox.js';
 
@@ -23,8 +24,8 @@ export async function openSandbox(
   try {
     return await remembered(setting, services);
   } catch (cause) {
-    if (trusted) return noSandbox(services.env);
-    const { message, fix } = await explain(cause);
+    if (trusted && setting === undefined) return noSandbox(services.env);
+    const { message, fix } = await explain(setting, cause);
     throw new Fault('infrastructure', `${message}. ${fix}`, { cause });
   }
 }
@@ -35,7 +36,11 @@ export async function sandboxProblem(
   services: Services,
   { trusted }: Trust,
 ): Promise<Problem | undefined> {
-  return trusted ? undefined : remembered(setting, services).then(() => undefined, explain);
+  if (trusted && setting === undefined) return undefined;
+  return remembered(setting, services).then(
+    () => undefined,
+    (error) => explain(setting, error),
+  );
 }
 
 function remembered(setting: SandboxSetting | undefined, services: Services): Promise<Sandbox> {
@@ -48,16 +53,26 @@ function remembered(setting: SandboxSetting | undefined, services: Services): Pr
 }
 
 async function start(setting: SandboxSetting | undefined, services: Services): Promise<Sandbox> {
+  const container = containerSetting(setting);
+  if (container) return ContainerSandbox.start(container, services);
   return setting === 'none' ? noSandbox(services.env) : Bubblewrap.start(services);
 }
 
-async function explain(error: unknown): Promise<Problem> {
+async function explain(setting: SandboxSetting | undefined, error: unknown): Promise<Problem> {
+  const name = sandboxName(setting);
+  const message = `${name} does not work here: ${messageOf(error).replace(/\.$/, '')}`;
+  if (containerSetting(setting)) {
+    return { field: 'sandbox', message, fix: `Install and start it, so that \`${name} info\` answers.` };
+  }
+  const others =
+    'set "sandbox: docker" or "sandbox: podman" in the suite, or "sandbox: none" to run agents unconfined.';
+  return { field: 'sandbox', message, fix: `${await bubblewrapFix()} ${others}` };
+}
+
+async function bubblewrapFix(): Promise<string> {
+  if (process.platform !== 'linux') return 'On this system,';
   const restriction = '/proc/sys/kernel/apparmor_restrict_unprivileged_userns';
-  const restricted = (await readFile(restriction, 'utf8').catch(() => '')).trim() === '1';
-  const fix = restricted ? 'Ubuntu restricts user namespaces.' : 'Allow user namespaces.';
-  return {
-    field: 'sandbox',
-    message: `bubblewrap does not work here: ${messageOf(error)}`,
-    fix: `${fix} To run agents unconfined, set "sandbox: none" in the suite.`,
-  };
+  return (await readFile(restriction, 'utf8').catch(() => '')).trim() === '1'
+    ? 'Ubuntu restricts user namespaces: give bwrap an AppArmor profile that allows userns. Otherwise'
+    : 'It needs the bubblewrap package, and user namespaces. Otherwise';
 }

@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { dirname, join, resolve } from 'node:path';
@@ -18,10 +18,12 @@ export interface Subject {
   setting: SandboxSetting;
   options?: WorkspaceOptions;
   confines: boolean;
+  /** Variables that lead to the sandbox's programs, once they are ready. */
+  prepare?(): Promise<Record<string, string>>;
 }
 
 /** What every sandbox must do. */
-export function sandboxContract({ setting, options, confines }: Subject): void {
+export function sandboxContract({ setting, options, confines, prepare }: Subject): void {
   const folder = folders();
   const env = { ...process.env, RETRIAL_HOME: folder(), PROVIDER_KEY: 'made-up' };
   const base = folder({ 'a.txt': 'a\n', 'src/b.txt': 'b\n' });
@@ -44,6 +46,7 @@ export function sandboxContract({ setting, options, confines }: Subject): void {
       const workspace = await sandbox.open(${JSON.stringify({ base, ...options })});`;
     const child = spawn(process.execPath, ['--input-type=module', '-e', preamble + script], {
       env,
+      detached: true,
       stdio: ['ignore', 'pipe', 'inherit'],
     });
     onTestFinished(() => void child.kill('SIGKILL'));
@@ -52,6 +55,7 @@ export function sandboxContract({ setting, options, confines }: Subject): void {
   }
 
   beforeAll(async () => {
+    Object.assign(env, await prepare?.());
     services = await openServices(env);
     sandbox = await openSandbox(setting, services, { trusted: false });
   });
@@ -152,6 +156,19 @@ export function sandboxContract({ setting, options, confines }: Subject): void {
     expect(existsSync(root)).toBe(false);
   });
 
+  it('goes on through a Ctrl-C, which the worker alone decides about', async () => {
+    const { command, running } = nap();
+    const { child, said } = worker(`
+      const stop = new AbortController();
+      process.on('SIGINT', () => setTimeout(() => stop.abort(), 300));
+      const { killed } = await workspace.exec({ argv: ['sh', '-c', '${command}'], signal: stop.signal });
+      await workspace.close();
+      console.log(JSON.stringify({ killed }));`);
+    await expect.poll(running, patiently).toBe(1);
+    process.kill(-(child.pid ?? Number.NaN), 'SIGINT');
+    expect(await said).toEqual({ killed: true });
+  });
+
   it('huge output: 600 MB leaves memory flat, and the cut is recorded', async () => {
     const { said, ended } = worker(`
       const before = process.resourceUsage().maxRSS;
@@ -182,9 +199,9 @@ export function sandboxContract({ setting, options, confines }: Subject): void {
     const server = createServer((request, response) => request.pipe(response)).listen(socket);
     onTestFinished(() => void server.close());
     const port = await freePort();
-    const script = `fetch('http://127.0.0.1:${port}', { method: 'POST', body: 'echo' }).then((r) => r.text()).then(console.log)`;
+    const script = `fetch('http://127.0.0.1:${port}', { method: 'POST', body: 'echo'.repeat(1e6) }).then((r) => r.text()).then((text) => console.log(text.length))`;
     const exit = await (await open()).exec({ argv: ['node', '-e', script], forwards: [{ port, socket }] });
-    expect(exit).toMatchObject({ code: 0, stdout: 'echo\n', stderr: '' });
+    expect(exit).toMatchObject({ code: 0, stdout: '4000000\n', stderr: '' });
   });
 
   it('removes everything on close, even what was made unreadable', async () => {
@@ -196,9 +213,11 @@ export function sandboxContract({ setting, options, confines }: Subject): void {
 
   if (!confines) return;
 
-  it('runs as a plain user without capabilities', async () => {
-    const { stdout } = await sh(await open(), 'id -u; grep -E "CapEff|NoNewPrivs" /proc/self/status');
-    expect(stdout).toMatch(/^[1-9]\d*\nCapEff:\s0+\nNoNewPrivs:\s1\n$/);
+  it("runs without capabilities, and writes files that are the worker's own", async () => {
+    const workspace = await open();
+    const { stdout } = await sh(workspace, 'touch new; grep -E "CapEff|NoNewPrivs" /proc/self/status');
+    expect(stdout).toMatch(/^CapEff:\s0+\nNoNewPrivs:\s1\n$/);
+    expect(statSync(join(workspace.view.written, 'new')).uid).toBe(process.getuid?.());
   });
 
   it('shows no store, suite, project or other workspace', async () => {

@@ -1,8 +1,8 @@
-import { existsSync, lstatSync, readdirSync, readlinkSync, realpathSync, statSync } from 'node:fs';
-import { dirname, join, relative } from 'node:path';
+import { existsSync, lstatSync, readdirSync, readlinkSync, statSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { isWithin } from '../folders.js';
-import { nodeLibraries, systemPath } from '../mounts.js';
+import { existing, hiddenIn, nodeLibraries, systemPath } from '../mounts.js';
 import type { Mount } from '../sandbox.js';
 
 const systemFolders = ['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64', '/libx32'];
@@ -52,15 +52,10 @@ export async function fileSystem(
     writable: false,
   }));
   const added = [...node, ...mounts].filter(({ target, writable }) => writable || !isShown(target));
-  const coveredInMounts = added.flatMap(({ source, target }) =>
-    existing(hidden.always)
-      .filter((path) => path !== source && isWithin(source, path))
-      .map((path) => join(target, relative(source, path))),
-  );
   const layers = [
     ...system(),
     ...etc(network),
-    ...[...covered, ...coveredInMounts].map(cover),
+    ...[...covered, ...hiddenIn(added, hidden.always)].map(cover),
     ...own,
     ...added.map(bind),
   ];
@@ -101,10 +96,6 @@ function cover(target: string): Layer {
 
 function isSystem(path: string): boolean {
   return systemFolders.some((folder) => isWithin(folder, path));
-}
-
-function existing(paths: string[]): string[] {
-  return [...new Set(paths.filter((path) => existsSync(path)).map((path) => realpathSync(path)))];
 }
 
 function depth(path: string): number {

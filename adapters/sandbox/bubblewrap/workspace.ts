@@ -82,7 +82,7 @@ export class BubblewrapWorkspace implements Workspace {
     await clearMountPoints([...lasting, { source: files, target: this.path, writable: true }], mounts);
     const path = [...mountedPath(declared), ...programPath()].join(':');
     const env = { PATH: path, HOME: inside.home, USER: 'agent', TMPDIR: '/tmp' };
-    const setting = { cwd: this.path, env, forwards, node: process.execPath, jobPath: inside.job };
+    const setting = { cwd: this.path, env, forwards, jobPath: inside.job };
     return withJob(root, command, setting, async (dir) => {
       const own = [...lasting, { source: dir, target: inside.job }].map(bind);
       own.push({ target: this.path, args: this.filesAt(this.path) });

@@ -1,0 +1,90 @@
+import { type Dirent, existsSync } from 'node:fs';
+import { mkdir, readdir, rename, rm } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { z } from 'zod';
+import { Fault } from '../../../domain/orchestration/faults.js';
+import { messageOf } from '../../../domain/problems.js';
+import { Repository } from '../../git/git.js';
+import type { Services } from '../../services.js';
+import { scratchOf, withScratch } from '../scratch.js';
+import { containerName, type Engine } from './engine.js';
+
+const inspection = z.tuple([
+  z.object({
+    Id: z.string(),
+    Config: z.object({ Env: z.array(z.string()).nullish(), WorkingDir: z.string().nullish() }),
+  }),
+]);
+
+export interface Image {
+  id: string;
+  env: Record<string, string>;
+  workingDir: string;
+}
+
+/** An image's own copy of the project. */
+export interface Project {
+  path: string;
+  /** A folder of the worker's with what was built or installed there: the files that git ignores. */
+  products: string;
+}
+
+/** Pulls the image if the engine lacks it. */
+export async function findImage(name: string, engine: Engine): Promise<Image> {
+  const inspect = () => engine.ask('image', 'inspect', '--', name);
+  const said = await inspect().catch(async () => {
+    await engine.ask('pull', '--quiet', '--', name).catch((cause: unknown) => {
+      throw new Fault('infrastructure', `The image ${name} cannot be pulled: ${messageOf(cause)}`, { cause });
+    });
+    return inspect();
+  });
+  const [{ Id, Config }] = inspection.parse(JSON.parse(said));
+  const env = Object.fromEntries((Config.Env ?? []).map((pair) => pair.split(/=(.*)/s)));
+  return { id: Id.replace('sha256:', ''), env, workingDir: Config.WorkingDir?.replace(/\/+$/, '') ?? '' };
+}
+
+/**
+ * An image with files in its working folder has the project installed from there, as SWE-bench's have in
+ * /testbed. The workspace must take that folder's place: tests would otherwise import the unfixed code, and
+ * the agent could read its history.
+ */
+export async function projectIn(
+  image: Image,
+  engine: Engine,
+  services: Services,
+): Promise<Project | undefined> {
+  if (!image.workingDir) return undefined;
+  const kept = join(services.cacheDir, 'images', image.id);
+  if (!existsSync(kept)) await extract(image, kept, engine, services);
+  const products = join(kept, 'products');
+  return existsSync(products) ? { path: image.workingDir, products } : undefined;
+}
+
+function extract({ id, workingDir }: Image, kept: string, engine: Engine, services: Services): Promise<void> {
+  return withScratch(scratchOf(services), async (scratch) => {
+    const [name, draft] = [containerName(), join(scratch, 'draft')];
+    const products = join(draft, 'products');
+    await mkdir(draft);
+    await engine.ask('create', `--name=${name}`, '--network=none', '--entrypoint=true', id);
+    await engine
+      .ask('cp', `${name}:${workingDir}`, products)
+      .finally(() => engine.ask('rm', '--volumes', name));
+    const entries = await readdir(products, { withFileTypes: true });
+    if (entries.some(isOfProject)) await keepIgnored(products, scratch);
+    else await rm(products, { recursive: true });
+    await mkdir(dirname(kept), { recursive: true });
+    await rename(draft, kept).catch((error) => {
+      if (!existsSync(kept)) throw error;
+    });
+  });
+}
+
+/** A home folder has dotfiles, and Go's /go has folders. Neither is a project. */
+function isOfProject(entry: Dirent): boolean {
+  return entry.name === '.git' || (entry.isFile() && !entry.name.startsWith('.'));
+}
+
+async function keepIgnored(folder: string, scratch: string): Promise<void> {
+  await rm(join(folder, '.git'), { recursive: true, force: true });
+  await (await Repository.init(join(scratch, 'git'))).over(folder).run(['clean', '-ffdq']);
+}
