@@ -1,0 +1,124 @@
+import { readFile, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { runsAsUser } from '../../../domain/ops/bin-agent.js';
+import type { OpsCase } from '../../../domain/ops/case.js';
+import { callsIn } from '../../../domain/ops/cli-audit.js';
+import { logOf } from '../../../domain/ops/log.js';
+import { taskPrompt } from '../../../domain/ops/prompt.js';
+import { isShared, opsDefaults } from '../../../domain/ops/settings.js';
+import { afterLastCommand, gradeTask, type OpsEvidence } from '../../../domain/ops/verdict.js';
+import { Fault } from '../../../domain/orchestration/faults.js';
+import { agentName } from '../../../domain/suite/variant.js';
+import { survivingEvents } from '../../../domain/trace/events.js';
+import type { AgentEnding } from '../../attempt/agents/agent.js';
+import type { AttemptContext } from '../../context.js';
+import type { Stage } from '../case-kind.js';
+import { readOutput, storeArtifacts } from './artifacts.js';
+import { strandedPods, throwIfClusterFailed, throwIfPodsStranded } from './blame.js';
+import { cleanUp } from './cleanup.js';
+import { sandboxPlace } from './sandbox-place.js';
+import { describeFailure, lastWords, missingProgram, runScript } from './scripts.js';
+import { settle } from './settle.js';
+import { shellTool } from './shell.js';
+import { openSite, type Site } from './site.js';
+import { userPlace } from './user-place.js';
+
+export interface OpsStage extends Stage<OpsEvidence> {
+  readonly site: Site;
+}
+
+/** These run no command here, so they need no sandbox. */
+const elsewhere = ['noop', 'reference', 'openclaw', 'hermes', 'remote'];
+
+export function lacksSolution({ scripts }: OpsCase): string | undefined {
+  return scripts.solution ? undefined : 'it has no solution.sh';
+}
+
+export async function openStage(task: OpsCase, context: AttemptContext): Promise<OpsStage> {
+  const undos: (() => Promise<unknown>)[] = [];
+  const close = async (): Promise<void> => {
+    for (let undo = undos.pop(); undo; undo = undos.pop()) await undo().catch(() => undefined);
+  };
+  if (context.variant.agent === 'reference' && lacksSolution(task)) {
+    throw new Fault('permanent', `The reference agent cannot attempt this task: ${lacksSolution(task)}`);
+  }
+  try {
+    context.progress('waiting for its cluster');
+    const site = await openSite(task, context, (undo) => undos.push(undo));
+    return { ...(await prepare(site)), close };
+  } catch (error) {
+    await close();
+    throw error;
+  } finally {
+    context.progress(undefined);
+  }
+}
+
+async function prepare(site: Site): Promise<Omit<OpsStage, 'close'>> {
+  const { task, variant, cluster, journal } = site;
+  const name = agentName(variant.agent);
+  await journal.append({ type: 'note', text: cluster.caveat, caveat: true });
+  const exec = elsewhere.includes(name)
+    ? site.host.exec
+    : await (runsAsUser(variant) ? userPlace : sandboxPlace)(site);
+
+  // What a lost try's agent did must not count for this one.
+  if (site.isRetry && isShared(site.setting)) await cleanUp(site);
+  let cleaned: Promise<void> | undefined;
+  const cleanUpOnce = (): Promise<void> => (cleaned ??= cleanUp(site));
+  site.defer(cleanUpOnce);
+  await setUp(site);
+  const stranded = await strandedPods(site);
+
+  const bringsOwnPrompt = name === 'bin' || elsewhere.includes(name);
+  return {
+    site,
+    exec,
+    system: bringsOwnPrompt ? '' : await readFile(new URL('prompts/system.txt', import.meta.url), 'utf8'),
+    task: taskPrompt(task),
+    tools: elsewhere.includes(name)
+      ? []
+      : [shellTool(exec, variant.commandTimeout ?? opsDefaults.commandTimeout)],
+    budget: { time: task.timeout },
+    applyReference: async () => (await runScript(site, 'solution'))?.stdout ?? '',
+    async collect(ending) {
+      const evidence = await examine(site, ending);
+      if (gradeTask(task, evidence).outcome === 'fail') {
+        await throwIfClusterFailed(site);
+        if (evidence.verifier?.exitCode !== 0 && task.scripts.verifier)
+          await throwIfPodsStranded(site, stranded);
+      }
+      await cleanUpOnce();
+      return { ...evidence, artifacts: await storeArtifacts(site) };
+    },
+  };
+}
+
+async function setUp(site: Site): Promise<void> {
+  const exit = await runScript(site, 'setup');
+  if (!exit || exit.code === 0) return;
+  await throwIfClusterFailed(site);
+  await throwIfPodsStranded(site);
+  throw new Fault('infrastructure', describeFailure(`The setup script ${site.task.scripts.setup}`, exit));
+}
+
+async function examine(site: Site, { answer }: AgentEnding): Promise<OpsEvidence> {
+  const { variant, journal, paths, setting } = site;
+  const events = survivingEvents(journal.events);
+  // k8s-ai-bench's generic agent prints its whole conversation, and tasks written for it expect that.
+  const printsAll = variant.asUser && variant.protocol === 'text';
+  const output = afterLastCommand(printsAll ? logOf(events.filter(({ type }) => type !== 'output')) : answer);
+  const cliCalls = callsIn(await readOutput(paths.audit));
+  await writeFile(join(paths.output, 'log.txt'), logOf(events));
+  return { provider: setting.provider, output, cliCalls, verifier: await verify(site), artifacts: {} };
+}
+
+async function verify(site: Site): Promise<OpsEvidence['verifier']> {
+  const script = site.task.scripts.verifier;
+  if (script) await settle(site);
+  const exit = await runScript(site, 'verifier');
+  if (!script || !exit) return undefined;
+  const missing = exit.code !== 0 && missingProgram(script, exit);
+  if (missing) throw new Fault('permanent', `The verifier could not run: ${missing}`);
+  return { exitCode: exit.code, lastLine: lastWords(exit) };
+}

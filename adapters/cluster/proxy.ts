@@ -1,0 +1,34 @@
+import { existsSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { Fault } from '../../domain/orchestration/faults.js';
+import { spawnTethered, type Tethered, waitUntil } from '../programs/servers.js';
+import type { Env } from '../services.js';
+import type { Access } from './cluster.js';
+import { kubectlEnv } from './tools.js';
+
+/** The cluster's API at a socket in `dir`, for a sandbox, which then needs no network and holds no credentials. */
+export async function openProxy(
+  cluster: Access,
+  dir: string,
+  { env, signal }: { env: Env; signal: AbortSignal },
+): Promise<{ socket: string; server: Tethered }> {
+  const [socket, logFile] = [join(dir, 'proxy.sock'), join(dir, 'proxy.log')];
+  // The filter would refuse exec and attach.
+  const argv = [
+    cluster.kubectl,
+    'proxy',
+    `--unix-socket=${socket}`,
+    '--disable-filter',
+    '--append-server-path',
+  ];
+  const server = spawnTethered(argv, { logFile, env: { ...env, ...kubectlEnv(cluster.kubeconfig) } });
+  try {
+    await waitUntil('kubectl proxy', () => !server.running || existsSync(socket), { signal });
+    if (server.running) return { socket, server };
+    throw new Fault('infrastructure', `kubectl proxy ended: ${await readFile(logFile, 'utf8')}`);
+  } catch (error) {
+    await server.stop(0);
+    throw error;
+  }
+}
