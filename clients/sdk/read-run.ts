@@ -1,18 +1,22 @@
 import type { Services } from '../../adapters/services.js';
+import { readLabel, withLabels } from '../../adapters/store/labels.js';
 import type { AttemptRef } from '../../domain/orchestration/attempt-ref.js';
 import { patchEvidence } from '../../domain/patch/evidence.js';
 import type { Selection } from '../../domain/report/selection.js';
 import type { AttemptResult } from '../../domain/runs/result.js';
 import { eventsOf } from '../../domain/trace/events.js';
+import { labelled } from '../../domain/triage/labelled.js';
 
 /** A run and its results as every report, comparison and export sees them. */
 export async function readRun(services: Services, runId: string): Promise<Selection> {
-  return { run: await services.runs.get(runId), results: await services.runs.results(runId) };
+  const { runs, store } = services;
+  return { run: await runs.get(runId), results: await withLabels(store, runId, await runs.results(runId)) };
 }
 
 /** One result, as `readRun` would give it. */
-export function readResult(services: Services, ref: AttemptRef): Promise<AttemptResult | undefined> {
-  return services.runs.result(ref);
+export async function readResult(services: Services, ref: AttemptRef): Promise<AttemptResult | undefined> {
+  const result = await services.runs.result(ref);
+  return result && labelled(result, await readLabel(services.store, ref));
 }
 
 /** The diff of a patch attempt, once its agent has finished. */

@@ -3,12 +3,13 @@ import { z } from 'zod';
 import type { KindName } from '../kinds.js';
 import type { AttemptResult } from '../runs/result.js';
 import type { RunRecord } from '../runs/run.js';
+import { triageAnalysis } from '../triage/report/analysis.js';
 import type { Analysis } from './analysis.js';
 import type { Block } from './blocks.js';
 
-const registry = {};
+const registry = { triage: triageAnalysis };
 
-export const analysesSchema = z.object({}).partial();
+export const analysesSchema = z.object({ triage: triageAnalysis.schema }).partial();
 
 export type Analyses = z.infer<typeof analysesSchema>;
 

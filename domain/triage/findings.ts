@@ -1,5 +1,77 @@
 import { z } from 'zod';
+import { sourceName } from './sources.js';
+import { verdict } from './verdict.js';
 
-export const triageFindings = z.object({ kind: z.literal('triage') });
+export const failureTag = z.enum([
+  'over_claim',
+  'under_claim',
+  'wrong_table',
+  'wrong_verdict',
+  'no_ground',
+  'format',
+]);
 
+/** What the nearest past threads would plausibly have done to a failed attempt. */
+export const precedentEffect = z.enum(['fixed', 'nothing', 'worse']);
+
+/** A person's word on why an attempt failed. */
+export const label = z.object({
+  format: z.literal(1),
+  case: z.string(),
+  variant: z.string(),
+  attempt: z.int(),
+  tag: failureTag,
+  by: z.string(),
+  note: z.string().optional(),
+  at: z.iso.datetime(),
+});
+
+const step = z.int().describe("An event's seq in the attempt's trace");
+
+export const triageFindings = z.object({
+  kind: z.literal('triage'),
+  expected: verdict,
+  /** Absent when none could be read. */
+  verdict: verdict.optional(),
+  /** The row of the taxonomy that fitted, from 1. Absent when the attempt is unscored. */
+  rule: z.int().optional(),
+  /** The rule's tag, which a label never changes. `failureOf` gives the tag in force. */
+  failure: failureTag.optional(),
+  /** The steps behind the rule. */
+  steps: z.array(step),
+  /** A real citation with no step was found in the source itself. */
+  citations: z.array(
+    z.object({ source: z.string(), quote: z.string(), real: z.boolean(), step: step.optional() }),
+  ),
+  /** The card's expected evidence. What the rules did not need to know is left out. */
+  evidence: z.array(
+    z.object({
+      text: z.string(),
+      source: sourceName.optional(),
+      cited: z.boolean().optional(),
+      reached: z.boolean().optional(),
+      steps: z.array(step),
+    }),
+  ),
+  /** The nearest past threads: shown to the agent, or else weighed by the judge after a failure. */
+  precedents: z
+    .object({
+      threads: z.array(z.string()),
+      shown: z.boolean(),
+      effect: precedentEffect.optional(),
+      reason: z.string().optional(),
+    })
+    .optional(),
+  /** Laid over the stored result when a run is read. */
+  label: label.pick({ tag: true, by: true, note: true, at: true }).optional(),
+});
+
+export type FailureTag = z.infer<typeof failureTag>;
+export type PrecedentEffect = z.infer<typeof precedentEffect>;
+export type Label = z.infer<typeof label>;
 export type TriageFindings = z.infer<typeof triageFindings>;
+
+/** The tag in force: a person's where there is one, else the rule's. */
+export function failureOf(findings: Pick<TriageFindings, 'failure' | 'label'>): FailureTag | undefined {
+  return findings.label?.tag ?? findings.failure;
+}

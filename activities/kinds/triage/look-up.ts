@@ -1,0 +1,42 @@
+/** Asks the sources for what a card expects, as the reference agent, `validate` and `mine` all do. */
+import type { ToolCall } from '../../../domain/trace/events.js';
+import { type ExpectedEvidence, hasMatcher, type TriageCase } from '../../../domain/triage/case.js';
+import { lineShowing, origin } from '../../../domain/triage/observations.js';
+import { runTool } from '../../attempt/call-tool.js';
+import type { Tool, ToolOutput } from '../../attempt/tool.js';
+import { nothingFound } from './tools.js';
+
+/** The call that should show the evidence. Outside the database, the text that it contains will do as a search. */
+export function callFor({ source, query, contains }: ExpectedEvidence): Omit<ToolCall, 'id'> | undefined {
+  if (source === 'database') return query ? { name: 'query_database', input: { sql: query } } : undefined;
+  const search = query ?? [contains ?? []].flat().join(' ');
+  if (!source || !search) return undefined;
+  if (source === 'issues' && /^#\S+$/.test(search)) return { name: 'read_issue', input: { id: search } };
+  return { name: `search_${source}`, input: { query: search } };
+}
+
+/** What an agent would quote of the result. With no matcher to pick a line, all of it. */
+export function quoteFor(item: ExpectedEvidence, { output, facts, isError }: ToolOutput): string | undefined {
+  if (isError) return undefined;
+  if (!hasMatcher(item)) return output === nothingFound ? undefined : output;
+  return lineShowing(item, { ...origin.parse(facts ?? {}), text: output });
+}
+
+/** A sentence for each piece of the card's evidence that its own query no longer shows. */
+export async function staleEvidence(
+  card: TriageCase,
+  tools: readonly Tool[],
+  signal: AbortSignal,
+): Promise<string[]> {
+  const stale: string[] = [];
+  for (const item of card.evidence) {
+    const call = callFor(item);
+    const result = call && (await runTool(tools, { id: 'check', ...call }, signal));
+    if (!result || quoteFor(item, result) !== undefined) continue;
+    const why = result.isError
+      ? `its query fails: ${result.output}`
+      : `its query of the ${item.source} does not show it`;
+    stale.push(`"${item.text}": ${why}`);
+  }
+  return stale;
+}

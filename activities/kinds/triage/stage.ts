@@ -1,0 +1,116 @@
+import { z } from 'zod';
+import { openSandbox } from '../../../adapters/sandbox/open-sandbox.js';
+import type { Workspace } from '../../../adapters/sandbox/sandbox.js';
+import { findQuote } from '../../../adapters/sources/find-quote.js';
+import { agentName, type Variant } from '../../../domain/suite/variant.js';
+import { type Citation, readAnswer, writeAnswer } from '../../../domain/triage/answer.js';
+import type { TriageCase } from '../../../domain/triage/case.js';
+import { checkCitations, observationsOf, origin } from '../../../domain/triage/observations.js';
+import { promptOptionsOf } from '../../../domain/triage/settings.js';
+import { declaredSources } from '../../../domain/triage/sources.js';
+import { type Thread, threadText } from '../../../domain/triage/threads.js';
+import { runTool } from '../../attempt/call-tool.js';
+import type { AttemptContext } from '../../context.js';
+import type { Stage } from '../case-kind.js';
+import { callFor, quoteFor } from './look-up.js';
+import { shownThreads } from './precedents.js';
+import { prompt } from './prompt.js';
+import { pingSources, type Reached, reachSources } from './reach-sources.js';
+
+export const triageEvidence = z.object({
+  /** Citations, by position, that were found in the source that they name. */
+  confirmed: z.array(origin.extend({ citation: z.int() })),
+  /** The past threads that the agent was shown, if its variant shows any. */
+  precedents: z.array(z.string()).optional(),
+});
+
+export type TriageEvidence = z.infer<typeof triageEvidence>;
+
+const budget = { toolCalls: 20, time: '5m' };
+
+/** Somebody else's program, which may look things up where the trace does not see. */
+export function isOutside({ agent }: Variant): boolean {
+  return !['loop', 'baseline', 'reference', 'noop'].includes(agentName(agent));
+}
+
+export async function openStage(card: TriageCase, context: AttemptContext): Promise<Stage<TriageEvidence>> {
+  const { suite, services, variant } = context;
+  const reached = await reachSources(card.reportedAt, context);
+  const precedents = await shownThreads(card, context);
+  let workspace: Promise<Workspace> | undefined;
+  return {
+    system: prompt('system'),
+    task: taskOf(card, precedents ?? [], context),
+    tools: reached.tools,
+    budget,
+    async exec(command) {
+      workspace ??= openSandbox(suite.sandbox, services, { trusted: false }).then((sandbox) =>
+        sandbox.open({ hide: [suite.folder, services.home] }),
+      );
+      return (await workspace).exec(command);
+    },
+    applyReference: () => referenceAnswer(card, reached, context),
+    collect: async ({ answer }) => ({
+      confirmed: isOutside(variant) ? await confirm(readAnswer(answer).citations, reached, context) : [],
+      precedents: precedents?.map(({ id }) => id),
+    }),
+    close: async () => (await workspace?.catch(() => undefined))?.close(),
+  };
+}
+
+function taskOf(card: TriageCase, precedents: Thread[], { suite, variant }: AttemptContext): string {
+  const { giveUp, citations, tableHints } = promptOptionsOf(variant);
+  const hints = Object.entries((tableHints && suite.sources?.database?.hints) || {});
+  return prompt('task', {
+    report: card.report,
+    reportedAt: card.reportedAt,
+    sources: declaredSources(suite.sources).join(', '),
+    hints: hints.map(([table, hint]) => ({ table, hint })),
+    precedents: precedents.map((past) => ({ id: past.id, text: threadText(past) })),
+    budget: { ...budget, ...suite.budget, ...variant.budget },
+    giveUp,
+    citations,
+  });
+}
+
+/** Makes the card's own look-ups on the record, so that the answer is graded like any other. */
+async function referenceAnswer(
+  card: TriageCase,
+  { tools }: Reached,
+  { journal, signal }: AttemptContext,
+): Promise<string> {
+  const citations: Citation[] = [];
+  for (const [index, item] of card.evidence.entries()) {
+    const call = callFor(item);
+    if (!call) continue;
+    const callId = `reference-${index + 1}`;
+    const result = await runTool(tools, { id: callId, ...call }, signal);
+    const recorded = await journal.append({
+      type: 'tool_result',
+      callId,
+      ...call,
+      isError: false,
+      ms: 0,
+      ...result,
+    });
+    const quote = quoteFor(item, recorded);
+    if (quote) citations.push({ source: item.source ?? '', quote });
+  }
+  return writeAnswer(card.verdict, card.evidence.map(({ text }) => text).join('; '), citations);
+}
+
+async function confirm(
+  citations: Citation[],
+  { sources, asking }: Reached,
+  { journal }: AttemptContext,
+): Promise<TriageEvidence['confirmed']> {
+  // An agent that met an outage on its own connection would otherwise be blamed for finding nothing.
+  await pingSources(sources, asking);
+  const confirmed: TriageEvidence['confirmed'] = [];
+  for (const [index, citation] of checkCitations(citations, observationsOf(journal.events)).entries()) {
+    if (citation.found.length > 0) continue;
+    const found = await findQuote(sources, citation, asking);
+    if (found) confirmed.push({ ...found, citation: index });
+  }
+  return confirmed;
+}

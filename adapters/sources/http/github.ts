@@ -1,0 +1,98 @@
+import { z } from 'zod';
+import { type Issue, issueAsOf } from '../../../domain/triage/issue.js';
+import type { SourceName, SourceSetting } from '../../../domain/triage/sources.js';
+import type { Env } from '../../services.js';
+import { type Code, type CodeHit, firstOf, type Issues } from '../source.js';
+import { Api } from './api.js';
+import { authorization } from './authorization.js';
+
+const text = z
+  .string()
+  .nullish()
+  .transform((body) => body ?? '');
+
+const ticket = z
+  .object({
+    number: z.int(),
+    title: z.string(),
+    body: text,
+    created_at: z.string(),
+    closed_at: z.string().nullish(),
+  })
+  .transform(({ number, ...rest }): Issue => ({ id: String(number), ...rest, comments: [] }));
+
+const comment = z
+  .object({ user: z.object({ login: z.string() }).nullish(), created_at: z.string(), body: text })
+  .transform(({ user, created_at, body }) => ({ author: user?.login ?? 'someone', at: created_at, body }));
+
+const match = z
+  .object({ path: z.string(), text_matches: z.array(z.object({ fragment: z.string() })).default([]) })
+  .transform(
+    ({ path, text_matches }): CodeHit => ({ path, text: text_matches.map((m) => m.fragment).join('\n') }),
+  );
+
+const itemsOf = <T>(item: z.ZodType<T>) => z.object({ items: z.array(item) }).transform(({ items }) => items);
+
+const mostComments = 300;
+
+function apiOf(name: SourceName, setting: SourceSetting<'issues', 'github'>, env: Env): Api {
+  return new Api(
+    name,
+    setting.url,
+    { ...authorization(name, setting, env), 'user-agent': 'retrial' },
+    setting,
+  );
+}
+
+/** In quotes, a word such as `repo:other/secret` or `OR` is only text to look for. */
+function searchOf(words: string[], qualifiers: string[], limit: number) {
+  const terms = words.map((word) => `"${word.replace(/["\\]/g, ' ')}"`);
+  return { q: [...terms, ...qualifiers].join(' '), per_page: Math.min(limit + 1, 100) };
+}
+
+export function githubIssues(setting: SourceSetting<'issues', 'github'>, env: Env): Issues {
+  const { repo, limit } = setting;
+  const api = apiOf('issues', setting, env);
+  return {
+    ping: (asking) => api.require({ path: `/repos/${repo}` }, asking),
+    async search(words, asking) {
+      const { asOf } = asking;
+      // Comments are not searched, since one written after the report could bring its ticket up.
+      const qualifiers = [`repo:${repo}`, 'is:issue', 'in:title,body'];
+      if (asOf) qualifiers.push(`created:<=${new Date(asOf).toISOString().slice(0, 19)}Z`);
+      const request = { path: '/search/issues', query: searchOf(words, qualifiers, limit) };
+      const found = await api.list(request, itemsOf(ticket), limit + 1, asking);
+      return firstOf(
+        found.flatMap((issue) => issueAsOf(issue, asOf) ?? []),
+        limit,
+      );
+    },
+    async read(id, asking) {
+      const path = `/repos/${repo}/issues/${id}`;
+      const issue = /^\d+$/.test(id) && (await api.json({ path }, ticket, asking));
+      if (!issue) return undefined;
+      const request = { path: `${path}/comments`, query: { per_page: 100 } };
+      const comments = await api.list(request, z.array(comment), mostComments, asking);
+      return issueAsOf({ ...issue, comments }, asking.asOf);
+    },
+  };
+}
+
+export function githubCode(setting: SourceSetting<'code', 'github'>, env: Env): Code {
+  const { repo, ref, limit } = setting;
+  const api = apiOf('code', setting, env);
+  return {
+    ping: (asking) => api.require({ path: `/repos/${repo}/contents/`, query: { ref } }, asking),
+    async search(words, asking) {
+      const query = searchOf(words, [`repo:${repo}`], limit);
+      const request = { path: '/search/code', query, accept: 'application/vnd.github.text-match+json' };
+      const hits = await api.list(request, itemsOf(match), limit + 1, asking);
+      // GitHub searches only the default branch, whose fragments could show a fix made after `ref`.
+      return firstOf(ref ? hits.map(({ path }) => ({ path, text: '' })) : hits, limit);
+    },
+    read(file, asking) {
+      const path = `/repos/${repo}/contents/${file.split('/').map(encodeURIComponent).join('/')}`;
+      return api.text({ path, query: { ref }, accept: 'application/vnd.github.raw+json' }, asking);
+    },
+  };
+}

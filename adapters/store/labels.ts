@@ -1,0 +1,34 @@
+/** People's tags for failed triage attempts. They lie beside the results, which never change. */
+import pMap from 'p-map';
+import { type AttemptRef, attemptName } from '../../domain/orchestration/attempt-ref.js';
+import type { AttemptResult } from '../../domain/runs/result.js';
+import { type Label, label } from '../../domain/triage/findings.js';
+import { labelled } from '../../domain/triage/labelled.js';
+import { keys } from './keys.js';
+import { readRecord, storeConcurrency } from './records.js';
+import type { Store } from './store.js';
+
+export function putLabel(store: Store, runId: string, record: Label): Promise<void> {
+  return store.put(keys.label({ runId, ...record }), JSON.stringify(record));
+}
+
+export function readLabel(store: Store, ref: AttemptRef): Promise<Label | undefined> {
+  return readRecord(store, keys.label(ref), label);
+}
+
+export function deleteLabel(store: Store, ref: AttemptRef): Promise<void> {
+  return store.delete(keys.label(ref));
+}
+
+export async function withLabels(
+  store: Store,
+  runId: string,
+  results: AttemptResult[],
+): Promise<AttemptResult[]> {
+  const read = (key: string) => readRecord(store, key, label);
+  const records = await pMap(await store.list(keys.labels(runId)), read, { concurrency: storeConcurrency });
+  const labels = new Map(
+    records.flatMap((record) => (record ? [[attemptName(record), record] as const] : [])),
+  );
+  return results.map((result) => labelled(result, labels.get(attemptName(result))));
+}

@@ -1,0 +1,39 @@
+import { type TriageCase, writtenCard } from '../../../domain/triage/case.js';
+import { triageCaveats } from '../../../domain/triage/caveats.js';
+import { promptOptionsOf } from '../../../domain/triage/settings.js';
+import { reportTime } from '../../../domain/triage/threads.js';
+import type { CaseFormat } from '../case-reader.js';
+import { freezeWorld } from './freeze-world.js';
+import { readCard } from './read-card.js';
+
+export const triageFormat: CaseFormat<TriageCase> = {
+  telltales: ['report', 'expected_verdict', 'expected_evidence', 'resolution', 'reported_at'],
+  written: writtenCard,
+  agents: ['baseline'],
+  defaults: { attempts: 3, extraAttempts: 2 },
+  reader(context) {
+    const files: string[] = [];
+    return {
+      async read(entry) {
+        files.push(entry.file);
+        return readCard(entry, context);
+      },
+      async finish(cards) {
+        const { suite, suiteEntry } = context;
+        for (const [at, variant] of suite.variants.entries()) {
+          if (suite.threads || !promptOptionsOf(variant).precedents) continue;
+          const fix = 'Add "threads: { path: ... }" to the suite';
+          suiteEntry.problem(
+            ['variants', at, 'triage', 'precedents'],
+            'there are no past threads to show',
+            fix,
+          );
+        }
+        const threads = await freezeWorld(context, files);
+        const dated = cards.map((card) => ({ ...card, reportedAt: reportTime(card, threads) }));
+        for (const text of triageCaveats(dated, suite)) context.caveat(text);
+        return dated;
+      },
+    };
+  },
+};

@@ -1,0 +1,56 @@
+import { userInfo } from 'node:os';
+import { type Env, openServices } from '../../adapters/services.js';
+import { deleteLabel, putLabel } from '../../adapters/store/labels.js';
+import { type AttemptRef, attemptName } from '../../domain/orchestration/attempt-ref.js';
+import { ConflictError, InputError, NotFoundError } from '../../domain/problems.js';
+import { caseNamed, variantNamed } from '../../domain/runs/lookup.js';
+import type { AttemptResult } from '../../domain/runs/result.js';
+import { type FailureTag, failureTag } from '../../domain/triage/findings.js';
+import { labelled } from '../../domain/triage/labelled.js';
+import { findingsOf } from '../../domain/triage/report/triage-attempts.js';
+import { nameAmong } from '../../domain/triage/verdict.js';
+
+export interface LabelOptions {
+  /** The user's login name by default. */
+  by?: string;
+  note?: string;
+  env?: Env;
+}
+
+/**
+ * Overrules or confirms the tag of a failed triage attempt, and gives the attempt as reports now see it.
+ * The rule's tag is kept. A null tag takes the label back.
+ */
+export async function label(
+  ref: AttemptRef,
+  tag: string | null,
+  { by, note, env = process.env }: LabelOptions = {},
+): Promise<AttemptResult> {
+  const known = tag === null ? null : tagNamed(tag);
+  const { runs, store } = await openServices(env);
+  const run = await runs.get(ref.runId);
+  const id = {
+    case: caseNamed(run, ref.case.normalize()).id,
+    variant: variantNamed(run.suite, ref.variant.normalize()).id,
+    attempt: ref.attempt,
+  };
+  const result = await runs.result({ runId: run.id, ...id });
+  if (!result) throw new NotFoundError(`Run ${run.id} has no result for ${attemptName(id)}.`);
+  if (!findingsOf(result)?.failure) {
+    throw new ConflictError(
+      `Only a failed triage attempt has a tag, and ${attemptName(id)} is not one (${result.outcome}).`,
+    );
+  }
+  if (!known) return deleteLabel(store, { runId: run.id, ...id }).then(() => result);
+  const signed = { by: by?.trim() || userInfo().username, note, at: new Date().toISOString() };
+  const record = { format: 1 as const, ...id, tag: known, ...signed };
+  await putLabel(store, run.id, record);
+  return labelled(result, record);
+}
+
+function tagNamed(text: string): FailureTag {
+  const tag = nameAmong(failureTag.options, text);
+  if (!tag)
+    throw new InputError(`${JSON.stringify(text)} is not a tag. Use ${failureTag.options.join(', ')}.`);
+  return tag;
+}

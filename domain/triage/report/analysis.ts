@@ -1,0 +1,70 @@
+import type { Analysis } from '../../report/analysis.js';
+import { cellsOf, stability } from '../../report/cell.js';
+import { groupBy } from '../../report/group.js';
+import type { AttemptResult } from '../../runs/result.js';
+import type { RunRecord } from '../../runs/run.js';
+import { wilson } from '../../statistics/estimate.js';
+import { failureTag } from '../findings.js';
+import { verdict } from '../verdict.js';
+import { addressableOf } from './addressable.js';
+import { triageBlocks } from './blocks.js';
+import { decide } from './decide.js';
+import { measurementsOf } from './measure.js';
+import { type Agreement, said, type TriageAnalysis, triageReport, type VariantTriage } from './schema.js';
+import { countsOf, findingsOf, isScored, tagOf } from './triage-attempts.js';
+
+export const triageAnalysis: Analysis<TriageAnalysis> = {
+  schema: triageReport,
+  blocks: triageBlocks,
+  compute(run, results) {
+    const byVariant = groupBy(results, ({ variant }) => variant);
+    const variants = run.suite.variants
+      .filter(({ id, agent }) => byVariant.has(id) && agent !== 'reference' && agent !== 'noop')
+      .map(({ id }) => variantOf(run, id, byVariant.get(id) ?? []));
+    if (variants.length === 0) return undefined;
+    const measurements = measurementsOf(run, results);
+    const decision = decide(variants, measurements, run.suite.threads);
+    return { variants, agreement: agreementOf(results), measurements, decision };
+  },
+};
+
+function variantOf(run: RunRecord, id: string, results: AttemptResult[]): VariantTriage {
+  const scored = results.filter(isScored);
+  const cells = [...cellsOf(run, id, results).values()];
+  const cards = run.cases.filter(({ kind }) => kind === 'triage').length;
+  return {
+    id,
+    scored: scored.length,
+    failed: scored.filter(({ outcome }) => outcome === 'fail').length,
+    failures: countsOf(failureTag.options, scored.map(tagOf)),
+    confusion: confusionOf(results),
+    stability: countsOf(
+      stability.options,
+      cells.map((cell) => cell.stability),
+    ),
+    addressable: addressableOf(scored, cards * run.suite.attempts),
+  };
+}
+
+/** Unscored attempts count: their verdicts are known, and most of them are right. */
+function confusionOf(results: AttemptResult[]): VariantTriage['confusion'] {
+  const answers = results.filter(({ extra }) => !extra).flatMap((result) => findingsOf(result) ?? []);
+  const given = (right: string) =>
+    answers.filter(({ expected }) => expected === right).map((answer) => answer.verdict ?? 'none');
+  const rows = verdict.options.map((right) => [right, countsOf(said.options, given(right))]);
+  return Object.fromEntries(rows);
+}
+
+function agreementOf(results: AttemptResult[]): Agreement | null {
+  const pairs = results.flatMap((result) => {
+    const { failure, label } = findingsOf(result) ?? {};
+    return failure && label ? [{ rule: failure, person: label.tag }] : [];
+  });
+  if (pairs.length === 0) return null;
+  const differing = pairs.filter(({ rule, person }) => rule !== person);
+  const agreed = pairs.length - differing.length;
+  const overrules = [...groupBy(differing, ({ rule, person }) => `${rule} ${person}`).values()]
+    .flatMap((same) => same.slice(0, 1).map((pair) => ({ ...pair, attempts: same.length })))
+    .sort((a, b) => b.attempts - a.attempts);
+  return { labelled: pairs.length, agreed, share: wilson(agreed / pairs.length, pairs.length), overrules };
+}

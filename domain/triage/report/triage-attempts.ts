@@ -1,0 +1,26 @@
+import type { AttemptResult } from '../../runs/result.js';
+import type { FailureTag, TriageFindings } from '../findings.js';
+import { failureOf } from '../findings.js';
+
+export function findingsOf({ findings }: AttemptResult): TriageFindings | undefined {
+  return findings?.kind === 'triage' ? findings : undefined;
+}
+
+export function tagOf(result: AttemptResult): FailureTag | undefined {
+  const findings = findingsOf(result);
+  return findings && failureOf(findings);
+}
+
+/** Whether it is in the rates. */
+export function isScored({ outcome, extra }: AttemptResult): boolean {
+  return !extra && (outcome === 'pass' || outcome === 'fail');
+}
+
+/** How often each key occurs, zeros included. */
+export function countsOf<Key extends string>(
+  keys: readonly Key[],
+  found: readonly unknown[],
+): Record<Key, number> {
+  const counts = keys.map((key) => [key, found.filter((each) => each === key).length]);
+  return Object.fromEntries(counts);
+}
