@@ -38,7 +38,7 @@ export async function buildIndex(
 
   const manifest: Manifest = {
     format: 1,
-    files: indexed.map(({ path, key, chunks, embedded }) => ({ path, key, chunks, embedded })),
+    files: indexed.map(({ rawPath, key, chunks, embedded }) => ({ rawPath, key, chunks, embedded })),
     skipped,
     termCounts: await countFilesByTerm(indexed, indexing),
     space: space?.id,

@@ -7,7 +7,8 @@ import { readSource, type SourceFile } from '../../adapters/search/source-files.
 import { formatNumber } from '../../domain/report/text.js';
 import { chunksOf } from '../../domain/search/chunks.js';
 import { pointsOfFile } from '../../domain/search/file-terms.js';
-import { shelves } from '../../domain/search/manifest.js';
+import { type Manifest, shelves } from '../../domain/search/manifest.js';
+import { roleOf } from '../../domain/search/roles.js';
 import { type SkipReason, skipByText } from '../../domain/search/skips.js';
 import { TermCounts } from '../../domain/search/term-counts.js';
 import type { Indexing } from './indexing.js';
@@ -57,15 +58,17 @@ async function parse({ path, rawPath }: Omit<SourceFile, 'key'>, { snapshot }: I
   return chunks.length ? pointsOfFile(lines, chunks, definitions) : 'empty';
 }
 
-/** The manifest's table of how many of these files hold each term. */
+/** How many source files hold each term. Translations and fixtures would make the words of code look rare. */
 export async function countFilesByTerm(
-  files: readonly { key: string }[],
+  files: readonly SourceFile[],
   { local, context }: Indexing,
-): Promise<string> {
+): Promise<Manifest['termCounts']> {
+  const sources = files.filter(({ path }) => roleOf(path) === 'source');
+  const counted = sources.length ? sources : files;
   const [counts, pause] = [new Map<number, number>(), pacer(context.signal)];
-  for (const { key } of files) {
+  for (const { key } of counted) {
     await pause();
     for (const id of local.read(shelves.files, key).ids) counts.set(id, (counts.get(id) ?? 0) + 1);
   }
-  return bytesOf(TermCounts.tableOf(counts)).toString('base64');
+  return { files: counted.length, table: bytesOf(TermCounts.tableOf(counts)).toString('base64') };
 }

@@ -13,8 +13,8 @@ export async function searchIndex(
   limit: number,
 ): Promise<(Chunk & { path: string; score: number })[]> {
   const counts = new TermCounts(
-    manifest.files.length,
-    new Uint32Array(aligned(Buffer.from(manifest.termCounts, 'base64'))),
+    manifest.termCounts.files,
+    new Uint32Array(aligned(Buffer.from(manifest.termCounts.table, 'base64'))),
   );
   const query = queryVector(queryWeights(text, counts));
   const contents = contentsOf(manifest.files, undefined).get(shelves.chunks);
@@ -24,7 +24,11 @@ export async function searchIndex(
     .flatMap(({ key, chunk, score }) =>
       manifest.files
         .filter((file) => file.key === key)
-        .map(({ path }) => ({ path, ...chunk, score: score * (roleOf(path) === 'source' ? 1 : 0.6) })),
+        .map(({ rawPath: path }) => ({
+          path,
+          ...chunk,
+          score: score * (roleOf(path) === 'source' ? 1 : 0.6),
+        })),
     )
     .sort((a, b) => b.score - a.score)
     .slice(0, limit);

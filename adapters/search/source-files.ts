@@ -6,7 +6,7 @@ import { sha256 } from '../store/keys.js';
 import { grammarOf } from './grammars.js';
 
 /** Raise it with any change to chunks, terms or their weights, and every index is built anew. */
-export const indexVersion = 1;
+export const indexVersion = 2;
 
 export interface SourceFile {
   path: string;

@@ -9,11 +9,16 @@ import { countTerms } from './terms.js';
 import { documentVector, type Point } from './vectors.js';
 
 const chunkShape: Bm25 = { k1: 1.2, b: 0.75, averageLength: 100 };
-const fileShape: Bm25 = { k1: 1.2, b: 0.75, averageLength: 1500 };
+const fileShape: Bm25 = { k1: 1.2, b: 0.6, averageLength: 1500 };
 
 /** The term that says "this name is defined here". No word can be mistaken for one. */
 export function definitionTerm(name: string): string {
   return `=${name}`;
+}
+
+/** The term that says "a name with this word in it is defined here". */
+export function symbolTerm(term: string): string {
+  return `#${term}`;
 }
 
 export function pointsOfFile(
@@ -31,6 +36,7 @@ export function pointsOfFile(
   for (const { name } of definitions) {
     const parts = name.split('.');
     for (const depth of [1, 2]) weights.set(definitionTerm(parts.slice(-depth).join('.')), 1);
+    for (const term of countTerms(parts.at(-1) ?? '').keys()) weights.set(symbolTerm(term), 1);
   }
   const whole = { symbol: '', startLine: 1, endLine: lines.length };
   return { file: { chunk: whole, ...documentVector(weights) }, chunks: points };

@@ -17,16 +17,16 @@ export const indexSummary = z.object({
   usedAt: z.iso.datetime(),
 });
 
-/** `key` names the file's content, and so its points in a backend. */
-const indexedFile = z.object({ path: z.string(), key: z.string(), chunks: count, embedded: z.boolean() });
+/** `key` names the content, and so its points in a backend. `rawPath` has a character for each byte of the path. */
+const indexedFile = z.object({ rawPath: z.string(), key: z.string(), chunks: count, embedded: z.boolean() });
 
 /** All that makes an index one commit's. The vectors that it names are shared with every other. */
 export const manifest = z.object({
   format: z.literal(1),
   files: z.array(indexedFile),
   skipped: indexSummary.shape.skipped,
-  /** A `TermCounts` table, in base64. */
-  termCounts: z.string(),
+  /** What a `TermCounts` is made from, with its table in base64. */
+  termCounts: z.object({ files: count, table: z.string() }),
   /** The id of the embeddings' space, and the packs in the store that hold this index's part of it. */
   space: z.string().optional(),
   packs: z.array(z.string()),

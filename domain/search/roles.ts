@@ -12,7 +12,12 @@ const conventions: [Role, RegExp][] = [
     'vendored',
     /(?:^|\/)(?:_?vendor(?:ed)?|third[_-]?party|node_modules)\/|(?:\.pb|_pb2|\.min)\.\w+$|[._]generated[._]/i,
   ],
-  ['test', /(?:^|\/)(?:tests?|testing|__tests__|specs?|e2e|testdata|fixtures|__fixtures__|__snapshots__)\//i],
+  [
+    'test',
+    /^test(?:ing)?\/|(?:^|\/)(?:tests|__tests__|specs?|e2e|testdata|fixtures|__fixtures__|__snapshots__)\//i,
+  ],
+  // Python and Go find tests by file name, and an inner package called `test` is a library for writing them.
+  ['test', /\/test(?:ing)?\/(?!.*\.(?:py|go)$)/i],
   [
     'test',
     /(?:^|\/)(?:test_[^/]*|tests|conftest)\.\w+$|[._-](?:tests?|spec|unittest)\.\w+$|[a-z]Tests?\.\w+$/,
