@@ -1,7 +1,10 @@
+import { LRUCache } from 'lru-cache';
 import type { Workspace } from '../sandbox/sandbox.js';
-import { addEntries, addPlaceholders, entriesOf } from './entries.js';
+import { sha256 } from '../store/keys.js';
+import { addEntries, addPlaceholders, changedEntries, entriesOf } from './entries.js';
 import { type Fit, fitPatch } from './fit-patch.js';
 import { fromRaw, type RawPath, type Repository, toRaw } from './git.js';
+import { isClear, type PlainFile, readPlain, writePlain } from './plain-files.js';
 import { type Snapshot, withPrivateRepository } from './snapshot.js';
 
 export interface Applied extends Fit {
@@ -14,29 +17,46 @@ export interface ApplyOptions {
   exclude?: (path: string) => boolean;
 }
 
+interface Effect {
+  applied: Applied;
+  paths: RawPath[];
+  plain: Map<RawPath, PlainFile>;
+}
+
+/** A case's hidden tests and reference are applied for every attempt. */
+const effects = new LRUCache<string, Effect>({
+  max: 500,
+  maxSize: 32 * 2 ** 20,
+  sizeCalculation: ({ plain }) => [...plain.values()].reduce((sum, { content }) => sum + content.length, 1),
+});
+
 /**
  * Applies a patch to the snapshot's files, and writes those that it touches over whatever the workspace
  * has in their place. A patch that does not apply changes nothing. No command may be running.
  */
-export function applyPatch(
+export async function applyPatch(
   workspace: Workspace,
   snapshot: Snapshot,
   patch: Uint8Array,
   { exclude }: ApplyOptions = {},
 ): Promise<Applied> {
-  return withPatched(snapshot, patch, (repository, tree, paths) =>
-    overwrite(
-      repository,
-      workspace,
-      tree,
-      paths.filter((path) => !exclude?.(fromRaw(path))),
-    ),
-  );
+  const { applied, paths, plain } = await effectOf(snapshot, patch);
+  const chosen = paths.filter((path) => !exclude?.(fromRaw(path)));
+  const { written } = workspace.view;
+  if (chosen.every((path) => plain.has(path) && isClear(written, path))) {
+    for (const [path, file] of plain) if (!exclude?.(fromRaw(path))) await writePlain(written, path, file);
+  } else {
+    await withPrivateRepository(snapshot, async (repository, base, scratch) => {
+      await fitPatch(repository, base, scratch, patch);
+      await overwrite(repository, workspace, await repository.line(['write-tree']), chosen);
+    });
+  }
+  return applied;
 }
 
 /** What `applyPatch` would say. */
-export function checkPatch(snapshot: Snapshot, patch: Uint8Array): Promise<Applied> {
-  return withPatched(snapshot, patch);
+export async function checkPatch(snapshot: Snapshot, patch: Uint8Array): Promise<Applied> {
+  return (await effectOf(snapshot, patch)).applied;
 }
 
 /** Puts files back as the snapshot has them, and deletes those that it lacks. */
@@ -46,18 +66,23 @@ export function restoreFiles(workspace: Workspace, snapshot: Snapshot, paths: st
   );
 }
 
-function withPatched(
-  snapshot: Snapshot,
-  patch: Uint8Array,
-  use?: (repository: Repository, tree: string, paths: RawPath[]) => Promise<void>,
-): Promise<Applied> {
+async function effectOf(snapshot: Snapshot, patch: Uint8Array): Promise<Effect> {
+  const key = `${snapshot.id} ${sha256(patch)}`;
+  const effect = effects.get(key) ?? (await tryPatch(snapshot, patch));
+  effects.set(key, effect);
+  return effect;
+}
+
+function tryPatch(snapshot: Snapshot, patch: Uint8Array): Promise<Effect> {
   return withPrivateRepository(snapshot, async (repository, base, scratch) => {
     const fit = await fitPatch(repository, base, scratch, patch);
-    if (!fit.applied) return { ...fit, files: [] };
-    const tree = await repository.line(['write-tree']);
-    const paths = await repository.records(['diff-tree', '-r', '--name-only', '-z', base, tree]);
-    await use?.(repository, tree, paths);
-    return { ...fit, files: paths.map(fromRaw) };
+    const entries = fit.applied ? await changedEntries(repository, base) : [];
+    const paths = entries.map(({ path }) => path);
+    return {
+      applied: { ...fit, files: paths.map(fromRaw) },
+      paths,
+      plain: await readPlain(repository, entries),
+    };
   });
 }
 

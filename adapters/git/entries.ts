@@ -17,6 +17,15 @@ export async function entriesOf(repository: Repository, tree: string): Promise<E
   });
 }
 
+/** The index's entries that differ from a tree's. A deleted one has the mode 000000. */
+export async function changedEntries(repository: Repository, tree: string): Promise<Entry[]> {
+  const records = await repository.records(['diff-index', '--cached', '-z', tree]);
+  return records.flatMap((record, at) => {
+    const [, mode = '', , hash = ''] = record.split(' ');
+    return at % 2 === 0 ? [{ mode, hash, path: records[at + 1] ?? '' }] : [];
+  });
+}
+
 export function addEntries(repository: Repository, entries: Entry[]): Promise<void> {
   const records = entries.map(({ mode, hash, path }) => `${mode} ${hash}\t${path}`);
   return repository.feed(['update-index', '-z', '--index-info'], records);

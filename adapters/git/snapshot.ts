@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { copyFile, lutimes, mkdir, rename, writeFile } from 'node:fs/promises';
+import { copyFile, lutimes, mkdir, readFile, rename, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import pMap from 'p-map';
@@ -62,7 +62,7 @@ export function withPrivateRepository<T>(
 ): Promise<T> {
   return withScratch(tmpdir(), async (scratch) => {
     const shared = join(snapshot.dir, '.git');
-    const base = await Repository.at(shared).line(['rev-parse', 'HEAD']);
+    const base = (await readFile(join(shared, 'refs/heads/main'), 'utf8')).trim();
     const repository = await Repository.init(join(scratch, 'git'), base);
     await writeFile(join(repository.gitDir, 'objects/info/alternates'), join(shared, 'objects'));
     await copyFile(join(shared, 'index'), join(repository.gitDir, 'index'));

@@ -38,6 +38,6 @@ async function exec(command: Command, folders: Folders, mounts: Mount[], env: En
     forwards: command.forwards,
   };
   return withJob(folders.root, command, setting, (dir) =>
-    supervise({ argv: launcherArgv(dir), dir, confined: false }, command),
+    supervise({ argv: launcherArgv(dir), confined: false }, command),
   );
 }

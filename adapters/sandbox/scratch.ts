@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { existsSync, readlinkSync } from 'node:fs';
-import { mkdir, mkdtemp, readdir, realpath, stat } from 'node:fs/promises';
+import { mkdir, mkdtemp, readdir, realpath, rm, stat } from 'node:fs/promises';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { execa } from 'execa';
@@ -33,11 +33,13 @@ export async function withScratch<T>(parent: string, use: (dir: string) => Promi
   }
 }
 
-/** Unlike `fs.rm`, this copes with folders that were made unreadable or nested past PATH_MAX. */
+/** `fs.rm` alone fails on folders that were made unreadable or nested past PATH_MAX. */
 export async function removeScratch(dir: string): Promise<void> {
-  const script = 'rm -rf "$1" || { chmod -R u+rwx "$1"; rm -rf "$1"; }';
+  const script = 'chmod -R u+rwx "$1"; rm -rf "$1"';
   // What cannot be removed now is left to a later sweep: it is no reason to lose an attempt.
-  await execa('/bin/sh', ['-c', script, 'sh', dir], { stdio: 'ignore', reject: false });
+  await rm(dir, { recursive: true, force: true }).catch(() =>
+    execa('/bin/sh', ['-c', script, 'sh', dir], { stdio: 'ignore', reject: false }),
+  );
 }
 
 async function sweep(parent: string): Promise<void> {

@@ -1,13 +1,12 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { closeSync, constants, openSync } from 'node:fs';
+import { closeSync } from 'node:fs';
 import { Socket } from 'node:net';
 import { constants as os } from 'node:os';
-import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { execa } from 'execa';
 import { Fault } from '../../domain/orchestration/faults.js';
 import { Output } from './output.js';
+import { type Pipe, takePipe } from './pipes.js';
 import type { Command, Exit } from './sandbox.js';
 
 const defaultMaxOutputBytes = 2 ** 20;
@@ -18,8 +17,6 @@ export interface Launch {
   /** Runs launcher.sh, in whatever confines it. */
   argv: string[];
   env?: NodeJS.ProcessEnv;
-  /** A private folder for the pipes. */
-  dir: string;
   /** False when the launcher is within the command's reach, so that its death is the command's doing. */
   confined: boolean;
   /** Ends the command, where killing `argv` would not. */
@@ -53,18 +50,11 @@ export async function supervise(launch: Launch, { signal, maxOutputBytes }: Comm
   return { code: killed ? null : code, killed, stdout: stdout.text(), stderr: stderr.text(), cutBytes };
 }
 
-/** Node's own pipes are sockets, on which a script's `> /dev/stderr` fails. Named pipes are real ones. */
-async function start({
-  argv,
-  env = {},
-  dir,
-}: Launch): Promise<{ child: ChildProcess; pipes: [Socket, Socket] }> {
-  const paths = [join(dir, 'stdout'), join(dir, 'stderr')] as const;
-  await execa('mkfifo', paths, { stdio: 'ignore' });
-  const read = (path: string): Socket =>
-    new Socket({ fd: openSync(path, constants.O_RDONLY | constants.O_NONBLOCK), writable: false });
-  const pipes: [Socket, Socket] = [read(paths[0]), read(paths[1])];
-  const ends = paths.map((path) => openSync(path, 'w'));
+async function start({ argv, env = {} }: Launch): Promise<{ child: ChildProcess; pipes: [Socket, Socket] }> {
+  const [out, err] = [await takePipe(), await takePipe()];
+  const read = ({ reading }: Pipe): Socket => new Socket({ fd: reading, writable: false });
+  const pipes: [Socket, Socket] = [read(out), read(err)];
+  const ends = [out.writing, err.writing];
   const [program = '', ...args] = argv;
   try {
     return {

@@ -49,7 +49,7 @@ export async function loadSuite(
   report(suiteEntry, checkSuite(suite, modelNames(suite, suiteEntry)));
   report(suiteEntry, tooManyAttempts(suite, selected.length));
   report(suiteEntry, await unpricedModels(suite));
-  if (options.runsHere !== false) report(suiteEntry, await machineProblems(context));
+  if (options.runsHere !== false) report(suiteEntry, await machineProblems(context, selected));
   await freezeVariantFiles(context);
   // With its own settings refused, a kind would report them missing, or fetch from the wrong place.
   const cases = refused.some(([key]) => key && key in kindSuiteFields) ? [] : await readers.finish(selected);

@@ -1,7 +1,16 @@
 /** Checks that need more than the suite's own text. */
+
+import { cliName } from '../../domain/agents/outside.js';
+import type { Case } from '../../domain/kinds.js';
+import { isTrusted } from '../../domain/patch/variants.js';
+import type { Problem } from '../../domain/problems.js';
 import { modelsOnDollarLimits, unsetKeys } from '../../domain/suite/check-suite.js';
 import type { FieldProblem } from '../../domain/suite/field-path.js';
 import type { Suite } from '../../domain/suite/suite.js';
+import { type AgentSpec, agentName } from '../../domain/suite/variant.js';
+import { outsideAgentProblems } from '../gateway/check-agents.js';
+import { sandboxProblem } from '../sandbox/open-sandbox.js';
+import type { Services } from '../services.js';
 import type { LoadContext } from './case-reader.js';
 
 const oneToken = { input: 1, output: 0, cacheRead: 0, cacheWrite: 0 };
@@ -21,6 +30,30 @@ export async function unpricedModels(suite: Suite): Promise<FieldProblem[]> {
 }
 
 /** What would stop the suite's agents on this machine. */
-export async function machineProblems({ suite, services }: LoadContext): Promise<FieldProblem[]> {
-  return unsetKeys(suite, services.env);
+export async function machineProblems(
+  { suite, services }: LoadContext,
+  cases: Case[],
+): Promise<FieldProblem[]> {
+  const sandbox = await sandboxProblemFor(suite, cases, services);
+  return [
+    ...unsetKeys(suite, services.env),
+    ...(await outsideAgentProblems(suite, services.env)),
+    ...(sandbox ? [{ ...sandbox, path: ['sandbox'] }] : []),
+  ];
+}
+
+/** On a triage card, only an agent that is a program of its own runs any command. */
+async function sandboxProblemFor(
+  suite: Suite,
+  cases: Case[],
+  services: Services,
+): Promise<Problem | undefined> {
+  const runsCommands = cases.some(({ kind }) => kind !== 'triage');
+  const users = suite.variants.filter(({ agent }) => runsCommands || isProgram(agent));
+  if (users.length === 0) return undefined;
+  return sandboxProblem(suite.sandbox, services, { trusted: users.every(isTrusted) });
+}
+
+function isProgram(agent: AgentSpec): boolean {
+  return ['command', ...cliName.options].includes(agentName(agent));
 }

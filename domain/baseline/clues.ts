@@ -1,5 +1,5 @@
 /** Finding code from the words of an issue, by counting them. */
-import { rarity } from '../search/bm25.js';
+import { groupBy } from '../report/group.js';
 import { documentRanker } from '../search/rank-documents.js';
 import { roleOf } from '../search/roles.js';
 import { stopWords } from '../search/stop-words.js';
@@ -33,20 +33,16 @@ export function cluesIn(issue: string): string[] {
   return [...new Set([...compound, ...plain].map((clue) => clue.toLowerCase()))];
 }
 
-/** Files that the issue names come first. Others go by the clues they hold, a rare clue counting for more. */
-export function likeliestFiles(issue: string, holders: string[][]): string[] {
-  const paths = [...new Set(holders.flat())].filter(isSource);
-  const score = (path: string): number =>
-    holders
-      .filter((files) => files.includes(path))
-      .reduce(
-        (sum, files) => sum + rarity(paths.length, paths.filter((each) => files.includes(each)).length),
-        0,
-      );
-  return paths
-    .map((path) => ({ path, named: Number(issue.includes(path)), score: score(path) }))
-    .sort((a, b) => b.named - a.named || b.score - a.score || a.path.localeCompare(b.path))
-    .map(({ path }) => path);
+/** Files that the issue names come first. Others go by how well their lines in grep's output match it. */
+export function likeliestFiles(issue: string, grepped: string): string[] {
+  const matches = [...grepped.matchAll(/^(.+?):\d+:(.*)$/gm)];
+  const files = [...groupBy(matches, ([, path = '']) => path)].filter(([path]) => isSource(path));
+  const rank = documentRanker(files, ([path, lines]) =>
+    [path, ...lines.map(([, , text]) => text)].join('\n'),
+  );
+  return rank(issue)
+    .map(({ document: [path] }) => path)
+    .sort((a, b) => Number(issue.includes(b)) - Number(issue.includes(a)));
 }
 
 export function lineAt({ excerpt, at }: Place): string {

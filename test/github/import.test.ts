@@ -243,7 +243,7 @@ describe('a case that names a pull request', () => {
     const written = [{ id: 'cart', github: 'acme/shop#10', labels: { size: 'XS' } }];
     const { cases, services } = await load(written, 'first');
     const task = await services.blobs.json(cases[0]?.blob ?? '', patchCase);
-    expect(task).toMatchObject({ labels: { size: 'XS', sig: 'node' }, origin: { commit: forkPoint } });
+    expect(task).toMatchObject({ labels: { size: 'XS', sig: 'node' }, snapshot: forkPoint });
     expect(await services.blobs.text(task.reference ?? '')).toContain(fixedLine);
     const asked = github.requests.length;
     expect((await load(written, 'first')).cases).toEqual(cases);

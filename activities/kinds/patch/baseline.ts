@@ -12,7 +12,7 @@ import type { EventOf, Stop } from '../../../domain/trace/events.js';
 import type { Agent, AgentContext } from '../../attempt/agents/agent.js';
 import { callTool } from '../../attempt/call-tool.js';
 
-const cluesTried = 5;
+const cluesTried = 8;
 const filesRead = 3;
 
 /**
@@ -33,20 +33,19 @@ export const baselineAgent: Agent<PatchCase> = {
 };
 
 async function lookAround(issue: string, tools: Tools): Promise<Excerpt[]> {
-  if (!tools.has('search_code')) return read(await grepFor(issue, tools), tools);
+  if (!tools.has('search_code'))
+    return read(await grepFor(issue, cluesIn(issue).slice(0, cluesTried), tools), tools);
   const hits = excerptsIn(await tools.call('search_code', { query: issue })).filter(({ path }) =>
     isSource(path),
   );
   return tools.has('read_file') ? read([...new Set(hits.map(({ path }) => path))], tools) : hits;
 }
 
-async function grepFor(issue: string, tools: Tools): Promise<string[]> {
-  const holders: string[][] = [];
-  for (const pattern of cluesIn(issue).slice(0, cluesTried)) {
-    const { seen = [] } = (await tools.call('grep', { pattern, ignoreCase: true })) ?? {};
-    holders.push([...new Set(seen.map(({ path }) => path))]);
-  }
-  return likeliestFiles(issue, holders);
+/** Half of the clues are dropped each time that they match more than the tool will show. */
+async function grepFor(issue: string, clues: string[], tools: Tools): Promise<string[]> {
+  const found = await tools.call('grep', { pattern: clues.join('|'), ignoreCase: true });
+  if (found?.cutBytes && clues.length > 1) return grepFor(issue, clues.slice(0, clues.length / 2), tools);
+  return likeliestFiles(issue, found?.output ?? '');
 }
 
 async function read(paths: string[], tools: Tools): Promise<Excerpt[]> {

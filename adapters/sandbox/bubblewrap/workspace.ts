@@ -94,7 +94,7 @@ export class BubblewrapWorkspace implements Workspace {
         ...(await fileSystem(own, mounts, this.plan.hidden, network)),
         ...launcherArgv(inside.job),
       ];
-      return supervise({ argv, dir, confined: true }, command);
+      return supervise({ argv, confined: true }, command);
     });
   }
 }

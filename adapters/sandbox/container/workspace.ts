@@ -65,7 +65,7 @@ export class ContainerWorkspace implements Workspace {
       ];
       // Engines hand the user's proxy settings, passwords and all, to every container.
       const { argv, remove } = engine.container(flags, image.id, ['env', '-i', ...launcherArgv(inside.job)]);
-      const exit = await supervise({ argv, env: engine.env, dir, confined: true, force: remove }, command);
+      const exit = await supervise({ argv, env: engine.env, confined: true, force: remove }, command);
       // A client that was killed while it started may have left its container behind.
       if (exit.killed) await remove();
       if (exit.code && ambiguousCodes.includes(exit.code)) await engine.ask('version');
