@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { duration, labels, path } from '../suite/fields.js';
+import { imageName } from '../suite/sandbox.js';
 
 /** How a repository's tests are run. A case's own `test` overrides its repository's, key by key. */
 export const testSettings = z.strictObject({
@@ -15,7 +16,7 @@ export const testSettings = z.strictObject({
   keep: z.array(path).describe("Globs of test and runner files where an agent's changes do count"),
 });
 
-export const image = z.string().trim().min(1).describe('The image to run in, under a container sandbox');
+export const image = imageName.describe('The image to run in, under a container sandbox');
 
 const repository = z.strictObject({
   source: path.optional().describe('A path or URL. GitHub by default'),

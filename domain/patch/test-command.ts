@@ -1,9 +1,8 @@
 import type { FileDiff } from './diff.js';
-import { isNamedAsTest } from './file-roles.js';
 
 const sourceCode = /\.(?:py|[cm]?[jt]sx?|go|rs|rb|java|kt|cs|php|c|cc|cpp|sh|bats|exs?)$/;
 
-export function shellQuote(word: string): string {
+function shellQuote(word: string): string {
   return /^[\w./@%+:,=-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }
 
@@ -14,12 +13,11 @@ function runnableFiles(hidden: readonly FileDiff[]): string[] {
   return (code.length > 0 ? code : paths).map((path) => (path.startsWith('-') ? `./${path}` : path));
 }
 
-/** Labels as django's runtests.py takes them: tests/queries/test_q.py is queries.test_q. */
+/** Labels as SWE-bench gives them to django's runtests.py: tests/queries/test_q.py is queries.test_q. */
 function modulesOf(paths: readonly string[]): string[] {
-  const tests = paths.filter(isNamedAsTest);
-  return (tests.length > 0 ? tests : paths).map((path) =>
-    path.replace(/^tests\/|(?:\/__init__)?\.py$/g, '').replaceAll('/', '.'),
-  );
+  return paths
+    .filter((path) => path.endsWith('.py'))
+    .map((path) => path.replace(/^tests\/|\.py$/g, '').replaceAll('/', '.'));
 }
 
 export function fillCommand(command: string, hidden: readonly FileDiff[], report: string): string {

@@ -1,15 +1,18 @@
 /** The registry of what case kinds add to a report. */
 import { z } from 'zod';
 import type { KindName } from '../kinds.js';
+import { patchAnalysis } from '../patch/report/analysis.js';
 import type { AttemptResult } from '../runs/result.js';
 import type { RunRecord } from '../runs/run.js';
 import { triageAnalysis } from '../triage/report/analysis.js';
 import type { Analysis } from './analysis.js';
 import type { Block } from './blocks.js';
 
-const registry = { triage: triageAnalysis };
+const registry = { patch: patchAnalysis, triage: triageAnalysis };
 
-export const analysesSchema = z.object({ triage: triageAnalysis.schema }).partial();
+export const analysesSchema = z
+  .object({ patch: patchAnalysis.schema, triage: triageAnalysis.schema })
+  .partial();
 
 export type Analyses = z.infer<typeof analysesSchema>;
 

@@ -1,5 +1,6 @@
 import type { FileDiff } from '../../../domain/patch/diff.js';
 import { parseDiff } from '../../../domain/patch/diff.js';
+import type { SweBenchRow } from '../../../domain/patch/swe-bench.js';
 import type { WrittenPatchCase } from '../../../domain/patch/written-case.js';
 import { messageOf } from '../../../domain/problems.js';
 import type { Entry, FieldPath } from '../case-reader.js';
@@ -15,7 +16,8 @@ export interface GivenDiff {
 export interface Draft {
   entry: Entry;
   written: WrittenPatchCase;
-  isSweBench: boolean;
+  /** Set where the case is a row of SWE-bench. */
+  row?: SweBenchRow;
   reference?: GivenDiff;
   hidden?: GivenDiff;
 }

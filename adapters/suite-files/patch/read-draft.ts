@@ -20,7 +20,6 @@ async function fromCase(entry: Entry): Promise<Draft | undefined> {
   return {
     entry,
     written,
-    isSweBench: false,
     reference,
     hidden: await read(['test', 'patch'], written.test?.patch),
   };
@@ -44,5 +43,5 @@ function fromRow(entry: Entry): Draft | undefined {
     issue: row.problem_statement,
     test: hidden || lists.failToPass?.length ? lists : undefined,
   };
-  return { entry, written, isSweBench: true, reference: read('patch'), hidden };
+  return { entry, written, row, reference: read('patch'), hidden };
 }

@@ -152,6 +152,6 @@ async function resolve(
   }
 }
 
-function baseField({ isSweBench }: Draft): string[] {
-  return [isSweBench ? 'base_commit' : 'base'];
+function baseField({ row }: Draft): string[] {
+  return [row ? 'base_commit' : 'base'];
 }

@@ -1,34 +1,34 @@
 import { existsSync } from 'node:fs';
 import type { PatchCase } from '../../../domain/patch/case.js';
 import { officialCommand, officialEnv, officialImage } from '../../../domain/patch/swe-bench.js';
-import { sandboxName } from '../../../domain/suite/sandbox.js';
+import { containerSetting } from '../../../domain/suite/sandbox.js';
 import type { Entry, FieldPath, LoadContext } from '../case-reader.js';
 import type { Draft } from './draft.js';
 import { repositoryOf } from './sources.js';
 
 /** A case's own settings, over its repository's, over SWE-bench's. The hidden tests' blob is left to the caller. */
 export function testSetupOf(draft: Draft, context: LoadContext): Pick<PatchCase, 'test' | 'environment'> {
-  const { entry, written, isSweBench } = draft;
+  const { entry, written, row } = draft;
   const repository = repositoryOf(draft, context);
   const image = (written.image ?? repository?.image)?.replaceAll('{id}', written.id.toLowerCase());
-  const isOfficial = isSweBench && !image && runsImages(context);
-  const official = isOfficial ? { command: officialCommand(written.repo), env: officialEnv } : {};
+  const runsImages = containerSetting(context.suite.sandbox) !== undefined;
+  const official = row && !image && runsImages ? row : undefined;
   const {
-    command,
+    command = official && officialCommand(official),
     mounts: _,
     env,
     patch: __,
     ...rest
-  } = { ...official, ...repository?.test, ...written.test };
+  } = { ...repository?.test, ...written.test };
   const mounts = written.test?.mounts
     ? mountsIn(entry, ['test', 'mounts'], written.test.mounts)
     : mountsIn(context.suiteEntry, ['repos', written.repo, 'test', 'mounts'], repository?.test?.mounts ?? []);
   const environment = {
-    image: isOfficial ? officialImage(written.id) : image,
+    image: official ? officialImage(official) : image,
     mounts,
-    env: { ...official.env, ...repository?.test?.env, ...env },
+    env: { ...(official && officialEnv), ...repository?.test?.env, ...env },
   };
-  if (image && !runsImages(context)) {
+  if (image && !runsImages) {
     context.caveat(
       'Cases name an image, which only a container sandbox runs. Set sandbox to docker or podman.',
     );
@@ -36,14 +36,10 @@ export function testSetupOf(draft: Draft, context: LoadContext): Pick<PatchCase,
   if (!written.test) return { environment };
   if (command !== undefined) return { environment, test: { command, ...rest } };
   const setting = `repos.${written.repo}.test.command`;
-  if (isSweBench)
+  if (row)
     context.caveat(`The tests of ${written.repo} are not run: set ${setting}, or a container sandbox.`);
   else entry.problem(['test', 'command'], 'is missing', 'Say how to run the tests, as in: npm test');
   return { environment };
-}
-
-function runsImages({ suite }: LoadContext): boolean {
-  return !['bubblewrap', 'none'].includes(sandboxName(suite.sandbox));
 }
 
 function mountsIn(entry: Entry, field: FieldPath, paths: string[]): string[] {

@@ -30,9 +30,16 @@ export function readPytestLog(lines: readonly string[]): TestResult[] {
     const { id, word = '' } = (pytestSummary.exec(line) ?? pytestProgress.exec(line))?.groups ?? {};
     const status = statuses[word];
     if (!id || !status) return [];
-    // SWE-bench keeps only the last part of a parameter that is a path, for some repositories.
-    return [{ names: [...endings(id.split('::'), '::'), id.replace(/\[\/.*\//, '[/')], status }];
+    return [{ names: [...endings(id.split('::'), '::'), asSweBenchLists(id)], status }];
   });
+}
+
+/** For some repositories it keeps only the last part of a path, and matplotlib's buttons are numbers. */
+function asSweBenchLists(id: string): string {
+  return id
+    .replace(/\[\/(?!\/)[^*]*\/(?=[^*]*$)/, '[/')
+    .replaceAll('MouseButton.LEFT', '1')
+    .replaceAll('MouseButton.RIGHT', '3');
 }
 
 /** sympy's `bin/test --verbose`. Its other marks, such as s and f, are skips and expected failures. */

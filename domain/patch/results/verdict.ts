@@ -4,7 +4,7 @@ import type { HiddenTests } from '../case.js';
 import type { TestFindings, TestProblem } from '../findings.js';
 import { writesReport } from '../test-command.js';
 import { testFinder } from './test-ids.js';
-import type { TestResult, TestRun } from './test-result.js';
+import type { TestResult, TestRun, TestStatus } from './test-result.js';
 
 export interface Verdict extends Omit<TestFindings, 'setAside'> {
   passed: boolean;
@@ -69,12 +69,9 @@ function shortfall(
   inReference: TestResult[] | undefined,
 ): TestProblem['status'] | undefined {
   if (found.length === 0) return 'missing';
-  const expected = passing(inReference ?? []);
-  if (expected.length > 0) {
-    const unmet = unmetOf(expected, passing(found));
-    if (!unmet) return undefined;
-    const instead = found.find(({ names, status }) => names[0] === unmet.names[0] && status !== 'passed');
-    return instead ? (instead.status === 'failed' ? 'failed' : 'skipped') : 'missing';
+  if (inReference && passing(inReference).length > 0) {
+    const names = new Set(passing(inReference).map(({ names: [name] }) => name));
+    return [...names].map((name) => worseThan(inReference, found, name)).find(Boolean);
   }
   if (found.some(({ status }) => status === 'failed')) return 'failed';
   return list === 'failToPass' && found.some(({ status }) => status === 'skipped') ? 'skipped' : undefined;
@@ -84,11 +81,18 @@ function passing(results: TestResult[]): TestResult[] {
   return results.filter(({ status }) => status === 'passed');
 }
 
-/** Counted, since node:test gives tests in different files the very same name. */
-function unmetOf(expected: TestResult[], passed: TestResult[]): TestResult | undefined {
-  const named = (results: TestResult[], name?: string) =>
-    results.filter(({ names }) => names[0] === name).length;
-  return expected.find(({ names: [name] }) => named(passed, name) < named(expected, name));
+/** Counted, since a name can recur: in node:test's different files, or where a test passes and its teardown fails. */
+function worseThan(
+  reference: TestResult[],
+  found: TestResult[],
+  name?: string,
+): TestProblem['status'] | undefined {
+  const count = (results: TestResult[], status: TestStatus) =>
+    results.filter((result) => result.names[0] === name && result.status === status).length;
+  const more = (status: TestStatus) => count(found, status) - count(reference, status);
+  if (more('failed') > 0) return 'failed';
+  if (more('passed') >= 0) return undefined;
+  return more('skipped') > 0 ? 'skipped' : 'missing';
 }
 
 function describe(problems: TestProblem[], listed: number, run: TestRun): string {

@@ -29,7 +29,7 @@ export async function gradePatch(
       changed: touchedPaths(submission.agent.files).slice(0, 50),
       tests: decided?.tests,
       ...compared,
-      cause: outcome === 'fail' ? causeOf(compared.funnel) : undefined,
+      cause: outcome === 'fail' && evidence.rejected === undefined ? causeOf(compared.funnel) : undefined,
     },
   };
 }

@@ -1,0 +1,27 @@
+import { groupBy } from '../../report/group.js';
+import type { AttemptResult } from '../../runs/result.js';
+import type { RunRecord } from '../../runs/run.js';
+import { agentName } from '../../suite/variant.js';
+import type { PatchFindings } from '../findings.js';
+
+export type Graded = Pick<AttemptResult, 'case' | 'variant' | 'outcome'> & PatchFindings;
+
+export interface GradedVariant {
+  id: string;
+  attempts: Graded[];
+}
+
+/** Their scores follow from what they are. */
+const foregone = ['reference', 'noop'];
+
+/** The attempts that have findings, extra ones aside, by variant in the suite's order. */
+export function gradedVariants({ suite }: RunRecord, results: readonly AttemptResult[]): GradedVariant[] {
+  const graded = results.flatMap(({ findings, extra, case: id, variant, outcome }) =>
+    findings?.kind === 'patch' && !extra ? [{ ...findings, case: id, variant, outcome }] : [],
+  );
+  const byVariant = groupBy(graded, ({ variant }) => variant);
+  return suite.variants.flatMap(({ id, agent }) => {
+    const attempts = byVariant.get(id);
+    return attempts && !foregone.includes(agentName(agent)) ? [{ id, attempts }] : [];
+  });
+}
