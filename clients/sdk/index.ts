@@ -1,5 +1,6 @@
 export type { Env } from '../../adapters/services.js';
 export type { SuiteSource } from '../../adapters/suite-files/load-suite.js';
+export type { CampaignStatus } from '../../domain/campaigns/status.js';
 export type { Steering } from '../../domain/orchestration/contract.js';
 export { ConflictError, InputError, NotFoundError, type Problem } from '../../domain/problems.js';
 export type { GatedComparison } from '../../domain/report/gate.js';
@@ -8,15 +9,33 @@ export type { Forecast } from '../../domain/runs/forecast.js';
 export type { AttemptResult, Outcome } from '../../domain/runs/result.js';
 export type { RunStatus } from '../../domain/runs/status.js';
 export type { CaseCheck, Validation } from '../../domain/runs/validation.js';
+export type { Excerpt } from '../../domain/search/excerpt.js';
+export type { IndexSummary } from '../../domain/search/manifest.js';
 export type { SuiteInput } from '../../domain/suite/suite.js';
 export type { TraceEvent } from '../../domain/trace/events.js';
 export { renderComparison, renderReport } from '../render/index.js';
+export { renderK8sResults } from '../render/k8s-results.js';
+export {
+  type CampaignOptions,
+  deleteCampaign,
+  listCampaigns,
+  pauseCampaign,
+  resumeCampaign,
+  showCampaign,
+  triggerCampaign,
+} from './campaigns.js';
 export { cancel } from './cancel.js';
 export { type CompareOptions, compare } from './compare.js';
+export { type CreateCampaignOptions, createCampaign } from './create-campaign.js';
 export { type DemoOptions, type DemoReport, demo } from './demo.js';
 export { estimate } from './estimate.js';
 export { type ExportOptions, exportRun } from './export.js';
 export type { Progress } from './follow.js';
+export { listIndexes, type PruneOptions, pruneIndexes } from './indexes.js';
+export { k8sAnalyze } from './k8s/analyze.js';
+export { importK8sResults } from './k8s/import-results.js';
+export { type K8sRunOptions, k8sRun } from './k8s/run.js';
+export { k8sSweep } from './k8s/sweep.js';
 export { type LabelOptions, label } from './label.js';
 export { list } from './list.js';
 export { type RegradeOptions, regrade } from './regrade.js';
@@ -24,6 +43,7 @@ export { report } from './report.js';
 export { type RerunOptions, rerun } from './rerun.js';
 export { type ResumeOptions, resubmit, resume } from './resume.js';
 export { type RunOptions, run, submit } from './run.js';
+export { type CodeIndex, type IndexOptions, index } from './search.js';
 export { status } from './status.js';
 export { steer } from './steer.js';
 export { type Trace, type TraceOptions, trace } from './trace.js';

@@ -1,0 +1,17 @@
+import type { Command } from 'commander';
+import { group } from '../options.js';
+import { print } from '../output.js';
+
+export function register(program: Command): void {
+  group(program, 'import', 'Bring in cases or results from elsewhere')
+    .command('k8s-results')
+    .description("Make a run of k8s-ai-bench's results, with a variant for each model")
+    .argument('<file>', 'what `analyze` wrote as JSONL or JSON, or an output folder')
+    .option('--id <run>', 'a name for the run')
+    .option('--json', 'print the report as JSON')
+    .action(async (file: string, { id, json }: { id?: string; json?: boolean }) => {
+      const { importK8sResults } = await import('../../sdk/k8s/import-results.js');
+      const { renderReport } = await import('../../render/index.js');
+      print(await renderReport(await importK8sResults(file, { id }), json ? 'json' : 'terminal'));
+    });
+}

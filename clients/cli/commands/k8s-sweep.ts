@@ -1,0 +1,18 @@
+import type { Command } from 'commander';
+import { group } from '../options.js';
+import { print, say } from '../output.js';
+
+export function register(program: Command): void {
+  group(program, 'k8s', "Run Kubernetes tasks with k8s-ai-bench's flags")
+    .command('sweep')
+    .description('Remove the clusters that dead workers on this machine left')
+    .action(async () => {
+      const swept = await (await import('../../sdk/k8s/sweep.js')).k8sSweep();
+      if (swept.length === 0) say('No cluster was left.');
+      for (const { name, error } of swept) {
+        if (error === undefined) print(`Removed ${name}`);
+        else say(`Could not remove ${name}: ${error}`);
+      }
+      if (swept.some(({ error }) => error !== undefined)) process.exitCode = 1;
+    });
+}

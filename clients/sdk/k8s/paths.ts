@@ -1,0 +1,14 @@
+import { userPath } from '../../../adapters/cluster/user-path.js';
+import type { Env } from '../../../adapters/services.js';
+import { expand } from '../../../domain/ops/variables.js';
+
+export interface K8sOptions {
+  /** Where relative paths start, and where agents run. The working folder by default. */
+  cwd?: string;
+  env?: Env;
+}
+
+/** k8s-ai-bench expands `~` and variables itself, and scripts quote them. */
+export function pathOf(written: string, { cwd = process.cwd(), env = process.env }: K8sOptions): string {
+  return userPath(expand(written, env), cwd);
+}
