@@ -11,7 +11,8 @@ import {
   type IndexSummary,
   type Manifest,
 } from '../../domain/search/manifest.js';
-import { type SearchMode, type SearchSettings, withDefaults } from '../../domain/search/settings.js';
+import type { SearchMode } from '../../domain/search/modes.js';
+import { type SearchSettings, withDefaults } from '../../domain/search/settings.js';
 import type { ActivityContext } from '../context.js';
 import { buildIndex } from './build-index.js';
 import { type Effort, type Indexing, showingWaits } from './indexing.js';

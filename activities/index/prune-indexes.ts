@@ -2,16 +2,19 @@ import { searchServicesOf } from '../../adapters/search/search-services.js';
 import type { Services } from '../../adapters/services.js';
 import { contentsOf, type IndexSummary } from '../../domain/search/manifest.js';
 
-/** Deletes the indexes last opened before `cutoff`, then the vectors that no remaining index needs. */
-export async function pruneIndexes(
-  cutoff: Date,
-  services: Services,
-): Promise<{ pruned: IndexSummary[]; kept: IndexSummary[] }> {
+export interface Pruning {
+  pruned: IndexSummary[];
+  kept: IndexSummary[];
+}
+
+/** Deletes the indexes not opened since the time `cutoff`, then the vectors that no remaining index needs. */
+export async function pruneIndexes(cutoff: number, dryRun: boolean, services: Services): Promise<Pruning> {
   const { catalogue, packs, local, backend, exclusively } = await searchServicesOf(services);
   return exclusively(async () => {
     const summaries = await catalogue.summaries();
-    const kept = summaries.filter(({ usedAt }) => new Date(usedAt) > cutoff);
+    const kept = summaries.filter(({ usedAt }) => Date.parse(usedAt) > cutoff);
     const pruned = summaries.filter((summary) => !kept.includes(summary));
+    if (dryRun) return { pruned, kept };
     for (const { id } of pruned) await catalogue.delete(id);
 
     const [liveKeys, livePacks] = [new Map<string, Set<string>>(), new Set<string>()];

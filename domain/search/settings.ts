@@ -1,8 +1,7 @@
 import { z } from 'zod';
 import { model } from '../suite/model.js';
+import { defaultEmbeddings, searchModes } from './modes.js';
 import { roles } from './roles.js';
-
-export const searchModes = ['keyword', 'vector', 'hybrid'] as const;
 
 const embeddingFields = {
   model: model.shape.model,
@@ -55,7 +54,6 @@ export const searchSettings = z.strictObject({
 });
 
 export type SearchSettings = z.infer<typeof searchSettings>;
-export type SearchMode = (typeof searchModes)[number];
 export type Embeddings = z.infer<typeof embeddings>;
 export type LocalEmbeddings = z.infer<typeof localEmbeddings>;
 export type EndpointEmbeddings = z.infer<typeof endpointEmbeddings>;
@@ -63,7 +61,7 @@ export type EndpointEmbeddings = z.infer<typeof endpointEmbeddings>;
 export function withDefaults(settings: SearchSettings = {}): Required<SearchSettings> {
   return {
     mode: settings.mode ?? (settings.embeddings ? 'hybrid' : 'keyword'),
-    embeddings: settings.embeddings ?? { provider: 'local', model: 'Xenova/all-MiniLM-L6-v2' },
+    embeddings: settings.embeddings ?? defaultEmbeddings,
     embed: settings.embed ?? ['source'],
     results: settings.results ?? 8,
   };

@@ -54,3 +54,8 @@ export function cosine(a: Vector, b: Vector): number {
   if (a.values.length !== b.values.length) return 0;
   return sum(Array.from(a.values, (value, i) => value * (b.values[i] ?? 0))) / denseLength ** 2;
 }
+
+/** From a sparse dot product back to the document's weights, averaged by the query's. */
+export function meanWeight(product: number): number {
+  return product / documentScale / queryTotal;
+}

@@ -63,10 +63,10 @@ export class Packs {
   }
 
   /** Spares those written since `cutoff`, which an unfinished index may be waiting to go on from. */
-  async deleteUnused(used: ReadonlySet<string>, cutoff: Date): Promise<void> {
+  async deleteUnused(used: ReadonlySet<string>, cutoff: number): Promise<void> {
     for (const pack of await this.list()) {
       const writtenAt = Number.parseInt(pack.slice(pack.lastIndexOf('/') + 1), 10);
-      if (!used.has(pack) && writtenAt <= cutoff.getTime()) await this.store.delete(pack);
+      if (!used.has(pack) && writtenAt <= cutoff) await this.store.delete(pack);
     }
     this.forgetAllBut(await this.list());
   }
