@@ -3,6 +3,7 @@ import {
   continueAsNew,
   defineQuery,
   defineSignal,
+  getExternalWorkflowHandle,
   setHandler,
   upsertMemo,
   workflowInfo,
@@ -25,6 +26,11 @@ import { step } from './steps.js';
  */
 const history = { soft: 2000, hard: 6000 };
 const lowWater = 100;
+
+function isLong(): boolean {
+  const { historyLength, continueAsNewSuggested } = workflowInfo();
+  return continueAsNewSuggested || historyLength > history.soft;
+}
 
 /** Keeps as many attempts under way as the limits allow. */
 export class Window {
@@ -71,7 +77,7 @@ export class Window {
       const preparing = this.#preparations.pending > 0;
       const busy = preparing || Object.keys(state.running).length > 0;
       if (!busy && (state.end || !hasWaiting(state))) return;
-      if (!preparing && !state.end && workflowInfo().historyLength > history.soft) {
+      if (!preparing && !state.end && isLong()) {
         await continueAsNew({ ...this.input, state });
       }
       await condition(() => this.#changed);
@@ -82,7 +88,7 @@ export class Window {
     const { state } = this;
     await this.#readAhead();
     const { historyLength } = workflowInfo();
-    if (historyLength <= history.soft && !state.pause) {
+    if (!isLong() && !state.pause) {
       this.#preparations.startFor(state.lanes.flatMap((lane) => lane.ready).sort((a, b) => a.rank - b.rank));
     }
     const starts: Promise<void>[] = [];
@@ -121,7 +127,14 @@ export class Window {
   #publishSteering(): void {
     const { pause, concurrency, maxUsd } = this.state;
     const steering: SteeringMemo = { pause, concurrency, maxUsd };
-    if (JSON.stringify(steering) !== this.#published) upsertMemo({ steering });
+    if (JSON.stringify(steering) === this.#published) return;
     this.#published = JSON.stringify(steering);
+    upsertMemo({ steering });
+    // The campaign that started the run, which may be gone, tells people of a pause.
+    const campaign = workflowInfo().parent?.workflowId;
+    if (campaign)
+      getExternalWorkflowHandle(campaign)
+        .signal('steering', steering)
+        .catch(() => undefined);
   }
 }

@@ -40,7 +40,7 @@ export async function runAttempt(base: ActivityContext, ref: AttemptRef): Promis
   }
 }
 
-async function letWork(
+export async function letWork(
   agent: Agent,
   task: Case,
   stage: Stage,

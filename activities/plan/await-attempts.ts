@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Context } from '@temporalio/activity';
 import { CancelledFailure, WorkflowFailedError, WorkflowNotFoundError } from '@temporalio/client';
+import { abortable } from '../../adapters/temporal/abortable.js';
 import type { AttemptSummary } from '../../domain/orchestration/contract.js';
 import type { ActivityContext } from '../context.js';
 
@@ -33,9 +34,7 @@ export async function awaitAttempts(
   const interrupted = AbortSignal.any([done.signal, signal, draining]);
   try {
     await Promise.race([
-      client
-        .withAbortSignal(interrupted, () => Promise.race(workflowIds.map(watch)))
-        .then(() => sleep(gatherMs)),
+      abortable(client, interrupted, () => Promise.race(workflowIds.map(watch))).then(() => sleep(gatherMs)),
       sleep(longestWaitMs, undefined, { signal: interrupted }),
     ]);
     return [...ended];

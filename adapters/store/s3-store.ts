@@ -38,6 +38,11 @@ function clientFor(env: Env): S3 {
   });
 }
 
+/** Without its length, the SDK takes an empty body for a stream, and warns. */
+function sized(Body: string | Uint8Array): { Body: string | Uint8Array; ContentLength: number } {
+  return { Body, ContentLength: Buffer.byteLength(Body) };
+}
+
 export class S3Store implements Store {
   readonly #client: S3;
   readonly #bucket: string;
@@ -63,14 +68,14 @@ export class S3Store implements Store {
   }
 
   async put(key: string, body: string | Uint8Array): Promise<void> {
-    await this.#client.putObject({ ...this.#at(key), Body: body });
+    await this.#client.putObject({ ...this.#at(key), ...sized(body) });
   }
 
   /** 412: the key exists. 409: it raced with another write, and S3 asks for a retry. */
   async putIfAbsent(key: string, body: string | Uint8Array): Promise<boolean> {
     for (let conflicts = 0; ; conflicts++) {
       try {
-        await this.#client.putObject({ ...this.#at(key), Body: body, IfNoneMatch: '*' });
+        await this.#client.putObject({ ...this.#at(key), ...sized(body), IfNoneMatch: '*' });
         return true;
       } catch (error) {
         const status = error instanceof S3ServiceException && error.$metadata.httpStatusCode;

@@ -16,6 +16,7 @@ import type {
 import { searchAttribute, searchAttributeNames } from '../../domain/orchestration/search-attributes.js';
 import { plannedAttempts, type RunRecord } from '../../domain/runs/run.js';
 import type { PendingStep } from '../../domain/runs/status.js';
+import { abortable } from './abortable.js';
 import type { Engine } from './engine.js';
 import { isKnownDead } from './identity.js';
 import { ensureSearchAttributes } from './search-attributes.js';
@@ -52,13 +53,13 @@ export class RunWorkflow {
   }
 
   result(signal: AbortSignal): Promise<RunEnd> {
-    return this.engine.client.withAbortSignal(signal, () => this.#handle().result());
+    return abortable(this.engine.client, signal, () => this.#handle().result());
   }
 
   /** Needs a worker to answer. */
   progress(signal: AbortSignal): Promise<RunProgress> {
     const { client } = this.engine;
-    return client.withAbortSignal(signal, () =>
+    return abortable(client, signal, () =>
       client.withDeadline(Date.now() + 5000, () => this.#handle().query('progress')),
     );
   }

@@ -1,6 +1,7 @@
 import { mkdir, mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { S3 } from '@aws-sdk/client-s3';
 import { requireProgram } from '../../adapters/programs/programs.js';
 import { freePort, spawnTethered, type Tethered, waitUntil } from '../../adapters/programs/servers.js';
 
@@ -22,18 +23,20 @@ export async function startSeaweed() {
     ...Object.entries(ports).map(([flag, port]) => `-${flag}=${port}`),
   ];
   const endpoint = `http://127.0.0.1:${ports['s3.port']}`;
-  const answers = (path, init) =>
-    fetch(endpoint + path, { ...init, signal: AbortSignal.timeout(5000) }).then(
-      (reply) => reply.ok,
-      () => false,
-    );
+  const keys = { AWS_ACCESS_KEY_ID: 'made-up-key-id', AWS_SECRET_ACCESS_KEY: 'made-up-secret-key' };
+  const credentials = { accessKeyId: keys.AWS_ACCESS_KEY_ID, secretAccessKey: keys.AWS_SECRET_ACCESS_KEY };
+  const s3 = new S3({ endpoint, credentials, region: 'us-east-1', forcePathStyle: true, maxAttempts: 1 });
   let server: Tethered;
 
   async function start() {
-    server = spawnTethered(argv, { logFile: join(dir, 'log'), cwd: dir, env: { PATH: process.env.PATH } });
+    server = spawnTethered(argv, {
+      logFile: join(dir, 'log'),
+      cwd: dir,
+      env: { PATH: process.env.PATH, ...keys },
+    });
     const ready = async () => {
-      await answers('/retrial', { method: 'PUT' });
-      return answers('/retrial/ready', { method: 'PUT', body: 'x'.repeat(4096) });
+      await s3.createBucket({ Bucket: 'retrial' }).catch(() => undefined);
+      return s3.putObject({ Bucket: 'retrial', Key: 'ready', Body: 'x'.repeat(4096) }).catch(() => false);
     };
     await waitUntil('SeaweedFS', ready, { everyMs: 200 });
   }
@@ -43,14 +46,14 @@ export async function startSeaweed() {
     env: {
       RETRIAL_STORE: 's3://retrial/evals',
       AWS_ENDPOINT_URL: endpoint,
-      AWS_ACCESS_KEY_ID: 'made-up-key-id',
-      AWS_SECRET_ACCESS_KEY: 'made-up-secret-key',
+      ...keys,
       AWS_REGION: 'us-east-1',
       AWS_EC2_METADATA_DISABLED: 'true',
     },
     kill: () => server.stop(0),
     start,
     async close() {
+      s3.destroy();
       await server.stop(0);
       await rm(dir, { recursive: true, force: true });
     },
