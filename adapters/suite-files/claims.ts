@@ -4,7 +4,7 @@ import { isInside } from './case-files.js';
 import type { Entry } from './case-reader.js';
 
 /** Under these a bare word is a path. Under any other key it takes a dot or a slash to be one. */
-const pathKeys = new Set(['repo', 'source', 'mounts', 'skills']);
+const pathKeys = new Set(['repo', 'source', 'mounts', 'skills', 'path']);
 const neverPaths = new Set(['cases', 'id', 'labels', 'name']);
 
 /** The files and folders that suites and cases name as their own: repositories, fixtures, predictions. */

@@ -64,7 +64,7 @@ export async function loadSuite(
   };
 }
 
-function completed(written: WrittenSuite, { file }: Entry): Suite {
+export function completed(written: WrittenSuite, { file }: Entry): Suite {
   return {
     ...written,
     name: written.name ?? defaultName(file),

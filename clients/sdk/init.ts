@@ -1,11 +1,10 @@
 import { lstat, mkdir, readFile, writeFile } from 'node:fs/promises';
-import { createRequire } from 'node:module';
 import { basename, dirname, join, relative } from 'node:path';
 import { glob } from 'tinyglobby';
+import { distFile, packageFile } from '../../adapters/programs/dist.js';
 import { ConflictError } from '../../domain/problems.js';
 
-const packageRoot = dirname(createRequire(import.meta.url).resolve('retrial/package.json'));
-const starter = join(packageRoot, 'cases/starter');
+const starter = packageFile('cases/starter');
 
 /** Writes a suite that runs with no key, and returns its files. If one of them exists, it writes none. */
 export async function init(folder = '.'): Promise<string[]> {
@@ -37,6 +36,6 @@ async function obstacleTo(path: string): Promise<string | undefined> {
 /** Editors take a YAML file's schema from its first line. */
 function schemaLine(file: string): string {
   if (!file.endsWith('.yaml')) return '';
-  const schema = join(packageRoot, 'dist/schemas', `${basename(file, '.yaml')}.json`);
+  const schema = distFile(`schemas/${basename(file, '.yaml')}.json`);
   return `# yaml-language-server: $schema=${relative(dirname(file), schema)}\n`;
 }

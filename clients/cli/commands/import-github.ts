@@ -4,9 +4,9 @@ import { group, positiveInt } from '../options.js';
 import { print, say } from '../output.js';
 
 export function register(program: Command): void {
-  group(program, 'import', 'bring in cases or results from elsewhere')
+  group(program, 'import', 'Bring in cases or results from elsewhere')
     .command('github')
-    .description('make patch cases from pull requests and the issues that they close')
+    .description('Make patch cases from pull requests and the issues that they close')
     .argument('<pulls...>', 'OWNER/REPO#NUMBER, or the URL of a pull request')
     .option('--out <folder>', 'where to write the cases', 'cases')
     .option('--issue <number>', 'the issue to use, for one pull request that links none', positiveInt)

@@ -5,7 +5,7 @@ import { print, say } from '../output.js';
 export function register(program: Command): void {
   program
     .command('init')
-    .description('write a starter suite that runs with no key')
+    .description('Write a starter suite that runs with no key')
     .argument('[folder]', 'where to write it', '.')
     .action(async (folder: string) => {
       const { init } = await import('../../sdk/init.js');

@@ -1,0 +1,54 @@
+/** Checks that use each service for real. What they throw is the finding. */
+import { randomUUID } from 'node:crypto';
+import { Bubblewrap } from '../../../adapters/sandbox/bubblewrap/bubblewrap.js';
+import { openSandbox, sandboxProblem } from '../../../adapters/sandbox/open-sandbox.js';
+import { searchServicesOf } from '../../../adapters/search/search-services.js';
+import type { Services } from '../../../adapters/services.js';
+import { withEngine } from '../../../adapters/temporal/engine.js';
+import { hasWorker, sharedRouting } from '../../../adapters/temporal/queues.js';
+import type { SandboxSetting } from '../../../domain/suite/sandbox.js';
+import { type Finding, ok } from './check.js';
+
+export function checkTemporal(services: Services): Promise<Finding> {
+  return withEngine(services, async (engine) => {
+    const { serverVersion } = await engine.client.workflowService.getSystemInfo({});
+    if (engine.embedded) return ok(`embedded server ${serverVersion}`);
+    const { main } = sharedRouting(services.env);
+    const workers = (await hasWorker(engine, main)) ? 'workers serve' : 'no worker serves';
+    return ok(
+      `${serverVersion} at ${engine.settings.address}, namespace ${engine.namespace}; ${workers} ${main}`,
+    );
+  });
+}
+
+/** Some servers that speak S3 ignore a write's condition, and would let two workers commit one result. */
+export async function checkStore({ store }: Services): Promise<Finding> {
+  const key = `doctor/${randomUUID()}`;
+  await store.putIfAbsent(key, 'first');
+  try {
+    await store.putIfAbsent(key, 'second');
+    await store.list('doctor/');
+    if (String(await store.get(key)) === 'first') return ok(store.location);
+    const fix = 'Use a server that honours If-None-Match on PUT.';
+    return { status: 'failed', detail: `${store.location} has no conditional writes`, fix };
+  } finally {
+    await store.delete(key);
+  }
+}
+
+export async function checkSandbox(
+  services: Services,
+  setting: SandboxSetting | undefined,
+): Promise<Finding> {
+  const problem = await sandboxProblem(setting, services, { trusted: false });
+  // The model-free agents run without the default sandbox.
+  if (problem) return { status: setting ? 'failed' : 'absent', detail: problem.message, fix: problem.fix };
+  const sandbox = await openSandbox(setting, services, { trusted: false });
+  if (!(sandbox instanceof Bubblewrap) || sandbox.overlays) return ok(sandbox.name);
+  const fix = 'Overlays are faster. They need bubblewrap 0.11, Linux 5.11 and RETRIAL_HOME on a local disk.';
+  return { ...ok('bubblewrap, copying each workspace'), fix };
+}
+
+export async function checkSearch(services: Services): Promise<Finding> {
+  return ok((await searchServicesOf(services)).backend.name);
+}
