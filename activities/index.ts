@@ -1,9 +1,13 @@
 import { activity, type Host } from './activity.js';
 import { aggregate } from './aggregate/aggregate.js';
 import { runAttempt } from './attempt/run-attempt.js';
+import { beginFiring } from './campaign/begin-firing.js';
+import { concludeFiring } from './campaign/conclude-firing.js';
+import { notify } from './campaign/notify.js';
 import { checkout, index } from './checkout/prepare.js';
 import type { ActivityContext } from './context.js';
 import { grade, recordError } from './grade/grade.js';
+import { mineThread, recordMiningError } from './mine/index.js';
 import { awaitAttempts } from './plan/await-attempts.js';
 import { plan, readPlan } from './plan/plan.js';
 import { captureTrace } from './trace/capture-trace.js';
@@ -19,6 +23,11 @@ const steps = {
   grade,
   recordError,
   aggregate,
+  mineThread,
+  recordMiningError,
+  beginFiring,
+  concludeFiring,
+  notify,
 };
 
 type WithoutContext<F> = F extends (context: ActivityContext, ...args: infer Args) => infer Result

@@ -1,6 +1,6 @@
 import pMap from 'p-map';
 import type { Services } from '../../adapters/services.js';
-import type { RunRecord } from '../../domain/runs/run.js';
+import type { CaseEntry, FrozenSuite } from '../../domain/runs/run.js';
 import { localContext } from '../context.js';
 import { kindOf } from '../kinds/registry.js';
 
@@ -8,9 +8,13 @@ import { kindOf } from '../kinds/registry.js';
  * Stores what only the submitting machine has, such as a repository on its disk, so that workers
  * elsewhere find it there. A failure is left for the run's own checkout to meet and record.
  */
-export async function checkoutLocal(services: Services, run: RunRecord, signal?: AbortSignal): Promise<void> {
+export async function checkoutLocal(
+  services: Services,
+  run: FrozenSuite,
+  signal?: AbortSignal,
+): Promise<void> {
   const context = localContext(services, run.suite, signal);
-  const checkout = async (entry: RunRecord['cases'][number]) => {
+  const checkout = async (entry: CaseEntry) => {
     const [task, kind] = await Promise.all([services.runs.case(entry), kindOf(entry.kind)]);
     if (kind.isLocal?.(task)) await kind.checkout?.(task, context).catch(() => undefined);
   };

@@ -25,6 +25,7 @@ export async function plan(
 ): Promise<Plan> {
   const { runs, store } = services;
   const [run, results] = await Promise.all([runs.get(runId), runs.results(runId), runs.reopen(runId)]);
+  await runs.carryEvidence(run);
   const { suite } = run;
   const final = new Set(results.filter((result) => result.outcome !== 'error').map(attemptName));
   const wanted = round === 'main' ? mainAttempts(run) : extraAttempts(run, results);

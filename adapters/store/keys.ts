@@ -21,6 +21,14 @@ const attempt = (ref: AttemptRef) => `${run(ref.runId)}/attempts/${attemptPath(r
 
 export const keys = {
   blob: (hash: string) => `blobs/${hash.slice(0, 2)}/${hash}`,
+  campaigns: 'campaigns/',
+  campaign: (id: string) => `campaigns/${id}/campaign.json`,
+  firings: (id: string) => `campaigns/${id}/firings/`,
+  firing: (id: string, runId: string) => `campaigns/${id}/firings/${runId}.json`,
+  request: (idempotencyKey: string) => `requests/${sha256(idempotencyKey)}.json`,
+  mining: 'mining',
+  miningOutcomes: (job: string) => `mining/jobs/${job}/`,
+  miningOutcome: (job: string, at: number) => `mining/jobs/${job}/${String(at).padStart(7, '0')}.json`,
   runs: 'runs/',
   run: (runId: string) => `${run(runId)}/run.json`,
   ending: (runId: string) => `${run(runId)}/ending.json`,

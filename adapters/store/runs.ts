@@ -1,7 +1,9 @@
 import { LRUCache } from 'lru-cache';
 import pMap from 'p-map';
+import { z } from 'zod';
 import { type Case, frozenCase } from '../../domain/kinds.js';
-import type { AttemptRef } from '../../domain/orchestration/attempt-ref.js';
+import { type AttemptRef, attemptName } from '../../domain/orchestration/attempt-ref.js';
+import { Fault } from '../../domain/orchestration/faults.js';
 import { ConflictError, NotFoundError } from '../../domain/problems.js';
 import { type AttemptResult, attemptResult } from '../../domain/runs/result.js';
 import {
@@ -10,18 +12,24 @@ import {
   type RunRecord,
   runEnding,
   runRecord,
+  type TodoEntry,
 } from '../../domain/runs/run.js';
 import { handle } from '../../domain/suite/fields.js';
 import type { TraceEvent } from '../../domain/trace/events.js';
 import type { Blobs } from './blobs.js';
-import { readTrace } from './journal.js';
+import { readTrace, writeTrace } from './journal.js';
 import { keys } from './keys.js';
 import { commitRecord, readRecord, readRecords, storeConcurrency, writeRecords } from './records.js';
 import type { Store } from './store.js';
 
+const inheritance = z.object({ format: z.literal(1), results: z.array(attemptResult) });
+
 /** Runs and their results, as the store records them. */
 export class Runs {
   readonly #records = new LRUCache<string, RunRecord>({ max: 16 });
+  readonly #inheritances = new LRUCache<string, Map<string, AttemptResult>>({ max: 4 });
+  /** Final results never change, so watching a live run reads each of them once. */
+  readonly #finals = new LRUCache<string, AttemptResult>({ maxSize: 50_000, sizeCalculation: () => 1 });
 
   constructor(
     private readonly store: Store,
@@ -58,13 +66,15 @@ export class Runs {
     return this.blobs.json(entry.blob, frozenCase);
   }
 
-  /** An attempt's final result. An `error` is not final: resuming the run tries it again. */
+  /** The final result of an attempt that this run made. An `error` is not final: resuming the run tries it again. */
   finalResult(ref: AttemptRef): Promise<AttemptResult | undefined> {
     return readRecord(this.store, keys.result(ref), attemptResult);
   }
 
   async result(ref: AttemptRef): Promise<AttemptResult | undefined> {
-    return (await this.finalResult(ref)) ?? readRecord(this.store, keys.error(ref), attemptResult);
+    const own =
+      (await this.finalResult(ref)) ?? (await readRecord(this.store, keys.error(ref), attemptResult));
+    return own ?? (await this.#inherited(ref.runId)).get(attemptName(ref));
   }
 
   /** Returns the result that stands: the first final one wins, so a woken zombie changes nothing. */
@@ -77,8 +87,9 @@ export class Runs {
 
   /** In the order of the run's cases and variants. */
   async results(runId: string): Promise<AttemptResult[]> {
-    const [run, rolledUp, finalKeys, errorKeys] = await Promise.all([
-      this.get(runId),
+    const run = await this.get(runId);
+    const [inherited, rolledUp, finalKeys, errorKeys] = await Promise.all([
+      this.#inherited(runId),
       readRecords(this.store, keys.rollup(runId), attemptResult),
       this.store.list(keys.results(runId)),
       this.store.list(keys.errors(runId)),
@@ -90,15 +101,35 @@ export class Runs {
       ...finalKeys.filter((key) => !cached.has(key)),
       ...errorKeys.filter((key) => !settled.has(key.replace(keys.errors(runId), keys.results(runId)))),
     ];
-    const rest = await pMap(unread, (key) => readRecord(this.store, key, attemptResult), {
-      concurrency: storeConcurrency,
-    });
-    return inRunOrder(run, [...rolledUp, ...rest.filter((result) => result !== undefined)]);
+    const rest = await pMap(unread, (key) => this.#readResult(key), { concurrency: storeConcurrency });
+    const all = new Map(inherited);
+    for (const result of [...rolledUp, ...rest]) if (result) all.set(attemptName(result), result);
+    return inRunOrder(run, [...all.values()]);
   }
 
-  /** Empty for an attempt that has not started. */
-  trace(ref: AttemptRef): Promise<TraceEvent[]> {
-    return readTrace(this.store, ref);
+  /** Empty for an attempt that has not started. An inherited attempt's is read from the run that holds it. */
+  async trace(ref: AttemptRef): Promise<TraceEvent[]> {
+    const own = await readTrace(this.store, ref);
+    if (own.length > 0) return own;
+    const holder = (await this.#inherited(ref.runId)).get(attemptName(ref))?.inheritedFrom;
+    return holder ? readTrace(this.store, { ...ref, runId: holder }) : [];
+  }
+
+  /** Stores the results that a rerun keeps, as one blob, so that its record is whole or absent. */
+  putInheritance(results: AttemptResult[]): Promise<string> {
+    return this.blobs.putJson({ format: 1, results });
+  }
+
+  /** Copies in the agent's work for each attempt that is only to be graded again, less the earlier grading. */
+  async carryEvidence({ id: runId, todo = [] }: RunRecord): Promise<void> {
+    const carry = async ({ from, ...id }: TodoEntry) => {
+      if (!from || (await this.store.has(keys.trace({ runId, ...id })))) return;
+      const trace = await readTrace(this.store, { runId: from, ...id });
+      const end = trace.findLastIndex(({ type }) => type === 'finished');
+      if (end < 0) throw new Fault('permanent', `The store has lost ${keys.trace({ runId: from, ...id })}`);
+      await writeTrace(this.store, { runId, ...id }, trace.slice(0, end + 1));
+    };
+    await pMap(todo, carry, { concurrency: storeConcurrency });
   }
 
   ending(runId: string): Promise<RunEnding | undefined> {
@@ -116,6 +147,23 @@ export class Runs {
 
   reopen(runId: string): Promise<void> {
     return this.store.delete(keys.ending(runId));
+  }
+
+  async #readResult(key: string): Promise<AttemptResult | undefined> {
+    const result = this.#finals.get(key) ?? (await readRecord(this.store, key, attemptResult));
+    if (result && result.outcome !== 'error') this.#finals.set(key, result);
+    return result;
+  }
+
+  async #inherited(runId: string): Promise<Map<string, AttemptResult>> {
+    const hash = (await this.find(runId))?.inheritance;
+    if (!hash) return new Map();
+    const known = this.#inheritances.get(hash);
+    if (known) return known;
+    const { results } = await this.blobs.json(hash, inheritance);
+    const byName = new Map(results.map((result) => [attemptName(result), result]));
+    this.#inheritances.set(hash, byName);
+    return byName;
   }
 }
 

@@ -1,6 +1,6 @@
 /** What the API takes and gives beyond the domain's own schemas. */
 import { z } from 'zod';
-import { attemptResult, outcome } from '../../domain/runs/result.js';
+import { attemptResult } from '../../domain/runs/result.js';
 import { runStatus } from '../../domain/runs/status.js';
 import { traceEvent } from '../../domain/trace/events.js';
 
@@ -49,11 +49,9 @@ export const liveStatus = runStatus
   .meta({ id: 'RunStatus' });
 
 export const runPage = pageOf(liveStatus);
-export const attemptPage = pageOf(attemptResult);
-export const tracePage = pageOf(traceEvent);
-export const attemptEnd = z.object({
-  outcome: outcome.nullable().describe('Null where its run ended first'),
-});
+export const namedResult = attemptResult.meta({ id: 'AttemptResult' });
+export const attemptPage = pageOf(namedResult);
+export const tracePage = pageOf(traceEvent.meta({ id: 'TraceEvent' }));
 
 export type ApiProblem = z.infer<typeof problem>;
 export type Session = z.infer<typeof session>;

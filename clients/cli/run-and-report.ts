@@ -1,4 +1,5 @@
 import type { Report } from '../../domain/report/report.js';
+import type { Forecast } from '../../domain/runs/forecast.js';
 import { renderReport } from '../render/index.js';
 import { print, printJson, say } from './output.js';
 import { settleExitCode, type WatchOptions, watching } from './watch.js';
@@ -21,4 +22,10 @@ export async function reportDetached(runId: string, json?: boolean): Promise<voi
   const { state, reason } = await status(runId);
   if (state === 'waiting' && reason) say(reason);
   say(`To see how it is going: retrial status ${runId}`);
+}
+
+/** The end of a `--dry-run`. */
+export async function reportForecast(forecast: Forecast, json?: boolean): Promise<void> {
+  if (json) printJson(forecast);
+  else print((await import('../render/forecast.js')).forecastText(forecast));
 }

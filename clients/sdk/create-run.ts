@@ -14,15 +14,17 @@ export async function checkRunId({ runs }: Services, id: string | undefined): Pr
   throw new ConflictError([{ message: `There is already a run named ${id}.`, fix }]);
 }
 
-/** Records a run in the store. It starts nothing. */
-export async function createRun(
-  services: Services,
-  fields: FrozenSuite & Partial<Omit<RunRecord, 'format' | 'createdAt'>>,
-): Promise<RunRecord> {
-  await checkRunId(services, fields.id);
+type RunFields = FrozenSuite & Partial<Omit<RunRecord, 'format' | 'createdAt'>>;
+
+export function newRecord(fields: RunFields): RunRecord {
   const createdAt = new Date().toISOString();
-  const id = fields.id ?? newRunId(fields.suite.name, createdAt);
-  const record: RunRecord = { format: 1, ...fields, id, createdAt, extras: fields.extras ?? [] };
+  return { format: 1, ...fields, id: fields.id ?? newRunId(fields.suite.name, createdAt), createdAt };
+}
+
+/** Records a run in the store. It starts nothing. */
+export async function createRun(services: Services, fields: RunFields): Promise<RunRecord> {
+  await checkRunId(services, fields.id);
+  const record = newRecord(fields);
   await services.runs.create(record);
   return record;
 }

@@ -7,10 +7,11 @@ import { hasWorker, isPrivate, privateRouting, sharedRouting } from '../../adapt
 import { RunWorkflow } from '../../adapters/temporal/run-workflow.js';
 import { limits } from '../../domain/limits.js';
 import type { Steering } from '../../domain/orchestration/contract.js';
-import { InputError } from '../../domain/problems.js';
 import type { Report } from '../../domain/report/report.js';
 import type { RunRecord } from '../../domain/runs/run.js';
+import { suiteToRun } from '../../domain/runs/wanted.js';
 import { unsetKeys } from '../../domain/suite/check-suite.js';
+import { refuseAny } from './checked.js';
 import { type FollowOptions, follow } from './follow.js';
 import { report } from './report.js';
 
@@ -97,10 +98,6 @@ async function attend(
   await withWorker(services, engine, { queues: [{ name: queue, slots, workflows: true }], graceMs }, watch);
 }
 
-function checkKeys({ env }: Services, { suite }: RunRecord): void {
-  const problems = unsetKeys(suite, env).map(({ path, ...problem }) => ({
-    field: path.join('.'),
-    ...problem,
-  }));
-  if (problems.length > 0) throw new InputError(problems);
+function checkKeys({ env }: Services, run: RunRecord): void {
+  refuseAny(unsetKeys(suiteToRun(run), env));
 }

@@ -2,7 +2,7 @@ import { type Env, openServices, type Services } from '../../adapters/services.j
 import { type LoadOptions, loadSuite, type SuiteSource } from '../../adapters/suite-files/load-suite.js';
 import type { Report } from '../../domain/report/report.js';
 import type { RunRecord } from '../../domain/runs/run.js';
-import { checkRunId, createRun } from './create-run.js';
+import { checkRunId, createRun, newRecord } from './create-run.js';
 import { dispatch, type ExecuteOptions, execute, hasClusterWorkers } from './execute.js';
 import { checkPriced, checkSteering } from './steer.js';
 
@@ -16,18 +16,20 @@ export interface RunOptions extends ExecuteOptions, Omit<LoadOptions, 'runsHere'
 export async function run(source: SuiteSource, options: RunOptions = {}): Promise<Report> {
   const services = await openServices(options.env);
   const runsHere = !(await hasClusterWorkers(services));
-  return execute(services, await record(services, source, options, runsHere), options);
+  const created = await createRun(services, await prepareRun(services, source, options, runsHere));
+  return execute(services, created, options);
 }
 
 /** Leaves a suite for workers to run, and resolves with the run's id. */
 export async function submit(source: SuiteSource, options: RunOptions = {}): Promise<string> {
   const services = await openServices(options.env);
-  const created = await record(services, source, options, false);
+  const created = await createRun(services, await prepareRun(services, source, options, false));
   await dispatch(services, created, options);
   return created.id;
 }
 
-async function record(
+/** The record of a run that is not yet in the store. */
+export async function prepareRun(
   services: Services,
   source: SuiteSource,
   options: RunOptions,
@@ -43,5 +45,10 @@ async function record(
     maxUsd: maxUsd ?? frozen.suite.maxUsd,
   };
   await checkPriced(suite);
-  return createRun(services, { ...frozen, suite, id: options.id });
+  return newRecord({
+    ...frozen,
+    suite,
+    id: options.id,
+    choices: { select: options.select, model: options.model },
+  });
 }

@@ -4,9 +4,9 @@ import { hasWorker, isPrivate, machineQueueOf } from '../../adapters/temporal/qu
 import { RunWorkflow } from '../../adapters/temporal/run-workflow.js';
 import type { SteeringMemo } from '../../domain/orchestration/contract.js';
 import type { AttemptResult } from '../../domain/runs/result.js';
-import { plannedAttempts, type RunRecord } from '../../domain/runs/run.js';
+import type { RunRecord } from '../../domain/runs/run.js';
 import { type PendingStep, type RunStatus, timeLeftMs } from '../../domain/runs/status.js';
-import { tallyOf } from '../../domain/runs/wanted.js';
+import { expectedResults, tallyOf } from '../../domain/runs/wanted.js';
 
 const attemptsAsked = 100;
 
@@ -33,10 +33,7 @@ async function storedStatus(
 ): Promise<{ stored: RunStatus; results: AttemptResult[] }> {
   const ending = await runs.ending(run.id);
   const results = await runs.results(run.id);
-  const extra = results.filter((result) => result.extra).length;
-  const planned = run.importedFrom
-    ? results.length
-    : plannedAttempts(run) + Math.max(extra, run.extras.length);
+  const planned = run.importedFrom ? results.length : expectedResults(run, results);
   const stored: RunStatus = {
     runId: run.id,
     suite: run.suite.name,

@@ -2,11 +2,16 @@ import { z } from 'zod';
 import { type Env, openServices } from '../../adapters/services.js';
 import { unpricedModels } from '../../adapters/suite-files/preflight.js';
 import { withEngine } from '../../adapters/temporal/engine.js';
+import { hasWorker, isPrivate } from '../../adapters/temporal/queues.js';
 import { RunWorkflow } from '../../adapters/temporal/run-workflow.js';
 import { limits } from '../../domain/limits.js';
 import type { Steering } from '../../domain/orchestration/contract.js';
 import { ConflictError, InputError } from '../../domain/problems.js';
+import { formatUsd } from '../../domain/report/text.js';
+import type { RunStatus } from '../../domain/runs/status.js';
 import type { Suite } from '../../domain/suite/suite.js';
+import { refuseAny } from './checked.js';
+import { readStatus } from './status.js';
 
 export const steering = z.object({
   paused: z.boolean().optional().describe('A paused run starts no attempt. Those under way finish'),
@@ -14,16 +19,35 @@ export const steering = z.object({
   maxUsd: z.number().positive().optional().describe('The run pauses once it has spent this much'),
 }) satisfies z.ZodType<Steering>;
 
-/** Pauses or continues a live run, or changes its concurrency or its cap. */
-export async function steer(runId: string, changes: Steering, options: { env?: Env } = {}): Promise<void> {
+/** Pauses or continues a live run, or changes its concurrency or its cap, and gives its status after that. */
+export async function steer(
+  runId: string,
+  changes: Steering,
+  options: { env?: Env } = {},
+): Promise<RunStatus> {
   const checked = checkSteering(changes);
   const services = await openServices(options.env);
-  const { suite } = await services.runs.get(runId);
-  await checkPriced({ ...suite, maxUsd: checked.maxUsd });
-  await withEngine(services, async (engine) => {
+  const run = await services.runs.get(runId);
+  await checkPriced({ ...run.suite, maxUsd: checked.maxUsd });
+  return withEngine(services, async (engine) => {
     const workflow = new RunWorkflow(engine, runId);
-    if (await workflow.describe()) return workflow.steer(checked);
-    throw new ConflictError(`The run ${runId} is not under way. To start it again: retrial resume ${runId}`);
+    const open = await workflow.describe();
+    const served = open && (await hasWorker(engine, open.taskQueue));
+    if (!open || (!served && isPrivate(open.taskQueue))) {
+      throw new ConflictError(
+        `The run ${runId} is not under way. To start it again: retrial resume ${runId}`,
+      );
+    }
+    const { tally, maxUsd } = await readStatus(services, run, engine);
+    if (checked.paused === false && (checked.maxUsd ?? maxUsd ?? Number.POSITIVE_INFINITY) <= tally.usd) {
+      throw new ConflictError(
+        `The run ${runId} has spent ${formatUsd(tally.usd)}. To go on, raise its cap above that with --max-usd.`,
+      );
+    }
+    await workflow.steer(checked);
+    // A query is answered only after the signals before it, so the status below shows the change.
+    if (served) await workflow.progress(AbortSignal.timeout(10_000)).catch(() => undefined);
+    return readStatus(services, run, engine);
   });
 }
 
@@ -35,7 +59,5 @@ export function checkSteering(changes: Steering): Steering {
 
 /** A cap cannot hold where prices are unknown. */
 export async function checkPriced(suite: Suite): Promise<void> {
-  const problems = await unpricedModels(suite);
-  if (problems.length === 0) return;
-  throw new InputError(problems.map(({ path, ...problem }) => ({ field: path.join('.'), ...problem })));
+  refuseAny(await unpricedModels(suite));
 }

@@ -35,7 +35,7 @@ export async function trace(runId: string, options: TraceOptions): Promise<Trace
     attempt: options.attempt ?? 1,
   };
   const result = await runs.result(ref);
-  const events = await runs.trace({ ...ref, runId: result?.inheritedFrom ?? runId });
+  const events = await runs.trace(ref);
   if (result || events.length > 0) return { ...ref, events, result };
   throw new NotFoundError(`Attempt ${ref.attempt} of ${ref.variant} on ${ref.case} has not been made.`);
 }

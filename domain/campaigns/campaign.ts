@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { gateRules } from '../report/gate.js';
 import { suiteChoices } from '../runs/choices.js';
+import { runRecord } from '../runs/run.js';
 import { contentHash, duration, handle, variableName } from '../suite/fields.js';
 import { cron, timeZone } from './cron.js';
 
@@ -55,8 +56,9 @@ export const campaignRecord = campaignSettings.extend({
   source: z.union([gitSource, z.object({ frozen: contentHash })]),
 });
 
-export type Overlap = z.infer<typeof overlap>;
-export type Webhook = z.infer<typeof webhook>;
+/** The blob that `source.frozen` names. */
+export const frozenSuite = runRecord.pick({ suite: true, cases: true, caveats: true });
+
 export type GitSource = z.infer<typeof gitSource>;
 export type CampaignSettings = z.input<typeof campaignSettings>;
 export type CampaignRecord = z.infer<typeof campaignRecord>;

@@ -41,5 +41,4 @@ export const firing = z.object({
 });
 
 export type NoticeEvent = z.infer<typeof noticeEvent>;
-export type Delivery = z.infer<typeof delivery>;
 export type Firing = z.infer<typeof firing>;

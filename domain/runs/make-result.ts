@@ -12,6 +12,9 @@ export function makeResult(
   verdict: Pick<AttemptResult, 'outcome' | 'reason' | 'findings'>,
 ): AttemptResult {
   const caveats = eventsOf(survivingEvents(trace), 'note').filter((note) => note.caveat);
+  const from = run.todo?.find(
+    (each) => each.case === id.case && each.variant === id.variant && each.attempt === id.attempt,
+  )?.from;
   return {
     format: 1,
     case: id.case,
@@ -23,10 +26,12 @@ export function makeResult(
     caveats: [...new Set(caveats.map((note) => note.text))],
     ...totalsOf(trace),
     finishedAt: new Date().toISOString(),
+    ...(from && { inheritedFrom: from, regraded: true }),
   };
 }
 
 /** What this run paid, as far as prices are known. An inherited attempt was paid for by another. */
-export function summarise({ outcome, agent, judge, inheritedFrom }: AttemptResult): AttemptSummary {
-  return { outcome, usd: inheritedFrom ? 0 : (agent.usd ?? 0) + (judge.usd ?? 0) };
+export function summarise({ outcome, agent, judge, inheritedFrom, regraded }: AttemptResult): AttemptSummary {
+  const paid = !inheritedFrom ? [agent, judge] : regraded ? [judge] : [];
+  return { outcome, usd: paid.reduce((sum, { usd }) => sum + (usd ?? 0), 0) };
 }

@@ -29,6 +29,8 @@ export const attemptResult = z.object({
   finishedAt: z.iso.datetime(),
   /** The run that made and paid for this attempt, where it was an earlier one. */
   inheritedFrom: z.string().optional(),
+  /** The agent's work is inherited, but this run graded it and paid the judge. */
+  regraded: z.boolean().optional(),
 });
 
 export type Outcome = z.infer<typeof outcome>;

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { kindName } from '../kinds.js';
 import { contentHash, handle } from '../suite/fields.js';
 import { suite } from '../suite/suite.js';
+import { suiteChoices } from './choices.js';
 
 /** A case as a run lists it. The case itself is the blob. */
 export const caseEntry = z.object({
@@ -9,6 +10,14 @@ export const caseEntry = z.object({
   kind: kindName,
   labels: z.record(z.string(), z.string()),
   blob: contentHash,
+});
+
+const todoEntry = z.object({
+  case: z.string(),
+  variant: z.string(),
+  attempt: z.int(),
+  /** The run that holds this attempt's evidence, where it is only to be graded again. */
+  from: handle.optional(),
 });
 
 /** Written once, when the run is submitted. */
@@ -26,8 +35,12 @@ export const runRecord = z.object({
   importedFrom: z.string().optional(),
   parent: z.object({ runId: handle, how: z.string() }).optional(),
   campaign: handle.optional(),
-  /** Attempts to make beyond the suite's own, which stay out of the rates. */
-  extras: z.array(z.object({ case: z.string(), variant: z.string(), attempt: z.int() })).default([]),
+  /** What the command chose over the suite's file, so that a rerun reads the file in the same way. */
+  choices: suiteChoices.optional(),
+  /** All that a rerun makes itself. Any other run makes every attempt of its suite. */
+  todo: z.array(todoEntry).optional(),
+  /** The blob of the results that a rerun keeps from its parent. */
+  inheritance: contentHash.optional(),
 });
 
 /** Written each time a run's workflow ends. A run without one is under way, or was interrupted. */
@@ -39,6 +52,7 @@ export const runEnding = z.object({
 });
 
 export type CaseEntry = z.infer<typeof caseEntry>;
+export type TodoEntry = z.infer<typeof todoEntry>;
 export type RunRecord = z.infer<typeof runRecord>;
 export type RunEnding = z.infer<typeof runEnding>;
 

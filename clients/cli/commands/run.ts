@@ -10,6 +10,7 @@ interface Flags {
   concurrency?: number;
   maxUsd?: number;
   detach?: boolean;
+  dryRun?: boolean;
 }
 
 export function register(program: Command): void {
@@ -23,14 +24,17 @@ export function register(program: Command): void {
     .option('--model <provider/name>', 'use this model in every variant that has one')
     .option('--concurrency <n>', 'attempts at once', positiveInt)
     .option('--max-usd <dollars>', 'pause once this much is spent', positiveNumber)
+    .option('--dry-run', 'estimate attempts, time and cost, and start nothing')
     .option('--detach', "leave the run to workers, and print the run's id")
     .option('--json', 'print JSON')
-    .action(async (suite: string, { json, detach, ...flags }: Flags) => {
-      const [{ run, submit }, { reportDetached, runAndReport }] = await Promise.all([
+    .action(async (suite: string, { json, detach, dryRun, ...flags }: Flags) => {
+      const [{ run, submit }, { reportDetached, reportForecast, runAndReport }] = await Promise.all([
         import('../../sdk/run.js'),
         import('../run-and-report.js'),
       ]);
-      if (detach) await reportDetached(await submit(suite, flags), json);
+      if (dryRun)
+        await reportForecast(await (await import('../../sdk/estimate.js')).estimate(suite, flags), json);
+      else if (detach) await reportDetached(await submit(suite, flags), json);
       else await runAndReport((options) => run(suite, { ...flags, ...options }), json);
     });
 }

@@ -1,0 +1,87 @@
+import { createRequire } from 'node:module';
+import { createRoute, OpenAPIHono } from '@hono/zod-openapi';
+import type { MiddlewareHandler } from 'hono';
+import { bodyLimit } from 'hono/body-limit';
+import { HTTPException } from 'hono/http-exception';
+import { limits } from '../../domain/limits.js';
+import { InputError } from '../../domain/problems.js';
+import { checkToken } from './access.js';
+import type { Api, ApiEnv, Backend } from './context.js';
+import { json, problems } from './operation.js';
+import { addAttemptRoutes } from './routes/attempts.js';
+import { addCampaignRoutes } from './routes/campaigns.js';
+import { addNewRunRoutes } from './routes/new-runs.js';
+import { addReportRoutes } from './routes/reports.js';
+import { addRunRoutes } from './routes/runs.js';
+import { addSteeringRoutes } from './routes/steering.js';
+import { addTraceRoutes } from './routes/traces.js';
+import { session } from './schemas.js';
+
+export const apiPath = '/api/v1';
+
+const { version, description } = createRequire(import.meta.url)('retrial/package.json');
+const areas = [
+  addRunRoutes,
+  addNewRunRoutes,
+  addSteeringRoutes,
+  addReportRoutes,
+  addAttemptRoutes,
+  addTraceRoutes,
+  addCampaignRoutes,
+];
+
+const getSession = createRoute({
+  method: 'get',
+  path: '/session',
+  operationId: 'getSession',
+  summary: 'What this token may do',
+  responses: { 200: json(session, 'The session'), ...problems },
+});
+
+const limitBody = bodyLimit({
+  maxSize: limits.suiteFileBytes,
+  onError() {
+    throw new HTTPException(413, {
+      message: `The body is larger than the limit of ${limits.suiteFileBytes / 2 ** 20} MiB.`,
+    });
+  },
+});
+
+/** A body of another type would otherwise be passed over, and the request carried out with its defaults. */
+const requireJson: MiddlewareHandler = async (c, next) => {
+  const hasBody = c.req.header('transfer-encoding') ?? Number(c.req.header('content-length') ?? 0);
+  if (hasBody && !/^application\/json(; ?charset=utf-8)?$/i.test(c.req.header('content-type') ?? '')) {
+    throw new HTTPException(415, {
+      message: 'Send the body as JSON, with "Content-Type: application/json".',
+    });
+  }
+  await next();
+};
+
+/** Everything below `apiPath`. */
+export function createApi(backend: Backend): Api {
+  const api = new OpenAPIHono<ApiEnv>({
+    defaultHook(result) {
+      if (result.success) return;
+      const where = result.target === 'json' ? 'body' : result.target;
+      throw new InputError(
+        result.error.issues.map(({ path, message }) => ({ field: path.join('.') || where, message })),
+      );
+    },
+  });
+  api.use(checkToken(backend.access), limitBody, requireJson);
+  api.openapi(getSession, (c) =>
+    c.json({ readOnly: c.get('readOnly'), version, uiUrl: backend.engine.uiUrl }, 200),
+  );
+  for (const addRoutes of areas) addRoutes(api, backend);
+
+  api.openAPIRegistry.registerComponent('securitySchemes', 'token', { type: 'http', scheme: 'bearer' });
+  const head = {
+    openapi: '3.1.0',
+    info: { title: 'Retrial', version, description },
+    servers: [{ url: '/' }],
+    security: [{ token: [] }],
+  };
+  api.get('/openapi.json', (c) => c.json(new OpenAPIHono().route(apiPath, api).getOpenAPI31Document(head)));
+  return api;
+}

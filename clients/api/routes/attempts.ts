@@ -1,0 +1,122 @@
+import { createRoute } from '@hono/zod-openapi';
+import { z } from 'zod';
+import { workflowUrl } from '../../../adapters/temporal/engine.js';
+import { attemptName, attemptWorkflowId } from '../../../domain/orchestration/attempt-ref.js';
+import { attemptDetail } from '../../../domain/report/attempt-detail.js';
+import { selectWhere } from '../../../domain/report/selection.js';
+import { caseNamed, variantNamed } from '../../../domain/runs/lookup.js';
+import { type AttemptResult, outcome } from '../../../domain/runs/result.js';
+import { valueAt } from '../../../domain/suite/field-path.js';
+import { failureTag } from '../../../domain/triage/findings.js';
+import { readAttempt } from '../../sdk/attempt.js';
+import { label } from '../../sdk/label.js';
+import { readRun } from '../../sdk/read-run.js';
+import type { Api, Backend } from '../context.js';
+import {
+  attemptQuery,
+  body,
+  json,
+  pairsOf,
+  problems,
+  repeatable,
+  runParams,
+  whereQuery,
+} from '../operation.js';
+import { paged, pageQuery } from '../paging.js';
+import { attemptPage, namedResult } from '../schemas.js';
+
+const oneAttempt = { params: runParams, query: attemptQuery };
+
+const listAttempts = createRoute({
+  method: 'get',
+  path: '/runs/{runId}/attempts',
+  operationId: 'listAttempts',
+  summary: "List a run's finished attempts, by case, variant and number",
+  request: {
+    params: runParams,
+    query: z.strictObject({
+      ...pageQuery(100, 5000),
+      ...attemptQuery.pick({ case: true, variant: true }).partial().shape,
+      outcome: outcome.optional(),
+      ...whereQuery,
+      finding: repeatable(
+        'PATH=VALUE: only the attempts whose findings hold this, such as failure=over_claim',
+      ),
+    }),
+  },
+  responses: { 200: json(attemptPage, 'A page of results'), ...problems },
+});
+
+const getAttempt = createRoute({
+  method: 'get',
+  path: '/runs/{runId}/attempt',
+  operationId: 'getAttempt',
+  summary: "An attempt's result, its task, its diff and the reference",
+  request: oneAttempt,
+  responses: {
+    200: json(attemptDetail.extend({ uiUrl: z.string().optional() }), 'The attempt'),
+    ...problems,
+  },
+});
+
+const labelled = { 200: json(namedResult, 'The attempt as reports now see it'), ...problems };
+const newLabel = z.strictObject({
+  tag: failureTag,
+  by: z.string().trim().min(1).max(200),
+  note: z.string().max(10_000).optional(),
+});
+
+const putLabel = createRoute({
+  method: 'put',
+  path: '/runs/{runId}/label',
+  operationId: 'putLabel',
+  summary: "Overrule or confirm a failed triage attempt's tag. The rule's own tag is kept",
+  request: { ...oneAttempt, body: body(newLabel, true) },
+  responses: labelled,
+});
+
+const deleteLabel = createRoute({
+  method: 'delete',
+  path: '/runs/{runId}/label',
+  operationId: 'deleteLabel',
+  summary: 'Take a label back',
+  request: oneAttempt,
+  responses: labelled,
+});
+
+export function addAttemptRoutes(api: Api, { services, engine }: Backend): void {
+  const { env } = services;
+  api.openapi(listAttempts, async (c) => {
+    const query = c.req.valid('query');
+    const { run, results } = selectWhere(
+      await readRun(services, c.req.valid('param').runId),
+      pairsOf('where', query.where),
+    );
+    if (query.case !== undefined) caseNamed(run, query.case);
+    if (query.variant !== undefined) variantNamed(run.suite, query.variant);
+    const findings = Object.entries(pairsOf('finding', query.finding));
+    const matches = (result: AttemptResult) =>
+      (['case', 'variant', 'outcome'] as const).every((key) => result[key] === (query[key] ?? result[key])) &&
+      findings.every(([path, value]) => String(valueAt(result.findings, path.split('.'))) === value);
+    return c.json(paged(results, query, attemptName, matches), 200);
+  });
+
+  api.openapi(getAttempt, async (c) => {
+    const ref = { ...c.req.valid('param'), ...c.req.valid('query') };
+    const detail = await readAttempt(services, ref);
+    const runId = (!detail.result?.regraded && detail.result?.inheritedFrom) || ref.runId;
+    return c.json({ ...detail, uiUrl: workflowUrl(engine, attemptWorkflowId({ ...ref, runId })) }, 200);
+  });
+
+  api.openapi(putLabel, async (c) => {
+    const { tag, by, note } = c.req.valid('json');
+    return c.json(
+      await label({ ...c.req.valid('param'), ...c.req.valid('query') }, tag, { by, note, env }),
+      200,
+    );
+  });
+
+  api.openapi(deleteLabel, async (c) =>
+    c.json(await label({ ...c.req.valid('param'), ...c.req.valid('query') }, null, { env }), 200),
+  );
+}

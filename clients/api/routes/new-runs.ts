@@ -1,0 +1,122 @@
+import { createRoute } from '@hono/zod-openapi';
+import { WorkflowExecutionAlreadyStartedError } from '@temporalio/client';
+import type { Context } from 'hono';
+import { z } from 'zod';
+import { RunWorkflow } from '../../../adapters/temporal/run-workflow.js';
+import { regradeRequest, rerunRequest } from '../../../domain/reruns/request.js';
+import { suiteChoices } from '../../../domain/runs/choices.js';
+import { forecast } from '../../../domain/runs/forecast.js';
+import { type RunRecord, runRecord } from '../../../domain/runs/run.js';
+import { suiteToRun } from '../../../domain/runs/wanted.js';
+import { unsetKeys } from '../../../domain/suite/check-suite.js';
+import { handle } from '../../../domain/suite/fields.js';
+import { refuseAny } from '../../sdk/checked.js';
+import { estimate } from '../../sdk/estimate.js';
+import { dispatch } from '../../sdk/execute.js';
+import { prepareRegrade } from '../../sdk/regrade.js';
+import { prepareRerun } from '../../sdk/rerun.js';
+import { prepareRun } from '../../sdk/run.js';
+import { steering } from '../../sdk/steer.js';
+import type { Api, Backend } from '../context.js';
+import { decideOnce, idempotencyHeaders } from '../idempotency.js';
+import { liveStatusOf } from '../live-status.js';
+import { body, json, problems, runParams, suiteFields, suiteSource } from '../operation.js';
+import { liveStatus } from '../schemas.js';
+
+const newRun = z.strictObject({
+  id: handle.optional(),
+  ...steering.omit({ paused: true }).shape,
+  ...suiteFields,
+});
+const runRequest = newRun.extend(suiteChoices.shape);
+const childRequest = newRun.partial({ suite: true });
+const responses = { 201: json(liveStatus, 'The new run, which is left to the workers'), ...problems };
+
+const createRun = createRoute({
+  method: 'post',
+  path: '/runs',
+  operationId: 'createRun',
+  summary: 'Run a suite',
+  request: { headers: idempotencyHeaders, body: body(runRequest, true) },
+  responses,
+});
+
+const rerun = createRoute({
+  method: 'post',
+  path: '/runs/{runId}/reruns',
+  operationId: 'rerun',
+  summary: 'Make a run that keeps what it can of this one. By default: its errors, and what changed',
+  request: {
+    params: runParams,
+    headers: idempotencyHeaders,
+    body: body(childRequest.extend(rerunRequest.shape), false),
+  },
+  responses,
+});
+
+const regrade = createRoute({
+  method: 'post',
+  path: '/runs/{runId}/regrades',
+  operationId: 'regrade',
+  summary: "Make a run that grades this one's work again, and calls no agent",
+  request: {
+    params: runParams,
+    headers: idempotencyHeaders,
+    body: body(childRequest.extend(regradeRequest.shape), false),
+  },
+  responses,
+});
+
+const estimateRun = createRoute({
+  method: 'post',
+  path: '/estimates',
+  operationId: 'estimateRun',
+  summary: 'Estimate the attempts, time and cost of a run, and start nothing',
+  request: { body: body(runRequest, true) },
+  responses: { 200: json(forecast, 'The estimate'), ...problems },
+});
+
+export function addNewRunRoutes(api: Api, backend: Backend): void {
+  const { services, runsHere } = backend;
+  const start = async (c: Context, prepare: () => Promise<RunRecord>) => {
+    const run = await decideOnce(c, services, runRecord, async () => {
+      const record = await prepare();
+      if (runsHere) refuseAny(unsetKeys(suiteToRun(record), services.env));
+      return record;
+    });
+    await ensureStarted(backend, run);
+    return c.json(await liveStatusOf(backend, run), 201, { location: `/api/v1/runs/${run.id}` });
+  };
+
+  api.openapi(createRun, (c) => {
+    const { suite, folder, ...options } = c.req.valid('json');
+    return start(c, () => prepareRun(services, suiteSource(suite, folder), options, runsHere));
+  });
+  for (const [route, prepare] of [
+    [rerun, prepareRerun],
+    [regrade, prepareRegrade],
+  ] as const) {
+    api.openapi(route, (c) => {
+      const { suite, folder, ...options } = c.req.valid('json');
+      return start(c, () =>
+        prepare(services, c.req.valid('param').runId, {
+          ...options,
+          suite: suite && suiteSource(suite, folder),
+        }),
+      );
+    });
+  }
+  api.openapi(estimateRun, async (c) => {
+    const { suite, folder, ...options } = c.req.valid('json');
+    return c.json(await estimate(suiteSource(suite, folder), { ...options, env: services.env }), 200);
+  });
+}
+
+/** A repeated request finishes what an earlier one began, but neither unpauses its run nor starts it over. */
+async function ensureStarted({ services, engine }: Backend, run: RunRecord): Promise<void> {
+  await services.runs.create(run);
+  if ((await new RunWorkflow(engine, run.id).describe()) || (await services.runs.ending(run.id))) return;
+  await dispatch(services, run).catch((error: unknown) => {
+    if (!(error instanceof WorkflowExecutionAlreadyStartedError)) throw error;
+  });
+}

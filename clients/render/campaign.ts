@@ -1,0 +1,81 @@
+import type { Firing } from '../../domain/campaigns/firing.js';
+import type { CampaignStatus } from '../../domain/campaigns/status.js';
+import { list, paragraph, section, table } from '../../domain/report/layout/table.js';
+import { formatEstimate, formatPoints, formatUsd, none, plural } from '../../domain/report/text.js';
+import { terminalText } from './terminal.js';
+
+const formatTime = (at: string | undefined) => (at ? `${at.slice(0, 19).replace('T', ' ')} UTC` : none);
+
+export function campaignListText(campaigns: CampaignStatus[]): string {
+  if (campaigns.length === 0) return 'There are no campaigns. To make one: retrial campaign create --help';
+  return terminalText([
+    ...table(campaigns, [
+      { title: 'Campaign', cell: ({ id }) => id, words: true },
+      { title: 'Cron', cell: ({ cron, timeZone }) => `${cron} ${timeZone}`, words: true },
+      { title: 'State', cell: ({ state }) => state, words: true },
+      { title: 'Next', cell: ({ nextAt }) => formatTime(nextAt[0]), words: true },
+      { title: 'Last', cell: ({ firings }) => outcomeOf(firings.at(-1)), words: true },
+    ]),
+    ...list([...new Set(campaigns.flatMap(({ reason }) => reason ?? []))], true),
+  ]);
+}
+
+export function campaignText(campaign: CampaignStatus): string {
+  const { id, state, reason, cron, timeZone, overlap, source, baseline, maxUsd, webhook, firings } = campaign;
+  const facts = [
+    `Schedule: ${cron} (${timeZone}), overlap: ${overlap}`,
+    campaign.nextAt.length > 0 && `Next: ${formatTime(campaign.nextAt[0])}`,
+    `Suite: ${'frozen' in source ? `as frozen at ${formatTime(campaign.createdAt)}` : `${source.path} at ${source.ref} of ${source.repo}`}`,
+    `Baseline: ${baseline ?? 'the previous firing'}`,
+    maxUsd !== undefined && `Cap: ${formatUsd(maxUsd)} a run`,
+    webhook !== undefined && `Webhook: ${webhook}`,
+    campaign.underWay > 0 && `Under way: ${plural(campaign.underWay, 'firing')}`,
+    campaign.skipped > 0 && `Skipped, since the last was still going: ${plural(campaign.skipped, 'firing')}`,
+    campaign.missed > 0 && `Missed, since Temporal was down: ${plural(campaign.missed, 'firing')}`,
+  ];
+  return terminalText([
+    ...paragraph(`The campaign ${id} is ${state}.`, reason),
+    ...list(
+      facts.filter((fact) => fact !== false),
+      true,
+    ),
+    ...section('Trend', [...trend(firings), ...list(firings.flatMap(remarksOn), true)]),
+  ]);
+}
+
+function trend(firings: Firing[]): ReturnType<typeof table> {
+  const rows = firings.flatMap((firing) =>
+    (firing.variants.length > 0 ? firing.variants : [undefined]).map((variant) => ({ firing, variant })),
+  );
+  return table(rows, [
+    { title: 'Run', cell: ({ firing }) => firing.runId, words: true },
+    {
+      title: 'Commit',
+      cell: ({ firing }) => firing.commit?.slice(0, 7) ?? none,
+      when: ({ firing }) => Boolean(firing.commit),
+      words: true,
+    },
+    { title: 'Variant', cell: ({ variant }) => variant?.id ?? none, words: true },
+    { title: 'Pass rate', cell: ({ variant }) => (variant ? formatEstimate(variant.passRate) : none) },
+    { title: 'Change', cell: ({ variant }) => formatPoints(variant?.comparison?.difference.value ?? null) },
+    {
+      title: 'Outcome',
+      cell: ({ firing, variant }) => outcomeOf({ ...firing, verdict: variant?.comparison?.verdict }),
+      words: true,
+    },
+  ]);
+}
+
+function outcomeOf(firing: Firing | undefined): string {
+  if (!firing) return none;
+  return firing.state === 'finished' || firing.verdict === 'regression'
+    ? (firing.verdict ?? 'no baseline')
+    : firing.state;
+}
+
+function remarksOn({ runId, reason, deliveries }: Firing): string[] {
+  const lost = deliveries.flatMap(({ event, error }) =>
+    error ? `The ${event} webhook did not arrive: ${error}` : [],
+  );
+  return [reason ?? [], lost].flat().map((remark) => `${runId}: ${remark}`);
+}

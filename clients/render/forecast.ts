@@ -1,0 +1,34 @@
+import { paragraph, table } from '../../domain/report/layout/table.js';
+import { formatMs, formatNumber, formatUsd, plural } from '../../domain/report/text.js';
+import type { Forecast } from '../../domain/runs/forecast.js';
+import { terminalText } from './terminal.js';
+
+export function forecastText(forecast: Forecast): string {
+  const { suite, attempts, measured, regrades, mostExtra, concurrency, ms, usd, mostMs, mostUsd, maxUsd } =
+    forecast;
+  return terminalText([
+    ...paragraph(
+      `${suite} would make ${plural(attempts, 'attempt')}, up to ${concurrency} at once.`,
+      regrades > 0 && `It would grade ${formatNumber(regrades)} again, which these figures leave out.`,
+      mostExtra > 0 && `Results that disagree could add ${formatNumber(mostExtra)} more.`,
+    ),
+    ...table(forecast.variants, [
+      { title: 'Variant', cell: ({ id }) => id, words: true },
+      { title: 'Attempts', cell: (row) => formatNumber(row.attempts) },
+      { title: 'Agent time', cell: (row) => formatMs(row.ms) },
+      { title: 'At most', cell: (row) => formatMs(row.mostMs) },
+      { title: 'Cost', cell: (row) => formatUsd(row.usd) },
+      { title: 'At most', cell: (row) => formatUsd(row.mostUsd) },
+    ]),
+    ...paragraph(
+      `Time: ${ms === null ? 'not known yet' : `about ${formatMs(ms)}`}, plus checkouts and grading. Budgets allow ${formatMs(mostMs)}.`,
+      `Cost: ${usd === null ? 'not known yet' : `about ${formatUsd(usd)}`}.`,
+      mostUsd === null ? 'No budget.usd bounds it.' : `Budgets allow the agents ${formatUsd(mostUsd)}.`,
+      maxUsd !== undefined && `The run pauses at ${formatUsd(maxUsd)}.`,
+    ),
+    ...paragraph(
+      `Estimates go by earlier runs of this suite, which cover ${formatNumber(measured)} of these attempts.`,
+      ms === null && 'To get some, run a few cases with --select.',
+    ),
+  ]);
+}

@@ -1,0 +1,99 @@
+import { type Env, openServices, type Services } from '../../adapters/services.js';
+import { selectorOf } from '../../adapters/suite-files/load-options.js';
+import { ProblemList } from '../../adapters/suite-files/problem-list.js';
+import { InputError } from '../../domain/problems.js';
+import type { Report } from '../../domain/report/report.js';
+import { listOf } from '../../domain/report/text.js';
+import { planRerun, type Rerun, replacesChosen } from '../../domain/reruns/plan-rerun.js';
+import { type RerunRequest, rerunRequest } from '../../domain/reruns/request.js';
+import { variantNamed } from '../../domain/runs/lookup.js';
+import type { FrozenSuite, RunRecord } from '../../domain/runs/run.js';
+import { tooManyAttempts } from '../../domain/suite/check-suite.js';
+import { checked, refuseAny } from './checked.js';
+import {
+  type ChildOptions,
+  caseChanges,
+  childRecord,
+  currentSuite,
+  readParent,
+  runChild,
+} from './child-run.js';
+
+export type RerunOptions = ChildOptions & RerunRequest & { env?: Env };
+
+const pickedCases =
+  'Some cases were picked and made again, replacing their earlier attempts. If they were picked for failing, the rates are too high.';
+
+/** Makes a new run that keeps what it can of an earlier one, and pays only for the rest. */
+export async function rerun(parentId: string, options: RerunOptions = {}): Promise<Report> {
+  const services = await openServices(options.env);
+  return runChild(services, await prepareRerun(services, parentId, options), options);
+}
+
+export async function prepareRerun(
+  services: Services,
+  parentId: string,
+  options: RerunOptions,
+): Promise<RunRecord> {
+  const asked = checked(rerunRequest, options);
+  const parent = await readParent(services, parentId, options);
+  const { run } = parent;
+  if (asked.attempts !== undefined && asked.attempts <= run.suite.attempts) {
+    const message = `Run ${run.id} already has ${run.suite.attempts}. Give the new total, which must be more`;
+    throw new InputError([{ field: '--attempts', message }]);
+  }
+  const narrowed = asked.select !== undefined || asked.variants !== undefined;
+  const unspecified = replacesChosen(asked);
+  const request = unspecified && !narrowed ? { errors: true, changed: true } : asked;
+  const reads = unspecified || asked.changed || options.suite !== undefined;
+  const current = reads ? await currentSuite(services, run, options, asked.changed) : run;
+  // More attempts for only some cells would tilt the rates, so there they count as extra.
+  const attempts = Math.max(
+    run.suite.attempts,
+    ...(narrowed ? [] : [current.suite.attempts, asked.attempts ?? 0]),
+  );
+  const target = { ...current, suite: { ...current.suite, attempts } };
+  refuseAny(tooManyAttempts({ ...target.suite, attempts: asked.attempts ?? attempts }, target.cases.length));
+
+  const isChosen = chooser(target, asked);
+  const changes = await caseChanges(services, run, target);
+  const plan = planRerun({ parent, target, caseChanges: changes, request, isChosen });
+  const kept = new Set(plan.kept.map((result) => result.case));
+  const picked =
+    (replacesChosen(request) &&
+      asked.select !== undefined &&
+      parent.results.some(
+        (result) => result.outcome === 'fail' && isChosen(result) && changes.get(result.case) === 'none',
+      )) ||
+    run.caveats.includes(pickedCases);
+  const caveats = target.caveats
+    .filter((text) => text !== pickedCases)
+    .concat(picked && kept.size > 0 ? pickedCases : []);
+  return childRecord(services, run, { ...target, caveats }, plan, describe(request), options);
+}
+
+function chooser({ suite, cases }: FrozenSuite, { select, variants }: RerunRequest): Rerun['isChosen'] {
+  const problems = new ProblemList();
+  const selects = selectorOf({ select }, problems);
+  problems.throwIfAny();
+  const ids = cases.map(({ id }) => id);
+  const chosenCases = new Set(ids.filter(selects));
+  if (chosenCases.size === 0) {
+    const fix = `Some of the ids: ${listOf(ids, 5)}`;
+    throw new InputError([{ field: '--select', message: `no case has an id that matches ${select}`, fix }]);
+  }
+  const chosenVariants = variants?.map((id) => variantNamed(suite, id.trim().normalize()).id);
+  return (cell) => chosenCases.has(cell.case) && (chosenVariants?.includes(cell.variant) ?? true);
+}
+
+function describe({ errors, changed, failures, attempts, select, variants }: RerunRequest): string {
+  const parts = [
+    errors && 'errors',
+    changed && 'what changed',
+    failures && 'failures',
+    attempts && `up to ${attempts} attempts`,
+    select !== undefined && `cases matching ${select}`,
+    variants && `variants ${listOf(variants, 5)}`,
+  ];
+  return `rerun of ${parts.filter(Boolean).join(', ')}`;
+}

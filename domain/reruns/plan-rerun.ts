@@ -1,0 +1,128 @@
+/** Decides, for each of a parent's attempts, whether a rerun keeps it, grades it again or makes it again. */
+import type { KindName } from '../kinds.js';
+import type { AttemptResult } from '../runs/result.js';
+import type { FrozenSuite, RunRecord, TodoEntry } from '../runs/run.js';
+import { cellKey, groupBy } from '../runs/timings.js';
+import { numbers } from '../runs/wanted.js';
+import type { Variant } from '../suite/variant.js';
+import { type Change, settingsChange, worst } from './change.js';
+import type { RerunRequest } from './request.js';
+
+export interface Parent {
+  run: RunRecord;
+  results: AttemptResult[];
+}
+
+export interface RerunPlan {
+  kept: AttemptResult[];
+  todo: TodoEntry[];
+}
+
+export interface Rerun {
+  parent: Parent;
+  /** The suite and cases of the new run. */
+  target: FrozenSuite;
+  /** Of the cases that both runs have. */
+  caseChanges: Map<string, Change>;
+  request: RerunRequest;
+  isChosen(cell: Cell): boolean;
+}
+
+type Cell = { case: string; variant: string };
+
+export function planRerun(rerun: Rerun): RerunPlan {
+  const { parent, target } = rerun;
+  const earlier = groupBy(parent.results, cellKey);
+  const changeOf = changesIn(rerun);
+  const plans = target.cases.flatMap(({ id, kind }) =>
+    target.suite.variants.map((variant) => {
+      const cell = { case: id, variant: variant.id };
+      return planCell(rerun, cell, changeOf(id, kind, variant), earlier.get(cellKey(cell)) ?? []);
+    }),
+  );
+  return {
+    kept: plans.flatMap(({ kept }) => kept),
+    todo: plans.flatMap(({ todo }) => todo).sort((a, b) => a.attempt - b.attempt),
+  };
+}
+
+/** Grades again every attempt that left evidence. The others stay as they ended. */
+export function planRegrade({ run, results }: Parent): RerunPlan {
+  return {
+    kept: results.filter((result) => !hasEvidence(result)).map((result) => inherit(run, run, result)),
+    todo: results.filter(hasEvidence).map((result) => regrade(run, result)),
+  };
+}
+
+/** Whether the chosen attempts are replaced whatever became of them, as when nothing else is asked. */
+export function replacesChosen({ errors, changed, failures, attempts }: RerunRequest): boolean {
+  return !errors && !changed && !failures && attempts === undefined;
+}
+
+function changesIn({
+  parent,
+  target,
+  caseChanges,
+}: Rerun): (id: string, kind: KindName, variant: Variant) => Change {
+  const known = new Map<string, Change>();
+  return (id, kind, variant) => {
+    const key = `${kind}/${variant.id}`;
+    const ofSettings = known.get(key) ?? settingsChange(parent.run.suite, target.suite, variant, kind);
+    known.set(key, ofSettings);
+    const ofCase = caseChanges.get(id) ?? 'work';
+    // The reference agent is the one that does see a case's answer.
+    return ofCase === 'grading' && variant.agent === 'reference' ? 'work' : worst([ofCase, ofSettings]);
+  };
+}
+
+function planCell(rerun: Rerun, cell: Cell, change: Change, earlier: AttemptResult[]): RerunPlan {
+  const { parent, target } = rerun;
+  const chosen = rerun.isChosen(cell);
+  const request = chosen ? rerun.request : {};
+  const wanted = numbers(1, Math.max(target.suite.attempts, request.attempts ?? 0));
+  const make = (attempt: number): TodoEntry => ({ ...cell, attempt });
+  // Work that the new suite would not have given is never reported under it, even where none replaces it.
+  if (change === 'work' || (chosen && replacesChosen(request)))
+    return { kept: [], todo: chosen ? wanted.map(make) : [] };
+
+  const plan: RerunPlan = { kept: [], todo: [] };
+  for (const result of earlier) {
+    const again = request.errors && result.outcome === 'error';
+    if ((again || change === 'grading') && hasEvidence(result)) plan.todo.push(regrade(parent.run, result));
+    else if (again) plan.todo.push(make(result.attempt));
+    else plan.kept.push(inherit(parent.run, target, result));
+  }
+  const made = new Set(earlier.map(({ attempt }) => attempt));
+  const isDue = (attempt: number) => request.errors || attempt > parent.run.suite.attempts;
+  plan.todo.push(...wanted.filter((attempt) => !made.has(attempt) && isDue(attempt)).map(make));
+  if (request.failures) {
+    const failures = earlier.filter(({ outcome, extra }) => outcome === 'fail' && !extra);
+    // Numbered past the suite's own, which is what keeps them out of the rates.
+    plan.todo.push(...numbers(Math.max(wanted.length, ...made) + 1, failures.length).map(make));
+  }
+  return plan;
+}
+
+/** The agent finished, so grading needs nothing more from it. */
+function hasEvidence({ stop }: AttemptResult): boolean {
+  return stop !== undefined;
+}
+
+function holderOf(parent: RunRecord, { inheritedFrom, regraded }: AttemptResult): string {
+  return (!regraded && inheritedFrom) || parent.id;
+}
+
+function regrade(parent: RunRecord, result: AttemptResult): TodoEntry {
+  return {
+    case: result.case,
+    variant: result.variant,
+    attempt: result.attempt,
+    from: holderOf(parent, result),
+  };
+}
+
+/** Once every case has an attempt of that number, an extra one is as fair a draw as any other. */
+function inherit(parent: RunRecord, target: FrozenSuite, result: AttemptResult): AttemptResult {
+  const extra = result.attempt > target.suite.attempts;
+  return { ...result, extra, inheritedFrom: holderOf(parent, result), regraded: undefined };
+}
