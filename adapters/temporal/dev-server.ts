@@ -4,6 +4,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { searchAttributeNames } from '../../domain/orchestration/search-attributes.js';
 import { freePort, spawnTethered, type Tethered, waitUntil } from '../programs/servers.js';
 
+const launchTries = 3;
+
 export interface Endpoints {
   address: string;
   uiUrl: string;
@@ -22,15 +24,29 @@ export class DevServer {
   ) {}
 
   /** Takes the ports it had last time where they are free, so that links to its UI keep working. */
-  static async create(program: string, folder: string): Promise<DevServer> {
+  static async launch(program: string, folder: string): Promise<DevServer> {
     const file = join(folder, 'ports');
     const [lastPort, lastUiPort] = (await readFile(file, 'utf8').catch(() => '')).split(' ').map(Number);
-    const ports = [await freePort(lastPort || undefined), await freePort(lastUiPort || undefined)] as const;
-    await writeFile(file, ports.join(' '));
-    return new DevServer(program, folder, ...ports);
+    // Another program can take a port between our choosing it and the server's binding it.
+    for (let tries = 1; ; tries++) {
+      const ports = [await freePort(lastPort || undefined), await freePort(lastUiPort || undefined)] as const;
+      const server = new DevServer(program, folder, ...ports);
+      try {
+        await server.#start();
+        await writeFile(file, ports.join(' '));
+        return server;
+      } catch (error) {
+        await server.stop();
+        if (tries === launchTries) throw error;
+      }
+    }
   }
 
-  async start(): Promise<Endpoints> {
+  get endpoints(): Endpoints {
+    return { address: `127.0.0.1:${this.port}`, uiUrl: `http://127.0.0.1:${this.uiPort}` };
+  }
+
+  async #start(): Promise<void> {
     const logFile = join(this.folder, 'server.log');
     await rm(logFile, { force: true });
     const server = spawnTethered(this.#argv(), { logFile, env: { PATH: process.env.PATH } });
@@ -42,7 +58,6 @@ export class DevServer {
       return log.includes(`:${this.uiPort}`) && log.includes('UI:');
     });
     void server.ended.then(() => this.#restart());
-    return { address: `127.0.0.1:${this.port}`, uiUrl: `http://127.0.0.1:${this.uiPort}` };
   }
 
   /** With no grace: SQLite loses nothing to a killed process, and a polite stop takes seconds. */
@@ -53,7 +68,7 @@ export class DevServer {
 
   async #restart(): Promise<void> {
     await sleep(200);
-    if (!this.#stopped) await this.start().catch(() => this.#restart());
+    if (!this.#stopped) await this.#start().catch(() => this.#restart());
   }
 
   #argv(): string[] {

@@ -21,8 +21,11 @@ const [folder = '', program = ''] = process.argv.slice(2);
 const unlock = await tryLock(join(folder, 'lock'));
 if (!unlock) process.exit();
 
-const server = await DevServer.create(program, folder);
-const greeting: Promise<Greeting> = server.start().catch((error: unknown) => ({ error: messageOf(error) }));
+const server = DevServer.launch(program, folder);
+const greeting: Promise<Greeting> = server.then(
+  ({ endpoints }) => endpoints,
+  (error: unknown) => ({ error: messageOf(error) }),
+);
 const leases = new Set<Socket>();
 // A socket's path may be only 108 bytes long, which a project's folder can exceed.
 const socketFolder = mkdtempSync(join(tmpdir(), 'retrial-'));
@@ -41,7 +44,7 @@ const listener = createServer({ allowHalfOpen: true }, async (lease) => {
 
 async function shutDown(): Promise<never> {
   listener.close();
-  await server.stop();
+  await (await server.catch(() => undefined))?.stop();
   rmSync(socketFolder, { recursive: true, force: true });
   unlock?.();
   process.exit();

@@ -9,11 +9,11 @@ const shortened = { lines: 40, lineLength: 500 };
 export function traceText(trace: Trace, { full = false } = {}): string {
   const { runId, variant, attempt, events, result } = trace;
   const steps = events.map((event) => {
-    const [heading, ...bodies] = describe(event);
+    const [heading, ...bodies] = describe(event, trace);
     const lines = bodies.flatMap((body) => (body ? linesOf(body, full) : []));
     return [
       oneLine(`#${event.seq} [${formatMs(event.clockMs)}] ${heading}`),
-      ...lines.map((line) => `    ${line}`),
+      ...lines.map((line) => line && `    ${line}`),
     ];
   });
   const ending = result
@@ -23,7 +23,7 @@ export function traceText(trace: Trace, { full = false } = {}): string {
   return [[oneLine(title)], ...steps, [oneLine(ending)]].map((lines) => lines.join('\n')).join('\n\n');
 }
 
-function describe(event: TraceEvent): [heading: string, ...bodies: (string | undefined)[]] {
+function describe(event: TraceEvent, { left }: Trace): [heading: string, ...bodies: (string | undefined)[]] {
   switch (event.type) {
     case 'try_started':
       return [`Try ${event.try} on ${event.worker}${event.resumed ? ', going on from the journal' : ''}`];
@@ -54,20 +54,13 @@ function describe(event: TraceEvent): [heading: string, ...bodies: (string | und
       return [
         `Finished: ${event.stop.detail ?? event.stop.reason}`,
         event.answer,
-        ...evidenceOf(event.evidence),
+        ...Object.entries(left).map(([name, text]) => text && `${name}:\n${text}`),
       ];
     case 'judge_call':
       return [`Judge ${event.model}, on ${event.purpose}: ${bill(event)}, ${formatMs(event.ms)}`, event.text];
     case 'late_call':
       return [`A reply to the ${event.by} that came too late to be used: ${bill(event)}`];
   }
-}
-
-/** Whatever a kind of case keeps as text, such as a diff. */
-function evidenceOf(evidence: unknown): string[] {
-  return Object.entries(evidence ?? {}).flatMap(([name, value]) =>
-    typeof value === 'string' && value ? `${name}:\n${value}` : [],
-  );
 }
 
 function bill({ tokens, usd }: { tokens: Tokens; usd: number | null }): string {

@@ -1,13 +1,17 @@
 import { type Env, openServices } from '../../adapters/services.js';
+import type { Blobs } from '../../adapters/store/blobs.js';
 import type { AttemptRef } from '../../domain/orchestration/attempt-ref.js';
 import { InputError, NotFoundError } from '../../domain/problems.js';
 import { listOf } from '../../domain/report/text.js';
 import { caseNamed, variantNamed } from '../../domain/runs/lookup.js';
 import type { AttemptResult } from '../../domain/runs/result.js';
-import type { TraceEvent } from '../../domain/trace/events.js';
+import { contentHash } from '../../domain/suite/fields.js';
+import { eventsOf, type TraceEvent } from '../../domain/trace/events.js';
 
 export interface Trace extends AttemptRef {
   events: TraceEvent[];
+  /** The texts that the attempt left to be graded, such as its diff, by name. */
+  left: Record<string, string>;
   /** Missing while the attempt is under way. */
   result?: AttemptResult;
 }
@@ -23,7 +27,7 @@ export interface TraceOptions {
 
 /** Every prompt, reply, tool call and result of one attempt, so far. */
 export async function trace(runId: string, options: TraceOptions): Promise<Trace> {
-  const { runs } = await openServices(options.env);
+  const { runs, blobs } = await openServices(options.env);
   const run = await runs.get(runId);
   const variants = run.suite.variants.map(({ id }) => id);
   const variant = options.variant ?? (variants.length === 1 ? variants[0] : undefined);
@@ -36,6 +40,16 @@ export async function trace(runId: string, options: TraceOptions): Promise<Trace
   };
   const result = await runs.result(ref);
   const events = await runs.trace(ref);
-  if (result || events.length > 0) return { ...ref, events, result };
+  if (result || events.length > 0) return { ...ref, events, left: await textsLeft(events, blobs), result };
   throw new NotFoundError(`Attempt ${ref.attempt} of ${ref.variant} on ${ref.case} has not been made.`);
+}
+
+/** Evidence names a long text by its hash in the store. */
+async function textsLeft(events: TraceEvent[], blobs: Blobs): Promise<Record<string, string>> {
+  const left: Record<string, string> = {};
+  for (const [name, value] of Object.entries(eventsOf(events, 'finished').at(-1)?.evidence ?? {})) {
+    if (typeof value === 'string')
+      left[name] = contentHash.safeParse(value).success ? await blobs.text(value) : value;
+  }
+  return left;
 }
