@@ -15,14 +15,13 @@ export async function readAttempt(services: Services, ref: AttemptRef): Promise<
   const entry = caseNamed(run, ref.case);
   variantNamed(run.suite, ref.variant);
   const result = await readResult(services, ref);
-  const maker = { ...ref, runId: result?.inheritedFrom ?? ref.runId };
   return {
     ...ref,
     kind: entry.kind,
     labels: entry.labels,
     result: result ?? null,
     // Imported results come without their cases.
-    ...(run.importedFrom ? {} : await materialOf(services, await services.runs.case(entry), maker)),
+    ...(run.importedFrom ? {} : await materialOf(services, await services.runs.case(entry), ref)),
   };
 }
 

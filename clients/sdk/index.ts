@@ -15,6 +15,7 @@ export type { SuiteInput } from '../../domain/suite/suite.js';
 export type { TraceEvent } from '../../domain/trace/events.js';
 export { renderComparison, renderReport } from '../render/index.js';
 export { renderK8sResults } from '../render/k8s-results.js';
+export { attemptDetail } from './attempt.js';
 export {
   type CampaignOptions,
   deleteCampaign,
@@ -31,6 +32,7 @@ export { type DemoOptions, type DemoReport, demo } from './demo.js';
 export { type Check, type DoctorOptions, doctor } from './doctor.js';
 export { estimate } from './estimate.js';
 export { type ExportOptions, exportRun } from './export.js';
+export { failures } from './failures.js';
 export type { Progress } from './follow.js';
 export { type GitHubImport, type ImportGitHubOptions, importGitHub } from './import-github.js';
 export { listIndexes, type PruneOptions, pruneIndexes } from './indexes.js';
@@ -43,6 +45,7 @@ export { type LabelOptions, label } from './label.js';
 export { list } from './list.js';
 export { type RegradeOptions, regrade } from './regrade.js';
 export { report } from './report.js';
+export { type ReportPageOptions, reportPage } from './report-page.js';
 export { type RerunOptions, rerun } from './rerun.js';
 export { type ResumeOptions, resubmit, resume } from './resume.js';
 export { type RunOptions, run, submit } from './run.js';

@@ -5,7 +5,7 @@ import { shareOf } from '../statistics/pass-rate.js';
 import { effort, effortOf } from './effort.js';
 import { groupBy } from './group.js';
 
-/** Every scored attempt passed, some did, or none did. Extra attempts count. */
+/** Every scored attempt passed, some did, or none did. With extra attempts, most failing is broken too. */
 export const stability = z.enum(['solid', 'flaky', 'broken']);
 
 /** The suite's own attempts, by what became of them. Extra attempts are in none of these. */
@@ -74,8 +74,10 @@ function cellOf(variant: string, results: AttemptResult[], planned: number): Cel
 }
 
 function stabilityOf(results: AttemptResult[]): Stability | null {
-  const passed = results.some(({ outcome }) => outcome === 'pass');
-  const failed = results.some(({ outcome }) => outcome === 'fail');
-  if (passed) return failed ? 'flaky' : 'solid';
-  return failed ? 'broken' : null;
+  const scored = results.filter(({ outcome }) => outcome === 'pass' || outcome === 'fail');
+  const passes = scored.filter(({ outcome }) => outcome === 'pass').length;
+  if (scored.length === 0) return null;
+  if (passes === scored.length) return 'solid';
+  const isSettled = scored.some(({ extra }) => extra) && passes < scored.length / 2;
+  return passes === 0 || isSettled ? 'broken' : 'flaky';
 }

@@ -1,5 +1,5 @@
 import { InputError } from '../problems.js';
-import { variantNamed } from '../runs/lookup.js';
+import { caseNamed, variantNamed } from '../runs/lookup.js';
 import type { AttemptResult } from '../runs/result.js';
 import type { CaseEntry, RunRecord } from '../runs/run.js';
 import type { Variant } from '../suite/variant.js';
@@ -46,6 +46,13 @@ export function selectWhere({ run, results }: Selection, where: Record<string, s
   const cases = run.cases.filter((entry) => wanted.every(([name, value]) => labelOf(entry, name) === value));
   const ids = new Set(cases.map(({ id }) => id));
   return { run: { ...run, cases }, results: results.filter((result) => ids.has(result.case)) };
+}
+
+/** The case that a user named, or all of them. */
+export function selectCase({ run, results }: Selection, id: string | undefined): Selection {
+  if (id === undefined) return { run, results };
+  const entry = caseNamed(run, id.normalize());
+  return { run: { ...run, cases: [entry] }, results: results.filter((result) => result.case === entry.id) };
 }
 
 /** A selection for each value of the label, and last one for the cases that lack it. */

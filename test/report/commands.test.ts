@@ -101,6 +101,11 @@ describe('export', () => {
     expect(stderr).toContain('no row for 1 attempt');
   });
 
+  test('--case keeps to one case, and misses nothing of the others', async () => {
+    const { stdout, stderr } = await cli('export', 'out', '--case', 'b');
+    expect([lines(stdout).map((row) => row.case), stderr]).toEqual([['b', 'b', 'b', 'b'], '']);
+  });
+
   test('csv holds no formula', async () => {
     const [first] = parse((await cli('export', 'out', '--format', 'csv')).stdout, { columns: true });
     expect(first).toMatchObject({ case: "'=cmd()", outcome: 'pass' });

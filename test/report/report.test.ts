@@ -79,6 +79,10 @@ describe("a variant's rates", () => {
     });
     expect(Object.keys(summary?.passAtK ?? {})).toEqual(['1', '2']);
   });
+
+  test('call a mixed case broken only once extra attempts show that it mostly fails', () => {
+    expect(summaryOf('PFF PFFpp PPFff PFFff')?.stability).toEqual({ solid: 0, flaky: 2, broken: 2 });
+  });
 });
 
 describe('what a reader must know', () => {

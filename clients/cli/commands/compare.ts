@@ -1,8 +1,9 @@
-import { type Command, InvalidArgumentError, Option } from 'commander';
+import { type Command, Option } from 'commander';
 import type { Gate, GateRules } from '../../../domain/report/gate.js';
 import { type ComparisonFormat, comparisonFormats, renderComparison } from '../../render/index.js';
 import { formatOption, jsonOption } from '../format-option.js';
 import { print } from '../output.js';
+import { share } from '../share.js';
 import { whereOption } from '../where-option.js';
 
 interface Flags extends Partial<GateRules> {
@@ -42,11 +43,4 @@ export function register(program: Command): void {
 
 function rule(flags: string, description: string): Option {
   return new Option(flags, description).argParser(share).implies({ gate: true });
-}
-
-function share(text: string): number {
-  const [, digits, percent] = /^\s*(\d*\.?\d+)\s*(%?)\s*$/.exec(text) ?? [];
-  const value = Number(digits) / (percent ? 100 : 1);
-  if (!(value <= 1)) throw new InvalidArgumentError('Expected a share from 0 to 1, such as 0.05 or 5%.');
-  return value;
 }

@@ -7,9 +7,12 @@ export interface ExportSource extends Selection {
   services: Services;
   variant?: string;
   attempt?: number;
+  out?: string;
+  traces?: boolean;
 }
 
 export interface Exported {
+  /** The export itself or, for a site, the folder that holds it. */
   text: string;
   /** What the text lacks, and why. */
   warnings: string[];
@@ -20,6 +23,7 @@ export const exportFormats = {
   csv: async (source) => (await import('./attempts.js')).attemptsCsv(source),
   swebench: async (source) => (await import('./swebench.js')).swebenchPredictions(source),
   atif: async (source) => (await import('./atif.js')).atifTrajectories(source),
+  site: async (source) => (await import('./site.js')).site(source),
 } satisfies Record<string, (source: ExportSource) => Promise<Exported>>;
 
 export type ExportFormat = keyof typeof exportFormats;

@@ -13,17 +13,12 @@ export async function swebenchPredictions(source: ExportSource): Promise<Exporte
   const variant = variantOf(run, source.variant, '--variant').id;
   const cases = run.cases.filter(({ kind }) => kind === 'patch');
   if (cases.length === 0) throw new InputError(`Run ${run.id} has no patch cases, so it has no predictions.`);
-  const makers = new Map(
-    source.results
-      .filter((result) => result.attempt === attempt)
-      .map((result) => [result.case, result.inheritedFrom]),
-  );
   const rows = await pMap(
     cases,
     async ({ id }) => ({
       instance_id: id,
       model_name_or_path: variant,
-      model_patch: await readPatch(services, { runId: makers.get(id) ?? run.id, case: id, variant, attempt }),
+      model_patch: await readPatch(services, { runId: run.id, case: id, variant, attempt }),
     }),
     { concurrency: storeConcurrency },
   );

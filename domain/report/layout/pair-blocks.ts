@@ -15,7 +15,7 @@ import {
   none,
 } from '../text.js';
 import { type Field, paragraph, table } from './table.js';
-import { bestFirst } from './variant-fields.js';
+import { leaderOf } from './variant-fields.js';
 
 const fewPairs = 6;
 
@@ -47,8 +47,7 @@ export const effortChangeFields: Field<Pair>[] = [
 /** Every pair where they are few, or all are asked for. Otherwise those of the best variant that uses a model. */
 export function shownPairs({ variants, comparisons }: Standings, full: boolean): VariantPair[] {
   if (full || comparisons.length <= fewPairs) return comparisons;
-  const ranked = bestFirst(variants);
-  const leader = ranked.find(({ baseline }) => !baseline) ?? ranked[0];
+  const leader = leaderOf(variants);
   return comparisons.filter(({ baseline, candidate }) => baseline === leader?.id || candidate === leader?.id);
 }
 

@@ -54,6 +54,12 @@ export function bestFirst<Summary extends VariantSummary>(variants: readonly Sum
   return variants.toSorted((a, b) => (b.passRate.value ?? -1) - (a.passRate.value ?? -1));
 }
 
+/** The best variant that uses a model, or else the best. */
+export function leaderOf<Summary extends VariantSummary>(variants: readonly Summary[]): Summary | undefined {
+  const ranked = bestFirst(variants);
+  return ranked.find(({ baseline }) => !baseline) ?? ranked[0];
+}
+
 /** Blank for a variant that made no call that we saw: it has no figure, rather than a figure of 0. */
 function modelField(
   title: string,

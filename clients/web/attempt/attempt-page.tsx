@@ -1,0 +1,69 @@
+import type { ReactNode } from 'react';
+import type { AttemptRef } from '../../../domain/orchestration/attempt-ref.js';
+import { questions } from '../../render/dashboard/questions.js';
+import { useAnswer } from '../data/answered.js';
+import { attemptLink, runLink } from '../navigation/links.js';
+import { ParamScope, useParams } from '../navigation/place.js';
+import { Select } from '../parts/controls.js';
+import { PageHead } from '../parts/page-head.js';
+import { AttemptPane } from './attempt-pane.js';
+
+/** One attempt, or two at the same case side by side. */
+export function AttemptPage({ runId }: { runId: string }): ReactNode {
+  const { get } = useParams();
+  const refOf = (scope: string): AttemptRef => ({
+    runId: get(`${scope}run`) ?? runId,
+    case: get('case') ?? '',
+    variant: get(`${scope}variant`) ?? '',
+    attempt: Number(get(`${scope}attempt`) ?? 1),
+  });
+  const [first, second] = [refOf(''), get('b.variant') === undefined ? undefined : refOf('b.')];
+  return (
+    <>
+      <PageHead
+        title={first.case}
+        trail={
+          <span className="dotted">
+            <a href={runLink(runId)}>{runId}</a>
+            <a href={runLink(runId, 'grid')}>Grid</a>
+            <a href={runLink(runId, 'case', { case: first.case })}>All attempts at this case</a>
+          </span>
+        }
+        actions={<BesidePicker first={first} second={second} />}
+      />
+      <div className={second ? 'panes two' : 'panes'}>
+        <AttemptPane key={attemptLink(first)} subject={first} />
+        {second && (
+          <ParamScope value="b.">
+            <AttemptPane key={attemptLink(second)} subject={second} />
+          </ParamScope>
+        )}
+      </div>
+    </>
+  );
+}
+
+function BesidePicker({ first, second }: { first: AttemptRef; second?: AttemptRef }): ReactNode {
+  // A large run's report would hold up the trace, so it is asked for afterwards.
+  const isTraceLoading = useAnswer(questions.trace(first)).isLoading;
+  const report = useAnswer(isTraceLoading ? null : questions.report(first.runId)).data;
+  const cells = report?.cases.find(({ id }) => id === first.case)?.cells ?? [];
+  const options = new Map([[attemptLink(first), 'nothing']]);
+  if (second)
+    options.set(attemptLink(first, second), `${second.variant} #${second.attempt} of ${second.runId}`);
+  for (const { variant, attempts } of cells) {
+    for (const { attempt, outcome } of attempts) {
+      if (variant === first.variant && attempt === first.attempt) continue;
+      options.set(attemptLink(first, { ...first, variant, attempt }), `${variant} #${attempt}: ${outcome}`);
+    }
+  }
+  if (options.size === 1) return null;
+  return (
+    <Select
+      label="Set beside"
+      value={attemptLink(first, second)}
+      options={[...options]}
+      onChange={(link) => location.assign(link)}
+    />
+  );
+}

@@ -1,0 +1,169 @@
+import type { ReactNode } from 'react';
+import type { AttemptRef } from '../../../domain/orchestration/attempt-ref.js';
+import { formatMs, formatNumber, formatTokens, formatUsd, plural } from '../../../domain/report/text.js';
+import type { AttemptResult } from '../../../domain/runs/result.js';
+import { questions } from '../../render/dashboard/questions.js';
+import { Answered, Awaited } from '../data/answered.js';
+import { canAnswer } from '../data/source.js';
+import { runLink } from '../navigation/links.js';
+import { useParams } from '../navigation/place.js';
+import { Badge, OutcomeBadge } from '../parts/badge.js';
+import { Warnings } from '../parts/blocks.js';
+import { Card } from '../parts/card.js';
+import { Tabs } from '../parts/controls.js';
+import { TemporalLink } from '../parts/page-head.js';
+import { Pre, visible } from '../parts/text.js';
+import { Diffs } from './diffs.js';
+import { Findings } from './findings.js';
+import { Timeline } from './timeline.js';
+import { type Attempt, useAttempt } from './use-attempt.js';
+
+const tabs: { title: string; applies(attempt: Attempt): boolean; View(attempt: Attempt): ReactNode }[] = [
+  { title: 'Timeline', applies: () => true, View: Story },
+  { title: 'Diff', applies: ({ patch, reference }) => (patch ?? reference) !== undefined, View: Diffs },
+  { title: 'Output', applies: ({ events }) => events.some(({ type }) => type === 'output'), View: Outputs },
+  { title: 'Task', applies: ({ task }) => task !== undefined, View: Task },
+];
+
+export function AttemptPane({ subject }: { subject: AttemptRef }): ReactNode {
+  return (
+    <div className="pane stack">
+      {canAnswer(questions.attempt(subject)) ? <Whole subject={subject} /> : <Untraced subject={subject} />}
+    </div>
+  );
+}
+
+function Whole({ subject }: { subject: AttemptRef }): ReactNode {
+  const params = useParams();
+  const { attempt, error } = useAttempt(subject);
+  if (!attempt) return <Awaited error={error} />;
+  const { result, isLive, events, uiUrl } = attempt;
+  const offered = tabs.filter(({ applies }) => applies(attempt));
+  const { title: chosen, View = Story } =
+    offered.find(({ title }) => title === params.get('tab')) ?? offered[0] ?? {};
+  return (
+    <>
+      <Heading subject={subject} result={result}>
+        {!result && (
+          <Badge tone={isLive ? 'live' : 'plain'}>
+            {!isLive ? 'not ended' : events.length > 0 ? 'running' : 'not started'}
+          </Badge>
+        )}
+        {result?.extra && <Badge>extra, in no rate</Badge>}
+        <TemporalLink url={uiUrl} />
+      </Heading>
+      {result && events.length > 0 && <Effort {...result} />}
+      <Warnings title="Read this score with care" items={result?.caveats ?? []} />
+      <div className="toolbar">
+        <Tabs
+          name={`Views of ${subject.variant} #${subject.attempt} in ${subject.runId}`}
+          tabs={offered.map(({ title }) => ({
+            title,
+            href: params.href({ tab: title }),
+            current: title === chosen,
+          }))}
+        />
+      </div>
+      <View {...attempt} />
+    </>
+  );
+}
+
+function Untraced({ subject }: { subject: AttemptRef }): ReactNode {
+  return (
+    <Answered question={questions.report(subject.runId)}>
+      {({ cases }) => {
+        const cell = cases
+          .find(({ id }) => id === subject.case)
+          ?.cells.find(({ variant }) => variant === subject.variant);
+        return (
+          <>
+            <Heading
+              subject={subject}
+              result={cell?.attempts.find(({ attempt }) => attempt === subject.attempt)}
+            />
+            <p className="empty">
+              This export has no trace of it. Traces are included with <code>--traces</code>.
+            </p>
+          </>
+        );
+      }}
+    </Answered>
+  );
+}
+
+interface HeadingProps {
+  subject: AttemptRef;
+  result?: Pick<AttemptResult, 'outcome' | 'reason'> | null;
+  children?: ReactNode;
+}
+
+function Heading({ subject: { runId, variant, attempt }, result, children }: HeadingProps): ReactNode {
+  return (
+    <div className="stack close">
+      <div className="row">
+        <h2 className="subject">
+          <a className="name" href={runLink(runId, 'variant', { variant })}>
+            {visible(variant)}
+          </a>{' '}
+          <span className="muted">#{attempt}</span>
+        </h2>
+        {result && <OutcomeBadge outcome={result.outcome} />}
+        {children}
+      </div>
+      {result && <p className="reason">{visible(result.reason)}</p>}
+    </div>
+  );
+}
+
+function Effort({ ms, waitedMs, agent, toolCalls, tries, inheritedFrom }: AttemptResult): ReactNode {
+  return (
+    <p className="dotted muted">
+      <span>{formatMs(ms)}</span>
+      {waitedMs > 0 && <span>{formatMs(waitedMs)} waiting</span>}
+      <span>{plural(agent.calls, 'model call')}</span>
+      <span>{plural(toolCalls, 'tool call')}</span>
+      {agent.calls > 0 && <span>{formatTokens(agent.input + agent.output)} tokens</span>}
+      {agent.calls > 0 && <span>{agent.usd === null ? 'price unknown' : formatUsd(agent.usd)}</span>}
+      <span>{tries === 1 ? '1 try' : `${formatNumber(tries)} tries`}</span>
+      {inheritedFrom && <span>made in run {inheritedFrom}</span>}
+    </p>
+  );
+}
+
+function Story(attempt: Attempt): ReactNode {
+  return (
+    <div className="story">
+      <Findings {...attempt} />
+      <Timeline {...attempt} />
+    </div>
+  );
+}
+
+function Outputs({ events }: Attempt): ReactNode {
+  return events
+    .filter((event) => event.type === 'output')
+    .reverse()
+    .map(({ seq, source, text, exitCode, try: which }) => (
+      <Card
+        key={seq}
+        title={visible(source)}
+        about={`Step ${seq}, try ${which}`}
+        controls={
+          typeof exitCode === 'number' && (
+            <Badge tone={exitCode === 0 ? 'good' : 'bad'}>exit {exitCode}</Badge>
+          )
+        }
+      >
+        <Pre text={text} />
+      </Card>
+    ));
+}
+
+function Task({ task = '' }: Attempt): ReactNode {
+  return (
+    <Card title="What the agent was told">
+      <Pre text={task} />
+    </Card>
+  );
+}

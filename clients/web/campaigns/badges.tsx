@@ -1,0 +1,22 @@
+import type { ReactNode } from 'react';
+import type { Firing } from '../../../domain/campaigns/firing.js';
+import type { CampaignStatus } from '../../../domain/campaigns/status.js';
+import { Badge } from '../parts/badge.js';
+
+const firingTones = {
+  pass: 'good',
+  regression: 'bad',
+  inconclusive: 'unsure',
+  running: 'live',
+  finished: 'plain',
+  cancelled: 'plain',
+  failed: 'warn',
+} as const;
+
+export function CampaignBadge({ state }: Pick<CampaignStatus, 'state'>): ReactNode {
+  return <Badge tone={state === 'scheduled' ? 'plain' : 'warn'}>{state}</Badge>;
+}
+
+export function FiringBadge({ verdict, state }: Firing): ReactNode {
+  return <Badge tone={firingTones[verdict ?? state]}>{verdict ?? state}</Badge>;
+}

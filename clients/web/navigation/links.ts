@@ -1,0 +1,24 @@
+import type { AttemptRef } from '../../../domain/orchestration/attempt-ref.js';
+import { href, type Params } from './place.js';
+
+export type RunView = 'leaderboard' | 'grid' | 'compare' | 'failures' | 'variant' | 'case' | 'attempt';
+
+export function runLink(runId: string, view: RunView = 'leaderboard', params?: Params): string {
+  return href(['runs', runId, view], params);
+}
+
+/** With `beside`, another attempt at the same case is shown next to it. */
+export function attemptLink({ runId, case: id, variant, attempt }: AttemptRef, beside?: AttemptRef): string {
+  return runLink(runId, 'attempt', {
+    case: id,
+    variant,
+    attempt,
+    'b.run': beside?.runId,
+    'b.variant': beside?.variant,
+    'b.attempt': beside?.attempt,
+  });
+}
+
+export function campaignLink(id: string): string {
+  return href(['campaigns', id]);
+}

@@ -1,0 +1,83 @@
+import type { ReactNode } from 'react';
+import { bestFirst, leaderOf } from '../../../domain/report/layout/variant-fields.js';
+import { questions } from '../../render/dashboard/questions.js';
+import { Answered, Awaited, useAnswer } from '../data/answered.js';
+import { snapshot } from '../data/source.js';
+import { useParams } from '../navigation/place.js';
+import { Warnings } from '../parts/blocks.js';
+import { Select } from '../parts/controls.js';
+import { Difference } from './difference.js';
+import { Flips } from './flips.js';
+import { useRun } from './run-context.js';
+
+/** The candidate is one of this run's variants. The baseline may be from any run. */
+export function ComparePage(): ReactNode {
+  const { report, where } = useRun();
+  const params = useParams();
+  const otherRun = params.get('from') ?? (report.variants.length === 1 ? report.parent?.runId : undefined);
+  const baselineRun = otherRun ?? report.runId;
+  const isSameRun = baselineRun === report.runId;
+  const earlier = useAnswer(isSameRun ? null : questions.report(baselineRun));
+  const baselines = isSameRun ? report : earlier.data;
+  const runs = useAnswer(snapshot ? null : questions.runs()).data?.items.map(({ runId }) => runId) ?? [];
+
+  const leader = leaderOf(report.variants)?.id;
+  const candidates = bestFirst(report.variants).map(({ id }) => id);
+  const offered = bestFirst(baselines?.variants ?? []).map(({ id }) => id);
+  const candidate =
+    params.get('candidate') ?? (isSameRun ? candidates.find((id) => id !== leader) : leader) ?? leader ?? '';
+  const baseline =
+    params.get('baseline') ??
+    offered.find((id) => id === (isSameRun ? leader : candidate)) ??
+    offered[0] ??
+    '';
+  const choose = (changes: object) => params.set({ baseline, candidate, page: undefined, ...changes });
+  return (
+    <>
+      <div className="row">
+        <Select
+          label="Candidate"
+          value={candidate}
+          options={candidates}
+          onChange={(candidate) => choose({ candidate })}
+        />
+        <Select
+          label="Baseline"
+          value={baseline}
+          options={offered}
+          onChange={(baseline) => choose({ baseline })}
+        />
+        {runs.length > 1 && (
+          <Select
+            label="Baseline's run"
+            value={baselineRun}
+            options={[...new Set([report.runId, baselineRun, ...runs])]}
+            onChange={(from) => choose({ from, baseline: undefined })}
+          />
+        )}
+        {isSameRun && baseline !== candidate && (
+          <button type="button" onClick={() => choose({ baseline: candidate, candidate: baseline })}>
+            Swap
+          </button>
+        )}
+      </div>
+      {!baselines ? (
+        <Awaited error={earlier.error} />
+      ) : isSameRun && baseline === candidate ? (
+        <p className="empty">Choose two variants, or a baseline from another run.</p>
+      ) : (
+        <Answered
+          question={questions.comparison(`${baselineRun}:${baseline}`, `${report.runId}:${candidate}`, where)}
+        >
+          {(comparison) => (
+            <>
+              <Difference comparison={comparison} />
+              <Warnings title="Read this with care" items={comparison.warnings} />
+              <Flips comparison={comparison} baselines={baselines} />
+            </>
+          )}
+        </Answered>
+      )}
+    </>
+  );
+}

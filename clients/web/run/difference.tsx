@@ -1,0 +1,144 @@
+import { dot, gridX, type PlotOptions, ruleX, ruleY, text } from '@observablehq/plot';
+import type { ReactNode } from 'react';
+import type { ComparedSide, Comparison } from '../../../domain/report/comparison.js';
+import {
+  formatEstimate,
+  formatInterval,
+  formatMs,
+  formatPercent,
+  formatPoints,
+  formatPValue,
+  formatSigned,
+  formatTokens,
+  formatUsd,
+} from '../../../domain/report/text.js';
+import type { Estimate } from '../../../domain/statistics/estimate.js';
+import { Facts } from '../parts/card.js';
+import { Figure } from '../parts/figure.js';
+import { visible } from '../parts/text.js';
+import { useRun } from './run-context.js';
+import { findingLooks } from './versus.js';
+
+/** What the data supports about two variants, in a sentence, a drawing and figures. */
+export function Difference({ comparison }: { comparison: Comparison }): ReactNode {
+  const { baseline, candidate, difference, finding, summary, wins, ties, losses, pValue, effort } =
+    comparison;
+  const { sign, tone } = findingLooks[finding];
+  const isSameRun = baseline.runId === candidate.runId;
+  const pairs = useRun().report.comparisons;
+  const sides = [baseline.variant, candidate.variant];
+  const amongAll = pairs.find(
+    (pair) => isSameRun && sides.includes(pair.baseline) && sides.includes(pair.candidate),
+  );
+  const rate = (name: string, { passRate }: ComparedSide): [string, string, string] => [
+    name,
+    formatPercent(passRate.value),
+    formatInterval(passRate),
+  ];
+  const change = (
+    name: string,
+    estimate: Estimate,
+    format: (size: number) => string,
+  ): [string, string, string] | false => {
+    const signed = (value: number | null) => formatSigned(value, format);
+    return (
+      !!estimate.value && [`${name} per attempt`, signed(estimate.value), formatInterval(estimate, signed)]
+    );
+  };
+  return (
+    <>
+      <section className="card">
+        <p className="verdict">
+          <span className={`tile ${tone}`} aria-hidden="true">
+            {sign}
+          </span>
+          {visible(isSameRun ? withoutRun(summary, [baseline, candidate]) : summary)}
+        </p>
+        {difference.value !== null && (
+          <Figure
+            name={`Candidate minus baseline: ${formatEstimate(difference, formatPoints)} points`}
+            options={drawing(difference)}
+          />
+        )}
+        {amongAll && amongAll.finding === 'undecided' && finding !== 'undecided' && (
+          <p className="muted">
+            That holds if you chose this pair beforehand. The leaderboard allows for looking at all{' '}
+            {pairs.length} pairs, which makes p {formatPValue(amongAll.adjustedPValue)}, so there they are not
+            told apart.
+          </p>
+        )}
+      </section>
+      <Facts
+        facts={[
+          rate('Candidate', candidate),
+          rate('Baseline', baseline),
+          ['Cases', `${wins} – ${ties} – ${losses}`, 'won, tied, lost'],
+          ['p', formatPValue(pValue), 'by sign flips'],
+          change('Time', effort.ms, formatMs),
+          change('Tokens', effort.totalTokens, formatTokens),
+          change('Cost', effort.usd, formatUsd),
+        ]}
+      />
+    </>
+  );
+}
+
+function withoutRun(summary: string, sides: ComparedSide[]): string {
+  return sides.reduce(
+    (text, { runId, variant }) => text.replace(`${runId}:${variant}`, () => variant),
+    summary,
+  );
+}
+
+function drawing(difference: Estimate): PlotOptions {
+  const ends = [difference.low ?? 0, difference.value ?? 0, difference.high ?? 0];
+  const reach = Math.min(Math.max(...ends.map(Math.abs), 0.05) * 1.2, 1);
+  const side = { lineAnchor: 'top', fill: 'var(--muted)', dy: -14 } as const;
+  return {
+    height: 130,
+    marginTop: 22,
+    marginBottom: 40,
+    x: {
+      domain: [-reach, reach],
+      nice: true,
+      ticks: 5,
+      tickSize: 0,
+      label: 'candidate minus baseline, in points',
+      labelAnchor: 'center',
+      labelArrow: false,
+      tickFormat: (share: number) => formatPoints(share).replace('.0', ''),
+    },
+    y: { axis: null, domain: [-1, 1] },
+    marks: [
+      gridX({ ticks: 5 }),
+      ruleX([0], { strokeWidth: 1.5, stroke: 'var(--muted)' }),
+      text(['← worse'], { ...side, frameAnchor: 'top-left' }),
+      text(['better →'], { ...side, frameAnchor: 'top-right' }),
+      ruleY([difference], {
+        y: 0,
+        x1: 'low',
+        x2: 'high',
+        stroke: 'var(--accent-line)',
+        strokeWidth: 8,
+        strokeLinecap: 'round',
+      }),
+      dot([difference], {
+        x: 'value',
+        y: 0,
+        r: 8,
+        fill: 'var(--accent)',
+        stroke: 'var(--surface)',
+        strokeWidth: 2,
+      }),
+      text([difference], {
+        x: 'value',
+        y: 0,
+        dy: -20,
+        text: ({ value }) => formatPoints(value),
+        fontWeight: 600,
+        fill: 'var(--ink)',
+        stroke: 'var(--surface)',
+      }),
+    ],
+  };
+}

@@ -1,0 +1,79 @@
+import type { ReactNode } from 'react';
+import type { ComparedSide, Comparison } from '../../../domain/report/comparison.js';
+import type { Report } from '../../../domain/report/report.js';
+import { formatPoints } from '../../../domain/report/text.js';
+import { attemptLink } from '../navigation/links.js';
+import { Card } from '../parts/card.js';
+import { Marks } from '../parts/marks.js';
+import { Paged } from '../parts/paged.js';
+import { Table } from '../parts/table.js';
+import { visible } from '../parts/text.js';
+import { CaseLink } from './names.js';
+import { useRun } from './run-context.js';
+import { findingLooks } from './versus.js';
+
+type Flip = Comparison['flipped'][number];
+
+export function Flips({ comparison, baselines }: { comparison: Comparison; baselines: Report }): ReactNode {
+  const { report } = useRun();
+  const { baseline, candidate, flipped } = comparison;
+  const cellOf = (side: ComparedSide, { case: id }: Flip) =>
+    (side === baseline ? baselines : report).cases
+      .find((row) => row.id === id)
+      ?.cells.find(({ variant }) => variant === side.variant);
+  const marks = (role: string, side: ComparedSide) => ({
+    title: role,
+    head: (
+      <>
+        {role}
+        <small>{visible(side.variant)}</small>
+      </>
+    ),
+    cell: (flip: Flip) => {
+      const cell = cellOf(side, flip);
+      return cell && <Marks runId={side.runId} caseId={flip.case} cell={cell} />;
+    },
+  });
+  const telling = (side: ComparedSide, flip: Flip, wanted: 'pass' | 'fail') => {
+    const found = cellOf(side, flip)?.attempts.find(({ outcome }) => outcome === wanted);
+    return found && { ...found, runId: side.runId, variant: side.variant, case: flip.case };
+  };
+  const why = (flip: Flip) => {
+    const [loser, winner] = flip.difference < 0 ? [candidate, baseline] : [baseline, candidate];
+    const [failed, passed] = [telling(loser, flip, 'fail'), telling(winner, flip, 'pass')];
+    return (
+      failed && (
+        <span>
+          <a href={attemptLink(failed, passed)}>Side by side</a>{' '}
+          <span className="muted">{visible(failed.reason)}</span>
+        </span>
+      )
+    );
+  };
+  return (
+    <Card title="Cases that flipped" about="From the candidate's greatest loss to its greatest win.">
+      <Paged items={flipped} empty="No case differs.">
+        {(page) => (
+          <Table
+            name="Cases that flipped"
+            className="stacks"
+            rows={page}
+            fields={[
+              { title: 'Case', cell: (flip) => <CaseLink id={flip.case} /> },
+              {
+                title: 'Points',
+                cell: ({ difference }) => {
+                  const { sign, tone } = findingLooks[difference < 0 ? 'worse' : 'better'];
+                  return <span className={`badge ${tone}`}>{`${sign} ${formatPoints(difference)}`}</span>;
+                },
+              },
+              marks('Candidate', candidate),
+              marks('Baseline', baseline),
+              { title: 'A failure beside a pass', className: 'wide', cell: why },
+            ]}
+          />
+        )}
+      </Paged>
+    </Card>
+  );
+}

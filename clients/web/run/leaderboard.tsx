@@ -1,0 +1,158 @@
+import type { ReactNode } from 'react';
+import { bestFirst, leaderOf, usedModel } from '../../../domain/report/layout/variant-fields.js';
+import { formatInterval, formatMs, formatUsd, none, plural } from '../../../domain/report/text.js';
+import { useParams } from '../navigation/place.js';
+import { Badge } from '../parts/badge.js';
+import { Warnings } from '../parts/blocks.js';
+import { Card } from '../parts/card.js';
+import { Select } from '../parts/controls.js';
+import { Interval } from '../parts/interval.js';
+import { Table } from '../parts/table.js';
+import { visible } from '../parts/text.js';
+import { VariantLink } from './names.js';
+import { type Standing, useRun } from './run-context.js';
+import { TradeOffs } from './trade-offs.js';
+import { Versus } from './versus.js';
+
+export function Leaderboard(): ReactNode {
+  const { report } = useRun();
+  const ranked = bestFirst(report.variants);
+  return (
+    <>
+      <Warnings title="Read these scores with care" items={report.caveats} />
+      <Standings ranked={ranked} />
+      <TradeOffs ranked={ranked} />
+      {ranked.length > 2 && <Pairs ranked={ranked} />}
+    </>
+  );
+}
+
+function Standings({ ranked }: { ranked: Standing[] }): ReactNode {
+  const { attempts } = useRun().report;
+  const params = useParams();
+  const ks = Array.from({ length: attempts - 1 }, (_, index) => String(index + 2));
+  const k = ks.find((each) => each === params.get('k')) ?? ks.at(-1);
+  const against = ranked.find(({ id }) => id === params.get('against')) ?? leaderOf(ranked);
+  const hasRivals = ranked.length > 1 && against !== undefined;
+  return (
+    <Card
+      title="Leaderboard"
+      about={`Lines are 95% intervals.${k ? ` pass@${k}: at least one of ${k} attempts passes. pass^${k}: all do.` : ''}`}
+      controls={
+        <>
+          {k && <Select label="k" value={k} options={ks} onChange={(k) => params.set({ k })} />}
+          {hasRivals && (
+            <Select
+              label="Against"
+              value={against.id}
+              options={ranked.map(({ id }) => id)}
+              onChange={(against) => params.set({ against })}
+            />
+          )}
+        </>
+      }
+    >
+      <Table
+        name="Leaderboard"
+        className="stacks leaderboard"
+        rows={ranked}
+        fields={[
+          {
+            title: 'Variant',
+            cell: (variant, position) => <Entrant variant={variant} position={position} />,
+          },
+          {
+            title: 'pass@1',
+            className: 'main-rate',
+            cell: ({ passRate }) => <Interval estimate={passRate} band={against?.passRate} />,
+          },
+          {
+            title: '95% interval',
+            className: 'figure muted',
+            cell: ({ passRate }) => formatInterval(passRate),
+          },
+          !!k && {
+            title: `pass@${k}`,
+            className: 'rate',
+            cell: (row) => <Interval estimate={row.passAtKInterval[k]} />,
+          },
+          !!k && {
+            title: `pass^${k}`,
+            className: 'rate',
+            cell: (row) => <Interval estimate={row.passHatKInterval[k]} />,
+          },
+          ranked.some(({ effort }) => effort.ms) && {
+            title: 'Time',
+            className: 'figure',
+            cell: ({ effort }) => formatMs(effort.ms),
+          },
+          ranked.some(usedModel) && {
+            title: 'Cost',
+            className: 'figure',
+            cell: (row) => (usedModel(row) ? formatUsd(row.effort.usd) : none),
+          },
+          hasRivals && {
+            title: 'Paired test',
+            cell: ({ id }) =>
+              id === against.id ? (
+                <span className="muted">yardstick</span>
+              ) : (
+                <Versus candidate={id} baseline={against.id} />
+              ),
+          },
+        ]}
+      />
+    </Card>
+  );
+}
+
+function Entrant({ variant, position }: { variant: Standing; position: number }): ReactNode {
+  const { id, baseline, errors, unscored } = variant;
+  return (
+    <span className="entrant">
+      <span className="rank">{position + 1}</span>
+      <span className="row tight">
+        <VariantLink id={id} />
+        {baseline && <Badge>no model</Badge>}
+        {errors > 0 && <Badge tone="warn">{plural(errors, 'error')}</Badge>}
+        {unscored > 0 && <Badge tone="unsure">{unscored} unscored</Badge>}
+      </span>
+    </span>
+  );
+}
+
+function Pairs({ ranked }: { ranked: Standing[] }): ReactNode {
+  const pairs = plural(useRun().report.comparisons.length, 'pair');
+  return (
+    <Card
+      title="Which can be told apart"
+      about={`Each row against each column: ▲ better, ▼ worse, ≈ cannot be told apart. Paired by case, and adjusted for ${pairs}.`}
+    >
+      <Table
+        name="Which can be told apart"
+        className="pairs"
+        rows={ranked}
+        fields={[
+          {
+            title: 'Variant',
+            cell: ({ id }, position) => (
+              <span className="entrant">
+                <span className="rank">{position + 1}</span>
+                <VariantLink id={id} />
+              </span>
+            ),
+          },
+          ...ranked.map(({ id: baseline }, position) => ({
+            title: baseline,
+            head: (
+              <span className="rank" title={visible(baseline)}>
+                {position + 1}
+              </span>
+            ),
+            cell: ({ id }: Standing) => <Versus candidate={id} baseline={baseline} terse />,
+          })),
+        ]}
+      />
+    </Card>
+  );
+}

@@ -1,0 +1,96 @@
+import { type ReactNode, useRef } from 'react';
+import type { RerunRequest } from '../../../domain/reruns/request.js';
+import type { LiveStatus } from '../../api/schemas.js';
+import { aboutRun } from '../../render/dashboard/questions.js';
+import { useMayWrite } from '../data/answered.js';
+import { send } from '../data/source.js';
+import { useAction } from '../data/use-action.js';
+import { runLink } from '../navigation/links.js';
+import { AskFirst } from '../parts/ask-first.js';
+import { doneIn, hasEnded } from './progress.js';
+
+interface ControlsProps {
+  status: LiveStatus;
+  /** Per case and variant. */
+  attempts: number;
+  onChange(status: LiveStatus): void;
+}
+
+export function RunControls({ status, attempts, onChange }: ControlsProps): ReactNode {
+  const { act, busy, failure } = useAction();
+  const { runId, state, tally, maxUsd, importedFrom } = status;
+  if (!useMayWrite() || importedFrom) return null;
+  const order = (verb: string, body?: object) => send<LiveStatus>(aboutRun(runId, verb), body).then(onChange);
+  const button = (title: string, verb: string) => (
+    <button type="button" aria-disabled={busy} onClick={() => act(() => order(verb))}>
+      {title}
+    </button>
+  );
+  const isIdle = hasEnded(status) || state === 'interrupted';
+  return (
+    <>
+      {(state === 'running' || state === 'waiting') && button('Pause', 'pause')}
+      {state === 'paused' && maxUsd === undefined && button('Continue', 'continue')}
+      {state === 'paused' && maxUsd !== undefined && (
+        <AskFirst
+          button="Continue"
+          title="Continue this run"
+          confirm="Continue"
+          onConfirm={(form) => order('continue', { maxUsd: Number(form.get('cap')) })}
+        >
+          <label className="field">
+            Spending cap, in dollars
+            <input type="number" name="cap" min={tally.usd} step="any" defaultValue={maxUsd} required />
+          </label>
+        </AskFirst>
+      )}
+      {isIdle && doneIn(status) < tally.planned && button('Resume', 'resume')}
+      {!hasEnded(status) && (
+        <AskFirst
+          button="Cancel"
+          title="Cancel this run?"
+          confirm="Cancel the run"
+          onConfirm={() => order('cancel')}
+        >
+          <p>Attempts under way stop. Those that have ended are kept, and the run can be resumed.</p>
+        </AskFirst>
+      )}
+      {hasEnded(status) && <Rerun runId={runId} attempts={attempts} />}
+      {failure}
+    </>
+  );
+}
+
+function Rerun({ runId, attempts }: { runId: string; attempts: number }): ReactNode {
+  const choices: [title: string, about: string, request: RerunRequest][] = [
+    ['Errors and changes', 'Attempts that ended in an error, or whose part of the suite has changed', {}],
+    [
+      'Failures',
+      'Once more each, to tell flaky from broken. These stay out of the rates',
+      { failures: true },
+    ],
+    ['One more attempt', `At every case, making ${attempts + 1}`, { attempts: attempts + 1 }],
+  ];
+  // A request that is sent again after its reply was lost must not pay for a second run.
+  const nonce = useRef(crypto.getRandomValues(new Uint32Array(4)).join('-'));
+  const start = async (form: FormData) => {
+    const choice = Number(form.get('choice'));
+    const headers = { 'idempotency-key': `${nonce.current}-${choice}` };
+    const made = await send<LiveStatus>(aboutRun(runId, 'reruns'), choices[choice]?.[2], { headers });
+    location.hash = runLink(made.runId);
+  };
+  return (
+    <AskFirst button="Rerun" title="Rerun" confirm="Start the rerun" onConfirm={start}>
+      <p className="muted">This makes a new run, which pays only for the attempts that it makes again.</p>
+      {choices.map(([title, about], index) => (
+        <label key={title} className="option">
+          <input type="radio" name="choice" value={index} defaultChecked={index === 0} />
+          <span>
+            {title}
+            <small>{about}</small>
+          </span>
+        </label>
+      ))}
+    </AskFirst>
+  );
+}
