@@ -1,7 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { LRUCache } from 'lru-cache';
-import { toMs } from '../../domain/suite/fields.js';
 import type { Suite } from '../../domain/suite/suite.js';
 import { issueList } from '../../domain/triage/issue.js';
 import { declaredSources, type SourceName, type SourceSetting } from '../../domain/triage/sources.js';
@@ -57,7 +56,7 @@ const openers: Openers = {
       sql: new TextDecoder().decode(await readFile(join(folder, name))),
     });
     const scripts = await Promise.all((await filesIn(folder)).map(script));
-    return readOnlyDatabase(pgliteEngine(scripts, toMs(setting.timeout)), setting);
+    return readOnlyDatabase(pgliteEngine(scripts, setting.timeout), setting);
   },
   async logs(setting, hash, { env, blobs }) {
     return setting.type === 'loki' ? loki(setting, env) : logFiles(await blobs.folder(hash), setting);

@@ -43,6 +43,7 @@ export { type K8sRunOptions, k8sRun } from './k8s/run.js';
 export { k8sSweep } from './k8s/sweep.js';
 export { type LabelOptions, label } from './label.js';
 export { list } from './list.js';
+export { type Mined, type MineOptions, mine } from './mine.js';
 export { type RegradeOptions, regrade } from './regrade.js';
 export { report } from './report.js';
 export { type ReportPageOptions, reportPage } from './report-page.js';

@@ -1,16 +1,17 @@
-import type { TraceEvent } from '../trace/events.js';
-import { eventsOf } from '../trace/events.js';
+import { eventsOf, type TraceEvent } from '../trace/events.js';
 import type { Answer } from './answer.js';
 import type { TriageCase } from './case.js';
 import { EvidenceCheck, type ReadEvidence, Undecided } from './evidence-check.js';
 import type { TriageFindings } from './findings.js';
 import { checkCitations, type Observation, type Origin, observationsOf } from './observations.js';
+import type { SourceName } from './sources.js';
 import { firstRule, type Rule } from './taxonomy.js';
 
 export interface Attempt {
   card: TriageCase;
   answer: Answer;
   trace: readonly TraceEvent[];
+  sources: SourceName[];
   /** Citations, by position, that are in no tool result but were found in the source that they name. */
   confirmed: readonly (Origin & { citation: number })[];
 }
@@ -25,7 +26,7 @@ export interface Assessment {
 const kept = { citations: 20, quote: 300 };
 
 export async function assess(
-  { card, answer, trace, confirmed }: Attempt,
+  { card, answer, trace, sources, confirmed }: Attempt,
   judge: ReadEvidence,
 ): Promise<Assessment> {
   const observations: Observation[] = [
@@ -35,7 +36,7 @@ export async function assess(
       text: answer.citations[citation]?.quote ?? '',
     })),
   ];
-  const citations = checkCitations(answer.citations, observations);
+  const citations = checkCitations(answer.citations, observations, sources);
   const check = new EvidenceCheck(card, citations, observations, judge);
   const decision = await firstRule({
     expected: card.verdict,

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { eventsOf, survivingEvents, type TraceEvent } from '../trace/events.js';
 import type { Citation } from './answer.js';
 import type { ExpectedEvidence } from './case.js';
-import { namedSource, sourceName } from './sources.js';
+import { namedSource, type SourceName, sourceName } from './sources.js';
 
 /** Where some text came from. The tools record it in the trace, unseen by the agent. */
 export const origin = z.object({ source: sourceName.optional(), tables: z.array(z.string()).default([]) });
@@ -14,6 +14,8 @@ export type Origin = z.infer<typeof origin>;
 export interface Observation extends Origin {
   text: string;
   step?: number;
+  /** From an outside agent's own tool, whose output it can make up. */
+  own?: boolean;
   /** The tool call that it answers. */
   call?: { name: string; input?: unknown };
 }
@@ -28,6 +30,7 @@ export function observationsOf(trace: readonly TraceEvent[]): Observation[] {
     ...origin.parse(facts ?? {}),
     step: seq,
     call: { name, input },
+    own: facts?.own === true || undefined,
     text: output,
   }));
 }
@@ -41,15 +44,21 @@ export function occursIn(text: string, quote: string): boolean {
   return flattened(text).includes(flattened(quote));
 }
 
-export function checkCitations(citations: Citation[], observations: Observation[]): CheckedCitation[] {
+/** An agent's own tools vouch only for a source that is not `declared`, and so cannot be asked. */
+export function checkCitations(
+  citations: Citation[],
+  observations: Observation[],
+  declared: SourceName[],
+): CheckedCitation[] {
   const texts = observations.map(({ text }) => flattened(text));
   return citations.map((citation) => {
     const quote = flattened(citation.quote);
-    const isNamed = (place: Origin) => Number(place.source === namedSource(citation.source));
+    const named = namedSource(citation.source);
+    const isAskable = named !== undefined && declared.includes(named);
     const found = observations
-      .filter((_, index) => texts[index]?.includes(quote))
+      .filter(({ own }, index) => !(own && isAskable) && texts[index]?.includes(quote))
       .map((observation) => ({ ...observation, text: citation.quote }))
-      .sort((a, b) => isNamed(b) - isNamed(a));
+      .sort((a, b) => Number(b.source === named) - Number(a.source === named));
     return { ...citation, found };
   });
 }

@@ -2,10 +2,11 @@ import { agentName } from '../../../domain/suite/variant.js';
 import { readAnswer } from '../../../domain/triage/answer.js';
 import { assess } from '../../../domain/triage/assess.js';
 import type { TriageCase } from '../../../domain/triage/case.js';
+import { declaredSources } from '../../../domain/triage/sources.js';
 import type { CaseKind } from '../case-kind.js';
 import { baseline } from './baseline.js';
 import { evidenceJudge, weighPrecedents } from './judge.js';
-import { callFor, staleEvidence } from './look-up.js';
+import { callFor, lookUpEvidence } from './look-up.js';
 import { reachSources } from './reach-sources.js';
 import { isOutside, openStage, type TriageEvidence, triageEvidence } from './stage.js';
 
@@ -29,7 +30,8 @@ export const triageKind: CaseKind<TriageCase, TriageEvidence> = {
     const lack = agent === 'reference' && lacksReference(card);
     if (lack) return { outcome: 'unscored', reason: `There is no reference answer: ${lack}` };
     const answer = readAnswer(context.ending.answer);
-    const attempt = { card, answer, confirmed, trace: context.journal.events };
+    const sources = declaredSources(context.suite.sources);
+    const attempt = { card, answer, sources, confirmed, trace: context.journal.events };
     const { outcome, reason, findings } = await assess(attempt, evidenceJudge(card, answer, context));
     if (precedents) findings.precedents = { threads: precedents, shown: true };
     else if (outcome === 'fail' && (agent === 'loop' || isOutside(context.variant))) {
@@ -40,6 +42,7 @@ export const triageKind: CaseKind<TriageCase, TriageEvidence> = {
 
   async inspect(card, context) {
     const { tools } = await reachSources(card.reportedAt, context);
-    return (await staleEvidence(card, tools, context.signal)).map((why) => `stale evidence ${why}`);
+    const { stale } = await lookUpEvidence(card, tools, context.signal);
+    return stale.map((why) => `stale evidence ${why}`);
   },
 };

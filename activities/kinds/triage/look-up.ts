@@ -22,21 +22,22 @@ export function quoteFor(item: ExpectedEvidence, { output, facts, isError }: Too
   return lineShowing(item, { ...origin.parse(facts ?? {}), text: output });
 }
 
-/** A sentence for each piece of the card's evidence that its own query no longer shows. */
-export async function staleEvidence(
+/** Makes the card's own look-ups: the lines that show its evidence, and a sentence for each piece that is gone. */
+export async function lookUpEvidence(
   card: TriageCase,
   tools: readonly Tool[],
   signal: AbortSignal,
-): Promise<string[]> {
+): Promise<{ shown: string[]; stale: string[] }> {
+  const shown: string[] = [];
   const stale: string[] = [];
   for (const item of card.evidence) {
     const call = callFor(item);
-    const result = call && (await runTool(tools, { id: 'check', ...call }, signal));
-    if (!result || quoteFor(item, result) !== undefined) continue;
-    const why = result.isError
-      ? `its query fails: ${result.output}`
-      : `its query of the ${item.source} does not show it`;
-    stale.push(`"${item.text}": ${why}`);
+    if (!call) continue;
+    const result = await runTool(tools, { id: 'check', ...call }, signal);
+    const quote = quoteFor(item, result);
+    const why = result.isError ? `fails: ${result.output}` : 'does not show it';
+    if (quote === undefined) stale.push(`"${item.text}": its query of the ${item.source} ${why}`);
+    else shown.push(quote);
   }
-  return stale;
+  return { shown, stale };
 }

@@ -102,12 +102,13 @@ async function referenceAnswer(
 async function confirm(
   citations: Citation[],
   { sources, asking }: Reached,
-  { journal }: AttemptContext,
+  { journal, suite }: AttemptContext,
 ): Promise<TriageEvidence['confirmed']> {
   // An agent that met an outage on its own connection would otherwise be blamed for finding nothing.
   await pingSources(sources, asking);
   const confirmed: TriageEvidence['confirmed'] = [];
-  for (const [index, citation] of checkCitations(citations, observationsOf(journal.events)).entries()) {
+  const checked = checkCitations(citations, observationsOf(journal.events), declaredSources(suite.sources));
+  for (const [index, citation] of checked.entries()) {
     if (citation.found.length > 0) continue;
     const found = await findQuote(sources, citation, asking);
     if (found) confirmed.push({ ...found, citation: index });

@@ -1,12 +1,13 @@
 // PGlite ignores statement_timeout and blocks its thread while it works, so it gets a thread that can be ended.
+import { readFile } from 'node:fs/promises';
 import { parentPort, workerData } from 'node:worker_threads';
 import { PGlite } from '@electric-sql/pglite';
 
-const database = await PGlite.create();
+const database = await PGlite.create({ loadDataDir: new Blob([await readFile(workerData.empty)]) });
 const failure = ({ message, code, severity, hint }) => ({ error: { message, code, severity, hint } });
 
 async function fill() {
-  for (const { name, sql } of workerData) {
+  for (const { name, sql } of workerData.scripts) {
     await database.exec(sql).catch((error) => {
       throw new Error(`${name}: ${error.message}`);
     });

@@ -3,6 +3,8 @@ import { Worker } from 'node:worker_threads';
 import pLimit from 'p-limit';
 import { Fault } from '../../../domain/orchestration/faults.js';
 import { messageOf } from '../../../domain/problems.js';
+import { toMs } from '../../../domain/suite/fields.js';
+import { distFile } from '../../programs/dist.js';
 import { QueryError } from '../source.js';
 import { type Engine, queryCanceled } from './read-only.js';
 
@@ -15,7 +17,7 @@ export interface Script {
 }
 
 /** PostgreSQL in this process, filled from scripts. It starts at first use, and again after a query is ended. */
-export function pgliteEngine(scripts: Script[], timeoutMs: number): Engine {
+export function pgliteEngine(scripts: Script[], timeout: string): Engine {
   const turn = pLimit(1);
   let current: Worker | undefined;
 
@@ -29,7 +31,7 @@ export function pgliteEngine(scripts: Script[], timeoutMs: number): Engine {
   async function run(statement: string): Promise<string[]> {
     // The transaction ended with its thread, so there is nothing left to roll back.
     if (!current) return [];
-    const signal = AbortSignal.timeout(timeoutMs);
+    const signal = AbortSignal.timeout(toMs(timeout));
     current.postMessage(statement);
     try {
       return await reply(current, signal);
@@ -60,7 +62,8 @@ export function pgliteEngine(scripts: Script[], timeoutMs: number): Engine {
 }
 
 async function start(scripts: Script[]): Promise<Worker> {
-  const thread = new Worker(new URL('./pglite-thread.mjs', import.meta.url), { workerData: scripts });
+  const workerData = { scripts, empty: distFile('pglite-empty.tar.gz') };
+  const thread = new Worker(new URL('./pglite-thread.mjs', import.meta.url), { workerData });
   try {
     await reply(thread);
     return thread;

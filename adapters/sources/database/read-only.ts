@@ -1,3 +1,4 @@
+import { addAbortListener } from 'node:events';
 import { toMs } from '../../../domain/suite/fields.js';
 import type { SourceSetting } from '../../../domain/triage/sources.js';
 import { type Asking, type Database, firstOf, longestLine, QueryError, sourceDown } from '../source.js';
@@ -13,7 +14,10 @@ export interface Engine {
 
 export function readOnlyDatabase(engine: Engine, setting: SourceSetting<'database'>): Database {
   const reading = <T>({ signal }: Asking, work: (run: Run) => Promise<T>) =>
-    engine.session((run) => inReadOnly(run, setting.timeout, work), signal);
+    untilAborted(
+      engine.session((run) => inReadOnly(run, setting.timeout, work), signal),
+      signal,
+    );
   return {
     ping: (asking) => reading(asking, async () => {}),
     tables: async (asking) =>
@@ -25,6 +29,14 @@ export function readOnlyDatabase(engine: Engine, setting: SourceSetting<'databas
         }),
       ),
   };
+}
+
+/** An agent whose time is up does not wait for its query, which the statement timeout will end. */
+function untilAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const listener = addAbortListener(signal, () => reject(signal.reason));
+    work.then(resolve, reject).finally(() => listener[Symbol.dispose]());
+  });
 }
 
 /** Whatever a query leaves in the session, a setting or an advisory lock, is gone before the next. */
@@ -51,6 +63,7 @@ async function inReadOnly<T>(run: Run, timeout: string, work: (run: Run) => Prom
  * of the second, which has the server cut long rows before they reach this process.
  */
 async function select(run: Run, sql: string, limit: number): ReturnType<Database['query']> {
+  if (sql.includes('\0')) throw new QueryError('SQL cannot hold a NUL character');
   const query = sql.trim().replace(/;\s*(--[^'\n]*)?$/, '');
   await run(`DECLARE asked NO SCROLL CURSOR FOR ${query}`);
   const tables = await run(lockedTables);
@@ -88,6 +101,7 @@ const readableTables = `
 
 /** SQLSTATEs of a lost connection, a shutdown, a replica's conflict, no free slot, and a broken server. */
 const serversFault = /^(08(?!P01)|57P|40|53300|58|XX00[12])/;
+const syntaxError = '42601';
 export const queryCanceled = '57014';
 
 function blame(error: unknown, timeout: string): unknown {
@@ -95,6 +109,7 @@ function blame(error: unknown, timeout: string): unknown {
   const code = String(error.code);
   if (serversFault.test(code)) return error;
   if (code === queryCanceled) return new QueryError(`The query took longer than ${timeout}. Narrow it`);
-  const hint = 'hint' in error && error.hint ? `\nHint: ${error.hint}` : '';
-  return new QueryError(`${error.message}${hint}`);
+  const hint =
+    ('hint' in error && error.hint) || (code === syntaxError && 'This tool runs exactly one SELECT.');
+  return new QueryError(hint ? `${error.message}\nHint: ${hint}` : error.message);
 }

@@ -1,0 +1,55 @@
+import { workerIdentity } from '../../adapters/temporal/identity.js';
+import type { Variant } from '../../domain/suite/variant.js';
+import { eventsOf } from '../../domain/trace/events.js';
+import { cardOf } from '../../domain/triage/case.js';
+import { misfitOf } from '../../domain/triage/mining/draft.js';
+import { declaredSources } from '../../domain/triage/sources.js';
+import { type Thread, threadText } from '../../domain/triage/threads.js';
+import type { AgentEnding } from '../attempt/agents/agent.js';
+import { loopAgent } from '../attempt/agents/loop/loop.js';
+import { letWork } from '../attempt/run-attempt.js';
+import type { AttemptContext } from '../context.js';
+import { prompt } from '../kinds/triage/prompt.js';
+import { openStage } from '../kinds/triage/stage.js';
+
+const mostCorrections = 2;
+
+/** Its budget is its own, since the suite's is there to test the triage agent. */
+export function minerOf(model: string): Variant {
+  return {
+    id: 'miner',
+    agent: 'loop',
+    model,
+    budget: { toolCalls: 40, modelCalls: 50, time: '10m' },
+    files: {},
+  };
+}
+
+/** The loop agent, with the tools and the view that a triage of the thread's report would have. */
+export async function draftCard(thread: Thread, context: AttemptContext): Promise<AgentEnding> {
+  const { suite, variant, journal } = context;
+  const finished = eventsOf(journal.events, 'finished').at(-1);
+  if (finished) return finished;
+  await journal.append({ type: 'try_started', worker: workerIdentity, resumed: journal.events.length > 0 });
+  const [{ text: report, at }] = thread.messages;
+  const blank = cardOf({ id: thread.id, report, reported_at: at, expected_verdict: 'unknown' });
+  const stage = {
+    ...(await openStage(blank, context)),
+    system: prompt('mine-system'),
+    task: prompt('mine-task', {
+      thread: threadText(thread),
+      sources: declaredSources(suite.sources).join(', '),
+      hints: Object.entries(suite.sources?.database?.hints ?? {}).map(([table, hint]) => ({ table, hint })),
+      budget: variant.budget,
+    }),
+    objection() {
+      const replies = eventsOf(journal.events, 'model_call').filter(
+        ({ toolCalls }) => toolCalls.length === 0,
+      );
+      const misfit = replies.length <= mostCorrections && misfitOf(replies.at(-1)?.text ?? '');
+      return misfit ? prompt('mine-correction', { misfit }) : undefined;
+    },
+  };
+  const ending = await letWork(loopAgent, blank, stage, context).finally(() => stage.close());
+  return journal.append({ type: 'finished', ...ending, evidence: null });
+}

@@ -1,0 +1,75 @@
+import { LRUCache } from 'lru-cache';
+import { Journal } from '../../adapters/store/journal.js';
+import { sha256 } from '../../adapters/store/keys.js';
+import { miningJournals, putOutcome } from '../../adapters/store/mining.js';
+import { Fault } from '../../domain/orchestration/faults.js';
+import { modelNamed } from '../../domain/runs/lookup.js';
+import { Redactor } from '../../domain/trace/redactor.js';
+import { totalsOf } from '../../domain/trace/totals.js';
+import { noUsage } from '../../domain/trace/usage.js';
+import { cardOf } from '../../domain/triage/case.js';
+import { cardFrom } from '../../domain/triage/mining/draft.js';
+import { type MiningJob, type MiningOutcome, miningJob } from '../../domain/triage/mining/job.js';
+import type { Thread } from '../../domain/triage/threads.js';
+import type { ActivityContext, AttemptContext } from '../context.js';
+import { lookUpEvidence } from '../kinds/triage/look-up.js';
+import { pastThreads } from '../kinds/triage/precedents.js';
+import { reachSources } from '../kinds/triage/reach-sources.js';
+import { draftCard, minerOf } from './draft-card.js';
+
+const jobs = new LRUCache<string, MiningJob, ActivityContext>({
+  max: 4,
+  fetchMethod: (hash, _stale, { context }) => context.services.blobs.json(hash, miningJob),
+});
+
+/** The model's draft is paid for once. Its evidence is checked against the sources every time. */
+export async function mineThread(base: ActivityContext, hash: string, at: number): Promise<void> {
+  const { services } = base;
+  const { id, suite, model, threads } = await jobs.forceFetch(hash, { context: base });
+  const redactor = new Redactor(services.env, suite);
+  base.redactWith(redactor);
+  const found = (await pastThreads({ services, suite })).find((past) => past.id === threads[at]);
+  if (!found) throw new Fault('permanent', `The store has lost the thread ${threads[at]}`);
+  const messages = found.messages.map((message) => ({ ...message, text: redactor.text(message.text) }));
+  const thread = { ...found, messages } as Thread;
+
+  const variant = minerOf(model);
+  const ref = { runId: id, case: sha256(JSON.stringify(thread)), variant: variant.id, attempt: 1 };
+  const journal = await Journal.open(await miningJournals(services), ref, redactor, base.signal);
+  const result = await resultOf(thread, { ...base, suite, ref, variant, journal });
+  await putOutcome(services.store, hash, at, { format: 1, result, usage: totalsOf(journal.events).agent });
+}
+
+export async function recordMiningError(
+  base: ActivityContext,
+  hash: string,
+  at: number,
+  detail: string,
+): Promise<void> {
+  const { threads } = await jobs.forceFetch(hash, { context: base });
+  const result = { thread: threads[at] ?? '', reason: 'error' as const, detail };
+  await putOutcome(base.services.store, hash, at, { format: 1, result, usage: noUsage });
+}
+
+async function resultOf(thread: Thread, context: AttemptContext): Promise<MiningOutcome['result']> {
+  const { suite, variant, signal } = context;
+  const { answer, stop } = await draftCard(thread, context);
+  if (stop.reason !== 'answered') {
+    return {
+      thread: thread.id,
+      reason: 'no_card',
+      detail: `The model stopped: ${stop.detail ?? stop.reason}`,
+    };
+  }
+  const { provider, model } = modelNamed(suite, variant.model);
+  const card = cardFrom(answer, thread, {
+    id: `mined-${sha256(thread.id).slice(0, 10)}`,
+    author: `${provider}/${model}`,
+  });
+  if ('reason' in card) return card;
+  const { tools } = await reachSources(thread.messages[0].at, { ...context, journal: undefined });
+  const { shown, stale } = await lookUpEvidence(cardOf(card), tools, signal);
+  if (stale.length > 0) return { thread: thread.id, reason: 'stale_evidence', detail: stale.join('; ') };
+  // Only hashes: rows and log lines have not been through the suite's redaction.
+  return { thread: thread.id, card, shown: shown.map(sha256) };
+}

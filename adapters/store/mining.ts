@@ -1,0 +1,30 @@
+/** What mining keeps: the model's work on each thread, and what became of each thread of a job. */
+import pMap from 'p-map';
+import { type MiningOutcome, miningOutcome } from '../../domain/triage/mining/job.js';
+import type { Services } from '../services.js';
+import { keys } from './keys.js';
+import { openStore } from './open-store.js';
+import { readRecord, storeConcurrency } from './records.js';
+import type { Store } from './store.js';
+
+const journalStores = new WeakMap<Store, Promise<Store>>();
+
+/** Journals are laid out as a run's are, but under a root of their own, where nothing takes them for runs. */
+export function miningJournals({ store, env }: Services): Promise<Store> {
+  const journals = journalStores.get(store) ?? openStore(`${store.location}/${keys.mining}`, env);
+  journalStores.set(store, journals);
+  return journals;
+}
+
+export function putOutcome(store: Store, job: string, at: number, outcome: MiningOutcome): Promise<void> {
+  return store.put(keys.miningOutcome(job, at), JSON.stringify(outcome));
+}
+
+/** In the order of the job's threads. */
+export async function readOutcomes(store: Store, job: string): Promise<MiningOutcome[]> {
+  const read = (key: string) => readRecord(store, key, miningOutcome);
+  const outcomes = await pMap(await store.list(keys.miningOutcomes(job)), read, {
+    concurrency: storeConcurrency,
+  });
+  return outcomes.filter((outcome) => outcome !== undefined);
+}
