@@ -39,7 +39,7 @@ export interface GradeContext extends AttemptContext {
 export function localContext(
   services: Services,
   suite: Suite,
-  signal = new AbortController().signal,
+  signal: AbortSignal = new AbortController().signal,
 ): StepContext {
   return { services, suite, signal, draining: signal, progress() {}, redactWith() {} };
 }
