@@ -17,6 +17,9 @@ export const packages = {
   jq: ['jq'],
   'powershell=7.6.6': ['pwsh'],
   'kubernetes-kind=0.31.0': ['kind'],
+  'docker-compose=5.5.1': ['docker-compose'],
+  'cfn-lint=1.47.1': ['cfn-lint'],
+  'actionlint=1.7.12': ['actionlint'],
 } as const;
 
 export type Program = (typeof packages)[keyof typeof packages][number];
