@@ -1,4 +1,5 @@
 import { setMaxListeners } from 'node:events';
+import type { WorkerDeploymentVersion } from '@temporalio/common';
 import {
   DefaultLogger,
   makeTelemetryFilterString,
@@ -24,11 +25,15 @@ export interface WorkerOptions {
   queues: QueueOptions[];
   /** How long steps may go on once it is asked to stop. A `loop` attempt hands over after its current step. */
   graceMs: number;
+  /** With one, each workflow stays on the version of the worker that began it. */
+  version?: WorkerDeploymentVersion;
 }
 
 export interface RunningWorker {
   /** Rejects if the worker fails. */
   readonly done: Promise<void>;
+  /** How long it has had nothing to do. */
+  idleMs(): number;
   stop(): Promise<void>;
 }
 
@@ -57,6 +62,11 @@ export async function startWorker(
   const draining = new AbortController();
   setMaxListeners(0, draining.signal);
   const activities = createActivities({ services, draining: draining.signal });
+  const { version } = options;
+  let lastWork = performance.now();
+  const noteWork = () => {
+    lastWork = performance.now();
+  };
   const connection = await NativeConnection.connect(engine.settings);
   const workers = await Promise.all(
     options.queues.map(({ name, slots, workflows }) =>
@@ -66,6 +76,14 @@ export async function startWorker(
         identity: workerIdentity,
         taskQueue: name,
         activities,
+        interceptors: {
+          activity: [() => ({ inbound: { execute: (input, next) => next(input).finally(noteWork) } })],
+        },
+        workerDeploymentOptions: version && {
+          version,
+          useWorkerVersioning: true,
+          defaultVersioningBehavior: 'PINNED',
+        },
         workflowBundle: workflows ? { codePath: distFile('workflow-bundle.js') } : undefined,
         maxConcurrentActivityTaskExecutions: slots,
         shutdownGraceTime: options.graceMs,
@@ -86,6 +104,12 @@ export async function startWorker(
   });
   return {
     done,
+    idleMs() {
+      const statuses = workers.map((worker) => worker.getStatus());
+      if (statuses.some((now) => now.numInFlightActivities + now.numInFlightWorkflowActivations > 0))
+        noteWork();
+      return performance.now() - lastWork;
+    },
     stop() {
       shutDown();
       return done;
@@ -98,14 +122,14 @@ export async function withWorker<T>(
   services: Services,
   engine: Engine,
   options: WorkerOptions,
-  work: () => Promise<T>,
+  work: (worker: RunningWorker) => Promise<T>,
 ): Promise<T> {
   const worker = await startWorker(services, engine, options);
   const died = worker.done.then(() =>
     Promise.reject(new Error('The worker stopped before its work was done')),
   );
   try {
-    return await Promise.race([work(), died]);
+    return await Promise.race([work(worker), died]);
   } finally {
     await worker.stop();
   }

@@ -29,6 +29,7 @@ export const keys = {
   mining: 'mining',
   miningOutcomes: (job: string) => `mining/jobs/${job}/`,
   miningOutcome: (job: string, at: number) => `mining/jobs/${job}/${String(at).padStart(7, '0')}.json`,
+  pruned: (runId: string) => `pruned/${runId}`,
   runs: 'runs/',
   run: (runId: string) => `${run(runId)}/run.json`,
   ending: (runId: string) => `${run(runId)}/ending.json`,

@@ -44,6 +44,7 @@ export { k8sSweep } from './k8s/sweep.js';
 export { type LabelOptions, label } from './label.js';
 export { list } from './list.js';
 export { type Mined, type MineOptions, mine } from './mine.js';
+export { type PruneOptions, prune } from './prune.js';
 export { type RegradeOptions, regrade } from './regrade.js';
 export { report } from './report.js';
 export { type ReportPageOptions, reportPage } from './report-page.js';

@@ -1,30 +1,21 @@
-import { once } from 'node:events';
 import { type Env, openServices } from '../../adapters/services.js';
-import { withEngine } from '../../adapters/temporal/engine.js';
-import { sharedRouting } from '../../adapters/temporal/queues.js';
+import { durationMs } from '../../domain/suite/fields.js';
+import type { HostOptions } from '../../workers/host.js';
 
-export interface WorkOptions {
+export interface WorkOptions extends Partial<Pick<HostOptions, 'only' | 'signal' | 'onReady'>> {
   /** How many steps it runs at once, on each queue. */
   slots?: number;
-  /** Makes it hand its work over and resolve. */
-  signal: AbortSignal;
-  onReady?(queues: string[]): void;
+  /** Resolves once it has had nothing to do for this long, such as `10s`. */
+  untilIdle?: string;
   env?: Env;
 }
 
 /** Serves the shared task queues. */
-export async function work({ slots = 32, signal, onReady, env }: WorkOptions): Promise<void> {
-  const services = await openServices(env);
-  const { main, machine } = sharedRouting(services.env);
-  const queues = [
-    { name: main, slots, workflows: true },
-    { name: machine, slots, workflows: false },
-  ];
-  const { withWorker } = await import('../../workers/worker.js');
-  await withEngine(services, (engine) =>
-    withWorker(services, engine, { queues, graceMs: 25_000 }, async () => {
-      onReady?.([main, machine]);
-      if (!signal.aborted) await once(signal, 'abort');
-    }),
-  );
+export async function work(options: WorkOptions = {}): Promise<void> {
+  const { slots = 32, signal = new AbortController().signal, only, onReady, untilIdle } = options;
+  const services = await openServices(options.env);
+  const { graceOf, host, versionOf } = await import('../../workers/host.js');
+  const idleMs = untilIdle === undefined ? undefined : durationMs(untilIdle, '--until-idle');
+  const [graceMs, version] = [graceOf(services.env, '25s'), versionOf(services.env)];
+  await host(services, { only, slots, idleMs, graceMs, version, signal, onReady });
 }

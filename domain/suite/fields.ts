@@ -1,6 +1,7 @@
 import parseDuration from 'parse-duration';
 import { z } from 'zod';
 import { limits } from '../limits.js';
+import { InputError } from '../problems.js';
 
 const unit = '(?:ms|s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?)';
 const durationHelp = 'expected a duration with a unit, such as 90s, 5m or 1h30m';
@@ -11,12 +12,24 @@ export function toMs(duration: string): number {
 }
 
 /** Stays text, so that a stored suite reads as it was written. `toMs` gives the number. */
-export const duration = z
+export const timeSpan = z
   .string({ error: durationHelp })
   .trim()
   .toLowerCase()
-  .regex(new RegExp(`^(?:\\d+(?:\\.\\d+)? ?${unit} ?)+$`), { error: durationHelp, abort: true })
-  .refine((text) => toMs(text) > 0 && toMs(text) <= longestTimerMs, 'expected between 1ms and 24 days');
+  .regex(new RegExp(`^(?:\\d+(?:\\.\\d+)? ?${unit} ?)+$`), { error: durationHelp, abort: true });
+
+/** A span that a timer can wait. */
+export const duration = timeSpan.refine(
+  (text) => toMs(text) > 0 && toMs(text) <= longestTimerMs,
+  'expected between 1ms and 24 days',
+);
+
+/** For a flag or a variable, which `name` names in the refusal. */
+export function durationMs(text: string, name: string, schema: z.ZodType<string> = duration): number {
+  const parsed = schema.safeParse(text);
+  if (!parsed.success) throw new InputError(`${name}: ${parsed.error.issues[0]?.message}`);
+  return toMs(parsed.data);
+}
 
 /** The id of a case or variant. Any text will do: ids are escaped wherever they become keys or paths. */
 export const id = z

@@ -1,0 +1,58 @@
+import { rm } from 'node:fs/promises';
+import { isAbsolute, join } from 'node:path';
+import pMap from 'p-map';
+import { CampaignStore } from '../../adapters/campaigns/campaign-store.js';
+import { type Env, openServices, type Services } from '../../adapters/services.js';
+import { keys } from '../../adapters/store/keys.js';
+import { storeConcurrency } from '../../adapters/store/records.js';
+import { expiredRuns } from '../../domain/runs/retention.js';
+import { durationMs, timeSpan } from '../../domain/suite/fields.js';
+import { newestFirst } from './list.js';
+
+export interface PruneOptions {
+  /** How long ago a run must have ended, such as `90d`. */
+  olderThan: string;
+  dryRun?: boolean;
+  env?: Env;
+}
+
+/** Deletes old runs with their results and traces, and returns their ids. */
+export async function prune({ olderThan, dryRun, env }: PruneOptions): Promise<string[]> {
+  const before = new Date(Date.now() - durationMs(olderThan, '--older-than', timeSpan)).toISOString();
+  const services = await openServices(env);
+  const runs = await newestFirst(services);
+  const endedAt = new Map<string, string>();
+  await pMap(
+    runs,
+    async ({ id, importedFrom, createdAt }) => {
+      const at = importedFrom ? createdAt : (await services.runs.ending(id))?.at;
+      if (at) endedAt.set(id, at);
+    },
+    { concurrency: storeConcurrency },
+  );
+  const expired = expiredRuns(runs, { before, endedAt, baselines: await baselinesOf(services) });
+  if (!dryRun) for (const id of expired) await deleteRun(id, services);
+  return expired;
+}
+
+async function baselinesOf({ store }: Services): Promise<Set<string>> {
+  const campaigns = new CampaignStore(store);
+  const now = { at: new Date().toISOString() };
+  const found = await pMap(
+    await campaigns.all(),
+    async ({ id, baseline }) => baseline ?? (await campaigns.previousFinished(id, now))?.runId,
+  );
+  return new Set(found.flatMap((id) => id ?? []));
+}
+
+/** Its record goes last, so that a prune that is cut short finds the run again. */
+async function deleteRun(id: string, { store }: Services): Promise<void> {
+  // Workers remember runs by id, so the id must never name another.
+  await store.put(keys.pruned(id), '');
+  const last = [keys.rollup(id), keys.run(id), keys.ending(id)];
+  const rest = (await store.list(`${keys.runs}${id}/`)).filter((key) => !last.includes(key));
+  await pMap(rest, (key) => store.delete(key), { concurrency: storeConcurrency });
+  for (const key of last) await store.delete(key);
+  if (isAbsolute(store.location))
+    await rm(join(store.location, keys.runs, id), { recursive: true, force: true });
+}
