@@ -1,7 +1,7 @@
 import { Server } from '@modelcontextprotocol/sdk/server/index.js';
 import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
 import { CallToolRequestSchema, ListToolsRequestSchema } from '@modelcontextprotocol/sdk/types.js';
-import { type Exchange, readJson } from './server.js';
+import type { Exchange } from './server.js';
 
 export interface ServedTools {
   list: { name: string; description: string; inputSchema: object }[];
@@ -9,9 +9,9 @@ export interface ServedTools {
 }
 
 /** Answers one request of MCP's streamable HTTP. It keeps no session and never speaks first. */
-export async function serveMcp({ request, response }: Exchange, tools: ServedTools): Promise<void> {
+export async function serveMcp({ request, response, json }: Exchange, tools: ServedTools): Promise<void> {
   if (request.method !== 'POST') return void response.writeHead(405, { allow: 'POST' }).end();
-  const message = await readJson(request);
+  const message = await json();
   const server = new Server({ name: 'retrial', version: '1' }, { capabilities: { tools: {} } });
   server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: tools.list }));
   server.setRequestHandler(CallToolRequestSchema, async ({ params }) => {

@@ -12,6 +12,8 @@ import { makeScratch, removeScratch } from '../sandbox/scratch.js';
 
 /** Anthropic's limit, and the largest of the providers'. */
 const maxRequestBytes = 32 * 2 ** 20;
+/** For all of one try's requests that are being read, waiting or under way. */
+const maxHeldBytes = 4 * maxRequestBytes;
 const maxConnections = 256;
 
 /** A request that the gateway will not pass on. The agent is told why, and the trace keeps it. */
@@ -32,6 +34,8 @@ export interface Exchange {
   url: URL;
   /** Whether it carries this try's stand-in key. */
   authorised: boolean;
+  /** Reads the body, or throws a Refusal. */
+  json(): Promise<Json>;
 }
 
 export interface Listener {
@@ -43,12 +47,24 @@ export interface Listener {
 /** Serves one try on a unix socket, which only its own sandbox is shown, under a key of its own. */
 export async function listen(serve: (exchange: Exchange) => Promise<void>): Promise<Listener> {
   const key = `retrial-${randomBytes(24).toString('hex')}`;
+  let heldBytes = 0;
   // No idle limit: closing a connection just as the agent reuses it would fail the agent's call.
   const server = createServer({ keepAliveTimeout: 0 }, (request, response) => {
     const url = URL.parse(request.url ?? '', 'http://gateway') ?? new URL('http://gateway');
     const authorised = carriesKey(request, url, key);
     url.searchParams.delete('key');
-    void serve({ request, response, url, authorised });
+    let ownBytes = 0;
+    const hold = (bytes: number): Refusal | undefined => {
+      if (ownBytes + bytes > maxRequestBytes)
+        return new Refusal(413, `The request is over ${maxRequestBytes / 2 ** 20} MiB`);
+      if (heldBytes + bytes > maxHeldBytes) return new Refusal(429, 'Too many large requests at once');
+      ownBytes += bytes;
+      heldBytes += bytes;
+      return undefined;
+    };
+    void serve({ request, response, url, authorised, json: () => readJson(request, hold) }).finally(() => {
+      heldBytes -= ownBytes;
+    });
   });
   server.maxConnections = maxConnections;
 
@@ -73,18 +89,22 @@ function carriesKey({ headers }: IncomingMessage, url: URL, key: string): boolea
     .some((offered) => offered.length === key.length && timingSafeEqual(offered, Buffer.from(key)));
 }
 
-export async function readJson(request: IncomingMessage): Promise<Json> {
+/** A refused body is read to its end all the same, since a client that is still sending reads no answer. */
+async function readJson(
+  request: IncomingMessage,
+  hold: (bytes: number) => Refusal | undefined,
+): Promise<Json> {
   const chunks: Buffer[] = [];
-  let bytes = 0;
+  let refusal: Refusal | undefined;
   try {
     for await (const chunk of request) {
-      bytes += chunk.length;
-      if (bytes <= maxRequestBytes) chunks.push(chunk);
+      refusal ??= hold(chunk.length);
+      if (!refusal) chunks.push(chunk);
     }
   } catch {
     throw new Refusal(400, 'The request was cut short');
   }
-  if (bytes > maxRequestBytes) throw new Refusal(413, `The request is over ${maxRequestBytes / 2 ** 20} MiB`);
+  if (refusal) throw refusal;
   const body = parsedOrText(new TextDecoder().decode(Buffer.concat(chunks)));
   if (body && typeof body === 'object' && !Array.isArray(body)) return body as Json;
   throw new Refusal(400, 'The body is not a JSON object');

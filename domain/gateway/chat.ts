@@ -93,7 +93,9 @@ export const chat: Dialect = {
         ? { ...streamOptions.parse(body.stream_options), include_usage: true }
         : undefined,
     };
-    return { path, body: withSettings(body, settings) };
+    // Routers read `models` and `fallbacks` as other models to try.
+    const { models: _models, fallbacks: _fallbacks, ...own } = body;
+    return { path, body: withSettings(own, settings) };
   },
 
   takeWhole(draft, whole) {

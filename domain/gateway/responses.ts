@@ -57,7 +57,9 @@ function takeItem(draft: Draft, item: z.infer<typeof outputItem>): void {
   if (item.type === 'message') draft.text += item.content;
   if (item.type === 'reasoning') draft.reasoning += item.content || item.summary;
   if (!item.call_id) return;
-  const name = [item.namespace, item.name ?? item.type.replace(/_call$/, '')].filter(Boolean).join('__');
+  // Tools outside any namespace may be given the default one.
+  const namespace = item.namespace === 'functions' ? undefined : item.namespace;
+  const name = [namespace, item.name ?? item.type.replace(/_call$/, '')].filter(Boolean).join('__');
   const input =
     typeof item.arguments === 'string'
       ? { json: item.arguments }

@@ -4,6 +4,8 @@ import type { OwnResult, Said } from './dialect.js';
 /** The name that Codex and Claude Code (`mcp__retrial__x`) or Gemini CLI (`mcp_retrial_x`) gives our tools. */
 const servedPrefix = /^mcp_+retrial_+/;
 
+const maxCharacters = 2 ** 20;
+
 interface OpenCall {
   call: ToolCall;
   /** The name as the model wrote it. */
@@ -22,7 +24,7 @@ export class Transcript {
 
   /** `given` are the texts that the agent was handed, which are on record already. */
   constructor(given: string[]) {
-    this.#recorded = new Set(given.map((text) => text.trim()));
+    this.#recorded = new Set(given.map((text) => shortened(text.trim())));
   }
 
   /** How many tool calls the model has made that have no result yet. */
@@ -60,7 +62,7 @@ export class Transcript {
       this.#close(open);
       const { id: callId, name, input } = open.call;
       const result = {
-        output: said.output,
+        output: shortened(said.output),
         isError: said.isError ?? false,
         ms: Math.round(now - open.since),
       };
@@ -68,17 +70,21 @@ export class Transcript {
     });
   }
 
-  /** The prompts that a request brings for the first time. */
+  /** The prompts that a request brings for the first time: at most one event for each role. */
   prompts(conversation: Said[]): NewEvent[] {
     const recent = new Set(sinceLastReply(conversation));
-    return conversation.flatMap((said, position): NewEvent[] => {
+    const fresh = conversation.flatMap((said, position) => {
       if (!('text' in said) || (said.role === 'user' && !recent.has(said))) return [];
-      const text = said.text.trim();
+      const text = shortened(said.text.trim());
       // The same words later in a conversation are a new message. At the same place they are a retry.
       const key = said.role === 'user' && recent.size < conversation.length ? `${position}:${text}` : text;
       if (!text || this.#recorded.has(key)) return [];
       this.#recorded.add(key);
-      return [{ type: 'prompt', role: said.role, text: said.text }];
+      return [said];
+    });
+    return (['system', 'user'] as const).flatMap((role): NewEvent[] => {
+      const texts = fresh.filter((said) => said.role === role).map(({ text }) => text);
+      return texts.length > 0 ? [{ type: 'prompt', role, text: shortened(texts.join('\n\n')) }] : [];
     });
   }
 
@@ -102,4 +108,9 @@ export class Transcript {
 
 function sinceLastReply(conversation: Said[]): Said[] {
   return conversation.slice(conversation.findLastIndex(({ role }) => role === 'assistant') + 1);
+}
+
+function shortened(text: string): string {
+  const over = text.length - maxCharacters;
+  return over > 0 ? `${text.slice(0, maxCharacters)}\n[... ${over} characters cut ...]` : text;
 }

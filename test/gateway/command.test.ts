@@ -1,7 +1,8 @@
 import { readdir, readFile } from 'node:fs/promises';
 import { describe, expect, test } from 'vitest';
 import { lacksPrograms } from '../support/programs.js';
-import { attempt, nodeAgent } from './attempt.js';
+import { attempt } from './attempt.js';
+import { nodeAgent } from './node-agent.js';
 
 const shell = (script) => ({ command: ['sh', '-c', script] });
 

@@ -14,6 +14,7 @@ interface Item {
   role?: string;
   content?: Content;
   output?: Content;
+  tools?: Tool[];
 }
 
 interface Tool {
@@ -32,7 +33,8 @@ interface Body {
 
 /** A tool in a namespace is offered to scripts as `namespace__name`. */
 function toolsOf(body: Body) {
-  return (body.tools ?? []).flatMap((outer) =>
+  const inInput = typeof body.input === 'string' ? [] : body.input.flatMap((item) => item.tools ?? []);
+  return [...(body.tools ?? []), ...inInput].flatMap((outer) =>
     (outer.tools ?? [outer]).map(({ type, name = type }) => {
       const namespace = outer.tools && outer.name;
       return { type, name, namespace, fullName: namespace ? `${namespace}__${name}` : name };

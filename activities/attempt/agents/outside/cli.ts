@@ -74,12 +74,12 @@ async function recordVersion(
   { stage, journal, signal }: AgentContext,
 ): Promise<void> {
   const { title, npmPackage } = presets[name];
-  const patience = AbortSignal.any([signal, AbortSignal.timeout(versionPatienceMs)]);
-  const { code, stdout, stderr } = await stage.exec({
-    ...command,
-    argv: [program, '--version'],
-    signal: patience,
-  });
+  // Not AbortSignal.timeout, which Node 20 may collect while only AbortSignal.any holds it.
+  const patience = new AbortController();
+  const timer = setTimeout(() => patience.abort(), versionPatienceMs);
+  const { code, stdout, stderr } = await stage
+    .exec({ ...command, argv: [program, '--version'], signal: AbortSignal.any([signal, patience.signal]) })
+    .finally(() => clearTimeout(timer));
   signal.throwIfAborted();
   const version = code === 0 && /\d+\.\d+\S*/.exec(stdout)?.[0];
   if (!version) {

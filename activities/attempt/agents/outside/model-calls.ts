@@ -1,7 +1,7 @@
 import type { ServerResponse } from 'node:http';
 import { z } from 'zod';
 import { Relay } from '../../../../adapters/gateway/relay.js';
-import { type Exchange, Refusal, readJson, sendJson } from '../../../../adapters/gateway/server.js';
+import { type Exchange, Refusal, sendJson } from '../../../../adapters/gateway/server.js';
 import { Declined, headersFor, type Post, post } from '../../../../adapters/gateway/upstream.js';
 import { apiKeyOf } from '../../../../adapters/models/api-key.js';
 import { ProviderError } from '../../../../adapters/models/provider-error.js';
@@ -41,7 +41,7 @@ export class ModelCalls {
   }
 
   async generate(exchange: Exchange, dialect: Dialect, path: string): Promise<void> {
-    const call = { path, body: await readJson(exchange.request) };
+    const call = { path, body: await exchange.json() };
     const { conversation } = await this.#read(dialect, call);
     const { journal, meter } = this.context;
     const results = this.transcript.results(conversation, meter.clock.now());
@@ -55,7 +55,7 @@ export class ModelCalls {
 
   /** Counting tokens is free and optional, so a failure is the agent's to handle. */
   async count(exchange: Exchange, dialect: Dialect, path: string): Promise<void> {
-    const call = { path, body: await readJson(exchange.request) };
+    const call = { path, body: await exchange.json() };
     const pinned = dialect.pin(call, { provider: this.model.provider, model: this.model.model });
     try {
       const reply = await post(this.#request(exchange, pinned));

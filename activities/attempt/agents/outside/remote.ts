@@ -9,6 +9,7 @@ import { Fault } from '../../../../domain/orchestration/faults.js';
 import type { Model } from '../../../../domain/suite/model.js';
 import { eventsOf, type Stop, survivingEvents, type TraceEvent } from '../../../../domain/trace/events.js';
 import { callTool, describeTool } from '../../call-tool.js';
+import type { Tool } from '../../tool.js';
 import type { Agent, AgentContext } from '../agent.js';
 import { modelCallEvent } from './model-call-event.js';
 
@@ -27,12 +28,16 @@ export const remoteAgent: Agent = {
     let stop: Stop | undefined;
     while (!stop) stop = context.meter.forbids('model') ?? (await takeTurn(remote, context));
     const events = survivingEvents(journal.events);
-    if (eventsOf(events, 'tool_result').length === 0) {
+    if (toolsFor(remote, context).length > 0 && eventsOf(events, 'tool_result').length === 0) {
       await journal.append({ type: 'note', text: noToolUsed, caveat: true });
     }
     return { answer: eventsOf(events, 'model_call').at(-1)?.text.trim() ?? '', stop };
   },
 };
+
+function toolsFor({ tools }: RemoteOptions, { stage }: AgentContext): readonly Tool[] {
+  return tools === false ? [] : stage.tools;
+}
 
 async function takeTurn(remote: RemoteOptions, context: AgentContext): Promise<Stop | undefined> {
   const { meter, journal } = context;
@@ -42,18 +47,18 @@ async function takeTurn(remote: RemoteOptions, context: AgentContext): Promise<S
   for (const call of toolCalls) {
     const spent = meter.forbids('tool');
     if (spent) return spent;
-    await callTool(context, call);
+    await callTool({ ...context, stage: { ...context.stage, tools: toolsFor(remote, context) } }, call);
   }
   return toolCalls.length > 0 ? undefined : { reason: 'answered' };
 }
 
 async function ask(remote: RemoteOptions, context: AgentContext): Promise<Stop | undefined> {
-  const { services, prompt, stage, meter, journal } = context;
+  const { services, prompt, meter, journal } = context;
   const { url: baseUrl, target, apiKeyEnv } = remote;
   const endpoint: Model = { provider: 'openai-compatible', model: target, baseUrl, apiKeyEnv };
   const key = apiKeyOf(endpoint, services.env);
   const since = survivingEvents(journal.events).flatMap(messagesOf);
-  const request = { ...prompt, since, tools: remote.tools === false ? [] : stage.tools.map(describeTool) };
+  const request = { ...prompt, since, tools: toolsFor(remote, context).map(describeTool) };
   try {
     await meter.patiently(endpoint, async () => {
       const started = performance.now();
