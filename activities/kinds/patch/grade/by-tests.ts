@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { HiddenTests } from '../../../../domain/patch/case.js';
 import type { TestFindings } from '../../../../domain/patch/findings.js';
 import type { TestRun } from '../../../../domain/patch/results/test-result.js';
@@ -8,7 +7,7 @@ import type { Grade } from '../../../../domain/runs/result.js';
 import { toMs } from '../../../../domain/suite/fields.js';
 import { controlRun, longestTestsMs } from './control-run.js';
 import { journalLog } from './journal-log.js';
-import { runTests } from './run-tests.js';
+import { type Deadline, deadlineAfter, runTests } from './run-tests.js';
 import type { Submission } from './submission.js';
 
 const shortestLimitMs = 60_000;
@@ -24,14 +23,11 @@ export async function byTests(
     control ??= controlRun(submission, test);
     return control;
   };
-  const ended = new AbortController();
-  const deadline = () =>
-    test.timeout === undefined
-      ? relativeDeadline(getControl, ended.signal)
-      : AbortSignal.timeout(toMs(test.timeout));
+  const deadline =
+    test.timeout === undefined ? relativeDeadline(getControl) : deadlineAfter(toMs(test.timeout));
   try {
     context.progress('running the hidden tests');
-    const execution = await runTests(submission, test, agent, deadline).finally(() => ended.abort());
+    const execution = await runTests(submission, test, agent, deadline);
     await journalLog('hidden tests', execution, context);
     const { run, setAside } = execution;
     const reference = verdictOf(test, run).doubtful ? await getControl() : undefined;
@@ -55,17 +51,13 @@ export async function byTests(
 }
 
 /** Tests that end within the shortest limit, as most do, cost no control run. */
-function relativeDeadline(getControl: () => Promise<TestRun>, ended: AbortSignal): AbortSignal {
-  const started = performance.now();
-  const deadline = new AbortController();
-  const wait = async () => {
-    await sleep(shortestLimitMs, undefined, { signal: ended });
+function relativeDeadline(getControl: () => Promise<TestRun>): Deadline {
+  return async (ended) => {
+    const started = performance.now();
+    await deadlineAfter(shortestLimitMs)(ended);
+    // A control that fails ends the tests too. The verdict then asks for it, and meets its fault.
     const { exitCode, ms } = await getControl();
     const limit = exitCode === null ? longestTestsMs : ms * timesTheControl;
-    await sleep(Math.max(started + limit - performance.now(), 0), undefined, { signal: ended });
+    await deadlineAfter(Math.max(started + limit - performance.now(), 0))(ended);
   };
-  const abort = () => deadline.abort();
-  // A control that failed is reported by whoever awaits it next.
-  wait().then(abort, abort);
-  return deadline.signal;
 }

@@ -7,7 +7,7 @@ import { type TestRun, testRun } from '../../../../domain/patch/results/test-res
 import { whyUnusable } from '../../../../domain/patch/results/verdict.js';
 import { toMs } from '../../../../domain/suite/fields.js';
 import { journalLog } from './journal-log.js';
-import { runTests } from './run-tests.js';
+import { deadlineAfter, runTests } from './run-tests.js';
 import type { Submission } from './submission.js';
 
 /** For a case with no `timeout`, before its tests' usual time is known. */
@@ -22,12 +22,15 @@ const stored = testRun.extend({ format: z.literal(1) });
 export async function controlRun(submission: Submission, test: HiddenTests): Promise<TestRun> {
   const { task, reference, context } = submission;
   const { store } = context.services;
-  const key = keys.controlRun(context.ref.runId, sha256(JSON.stringify(task)));
+  const key = keys.controlRun(
+    context.ref.runId,
+    sha256(JSON.stringify([task.snapshot, task.reference, test, task.environment])),
+  );
   const known = await readRecord(store, key, stored);
   if (known) return known;
 
   const limit = test.timeout === undefined ? longestTestsMs : toMs(test.timeout);
-  const execution = await runTests(submission, test, reference, () => AbortSignal.timeout(limit));
+  const execution = await runTests(submission, test, reference, deadlineAfter(limit));
   const control = task.reference === undefined ? 'on the base' : 'with the reference';
   const why = whyUnusable(test, execution.run, task.reference !== undefined);
   if (why !== undefined) {

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Workspace } from '../../../../adapters/sandbox/sandbox.js';
 import { Fault } from '../../../../domain/orchestration/faults.js';
 import type { HiddenTests } from '../../../../domain/patch/case.js';
@@ -23,12 +24,19 @@ export interface Execution {
   setAside: string[];
 }
 
-/** Runs the hidden tests on a patch in a fresh sandbox. `deadline` is called as they start. */
+/** Called as the tests start. It settles when their time is up, and is told if they end first. */
+export type Deadline = (ended: AbortSignal) => Promise<void>;
+
+export function deadlineAfter(ms: number): Deadline {
+  return (ended) => sleep(ms, undefined, { signal: ended });
+}
+
+/** Runs the hidden tests on a patch in a fresh sandbox. */
 export async function runTests(
   submission: Submission,
   test: HiddenTests,
   patch: Diff,
-  deadline: () => AbortSignal,
+  deadline: Deadline,
 ): Promise<Execution> {
   const { task, snapshot, hidden, reference, context } = submission;
   const workspace = await openWorkspace(task, snapshot, context);
@@ -37,13 +45,18 @@ export async function runTests(
     const report = writesReport(test.command) ? await reportPath(workspace, context.signal) : '';
     const files =
       hidden.files.length > 0 ? hidden.files : reference.files.filter(({ path }) => isTestFile(path));
+    const over = new AbortController();
+    const end = () => over.abort();
+    deadline(over.signal).then(end, end);
     const started = performance.now();
-    const { code, stdout, cutBytes } = await workspace.exec({
-      argv: ['sh', '-c', `exec 2>&1\n${fillCommand(test.command, files, report)}`],
-      env: task.environment.env,
-      signal: AbortSignal.any([context.signal, deadline()]),
-      maxOutputBytes,
-    });
+    const { code, stdout, cutBytes } = await workspace
+      .exec({
+        argv: ['sh', '-c', `exec 2>&1\n${fillCommand(test.command, files, report)}`],
+        env: task.environment.env,
+        signal: AbortSignal.any([context.signal, over.signal]),
+        maxOutputBytes,
+      })
+      .finally(end);
     const ms = Math.round(performance.now() - started);
     // Where there is a report, nothing that the code under test prints can pose as a result.
     const printed =
