@@ -35,11 +35,17 @@ export async function withEngine<T>(services: Services, work: (engine: Engine) =
 export async function connectEngine(env: Env, lease: Lease | undefined): Promise<Engine> {
   const settings = lease ? { address: lease.address } : clusterSettings(env);
   const namespace = (!lease && env.TEMPORAL_NAMESPACE) || 'default';
-  const connection = await Connection.connect(settings).catch(async (cause: unknown) => {
-    await lease?.release();
-    const advice = lease ? '' : ' Check TEMPORAL_ADDRESS, or unset it to use the embedded server.';
-    throw new Error(`Cannot reach Temporal at ${settings.address}: ${messageOf(cause)}.${advice}`, { cause });
-  });
+  // The embedded server is known to be up, so on a busy machine it is only slow.
+  const connectTimeout = lease ? '2m' : '15s';
+  const connection = await Connection.connect({ ...settings, connectTimeout }).catch(
+    async (cause: unknown) => {
+      await lease?.release();
+      const advice = lease ? '' : ' Check TEMPORAL_ADDRESS, or unset it to use the embedded server.';
+      throw new Error(`Cannot reach Temporal at ${settings.address}: ${messageOf(cause)}.${advice}`, {
+        cause,
+      });
+    },
+  );
   return {
     client: new Client({ connection, namespace, identity: workerIdentity }),
     settings,
