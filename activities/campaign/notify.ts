@@ -7,7 +7,7 @@ import { openFiring } from './open-firing.js';
 
 /** Posts to the campaign's webhook once, and records how it went. True where trying again could help. */
 export async function notify(
-  { services, signal }: ActivityContext,
+  { services }: ActivityContext,
   ref: FiringRef,
   id: string,
   notice: Notice,
@@ -19,7 +19,7 @@ export async function notify(
   const secret = services.env[webhook.secretEnv]?.trim();
   const url = webhookUrl.safeParse(webhook.url ?? services.env[webhook.urlEnv ?? '']?.trim()).data;
   const failure = url
-    ? await postWebhook(url, id, webhookMessage(campaign.id, firing, notice, at), secret, signal)
+    ? await postWebhook(url, id, webhookMessage(campaign.id, firing, notice, at), secret)
     : { error: `The worker's ${webhook.urlEnv} does not hold a URL`, worthRetrying: false };
   const delivery = { id, event: notice.event, at, signed: Boolean(secret), error: failure?.error };
   await update({ deliveries: [...firing.deliveries.filter((each) => each.id !== id), delivery] });

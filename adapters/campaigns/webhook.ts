@@ -15,7 +15,6 @@ export async function postWebhook(
   id: string,
   message: object,
   secret: string | undefined,
-  signal: AbortSignal,
 ): Promise<Undelivered | undefined> {
   const body = JSON.stringify(message);
   const timestamp = String(Math.floor(Date.now() / 1000));
@@ -29,10 +28,7 @@ export async function postWebhook(
   try {
     // Following a redirect would turn the POST into a GET, which would pass for a delivery.
     const options = { method: 'POST', headers, body, redirect: 'manual' } as const;
-    const response = await fetch(url, {
-      ...options,
-      signal: AbortSignal.any([signal, AbortSignal.timeout(timeoutMs)]),
-    });
+    const response = await fetch(url, { ...options, signal: AbortSignal.timeout(timeoutMs) });
     await response.body?.cancel();
     const { ok, status } = response;
     if (ok) return undefined;
@@ -41,7 +37,6 @@ export async function postWebhook(
       worthRetrying: status >= 500 || [408, 429].includes(status),
     };
   } catch (error) {
-    signal.throwIfAborted();
     return {
       error: `${host} was not reached: ${messageOf((error as Error).cause ?? error)}`,
       worthRetrying: true,

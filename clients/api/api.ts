@@ -47,15 +47,18 @@ const limitBody = bodyLimit({
   },
 });
 
-/** A body of another type would otherwise be passed over, and the request carried out with its defaults. */
-const requireJson: MiddlewareHandler = async (c, next) => {
-  const hasBody = c.req.header('transfer-encoding') ?? Number(c.req.header('content-length') ?? 0);
-  if (hasBody && !/^application\/json(; ?charset=utf-8)?$/i.test(c.req.header('content-type') ?? '')) {
+/** A body that is not JSON would otherwise be passed over, and the request carried out with its defaults. */
+const checkBody: MiddlewareHandler = (c, next) => {
+  const chunked = c.req.header('transfer-encoding') !== undefined;
+  if (!chunked && !Number(c.req.header('content-length'))) return next();
+  if (!/^application\/json(; ?charset=utf-8)?$/i.test(c.req.header('content-type') ?? '')) {
     throw new HTTPException(415, {
       message: 'Send the body as JSON, with "Content-Type: application/json".',
     });
   }
-  await next();
+  // To count a chunked body the limit rebuilds the request, which takes a real one and not the Node adapter's stand-in.
+  if (chunked) c.req.raw = c.req.raw.clone();
+  return limitBody(c, next);
 };
 
 /** Everything below `apiPath`. */
@@ -69,7 +72,7 @@ export function createApi(backend: Backend): Api {
       );
     },
   });
-  api.use(checkToken(backend.access), limitBody, requireJson);
+  api.use(checkToken(backend.access), checkBody);
   api.openapi(getSession, (c) =>
     c.json({ readOnly: c.get('readOnly'), version, uiUrl: backend.engine.uiUrl }, 200),
   );

@@ -51,7 +51,15 @@ export const liveStatus = runStatus
 export const runPage = pageOf(liveStatus);
 export const namedResult = attemptResult.meta({ id: 'AttemptResult' });
 export const attemptPage = pageOf(namedResult);
-export const tracePage = pageOf(traceEvent.meta({ id: 'TraceEvent' }));
+
+/** The generator cannot follow the recursion of `z.json()`, which says no more here than `unknown` does. */
+const describedEvents = traceEvent.options.map((event) =>
+  'facts' in event.shape
+    ? (event as z.ZodObject).extend({ facts: z.record(z.string(), z.unknown()).optional() })
+    : event,
+);
+
+export const tracePage = pageOf(z.union(describedEvents).meta({ id: 'TraceEvent' }));
 
 export type ApiProblem = z.infer<typeof problem>;
 export type Session = z.infer<typeof session>;
