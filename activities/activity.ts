@@ -4,6 +4,7 @@ import { Fault } from '../domain/orchestration/faults.js';
 import { InputError, messageOf } from '../domain/problems.js';
 import { Redactor } from '../domain/trace/redactor.js';
 import type { ActivityContext } from './context.js';
+import { DiskWatch } from './disk-watch.js';
 
 const heartbeatEveryMs = 1000;
 const longestMessage = 2000;
@@ -27,13 +28,18 @@ export function activity<Args extends unknown[], Result>(
     const clean = (text: string) =>
       (redactor ?? new Redactor(services.env)).text(text).slice(0, longestMessage);
     let doing: string | undefined;
-    const beat = setInterval(() => temporal.heartbeat(doing && clean(doing)), heartbeatEveryMs);
+    const disk = new DiskWatch(services.home);
+    const beat = setInterval(() => {
+      temporal.heartbeat(doing && clean(doing));
+      void disk.look();
+    }, heartbeatEveryMs);
     try {
       return await work(
         {
           services,
           signal,
           draining,
+          checkDisk: () => disk.check(),
           progress(text) {
             doing = text;
           },
@@ -44,7 +50,7 @@ export function activity<Args extends unknown[], Result>(
         ...args,
       );
     } catch (thrown) {
-      const error = signal.aborted ? signal.reason : thrown;
+      const error = signal.aborted ? signal.reason : await causeOf(thrown, disk);
       if (error === temporal.cancellationSignal.reason) throw error;
       const type =
         error instanceof Fault ? error.kind : error instanceof InputError ? 'permanent' : 'infrastructure';
@@ -54,6 +60,12 @@ export function activity<Args extends unknown[], Result>(
       clearInterval(beat);
     }
   };
+}
+
+/** Almost anything can fail for want of room, and say something else. */
+async function causeOf(thrown: unknown, disk: DiskWatch): Promise<unknown> {
+  const isLocal = !(thrown instanceof Fault) || ['infrastructure', 'permanent'].includes(thrown.kind);
+  return (isLocal && (await disk.look())) || thrown;
 }
 
 /** Temporal has one signal for a cancelled run and for a worker that must go. Only the first ends the step. */

@@ -14,6 +14,8 @@ export interface ActivityContext {
   readonly signal: AbortSignal;
   /** Aborted a little earlier, when the worker wants to go: finish the step in hand and start no other. */
   readonly draining: AbortSignal;
+  /** Throws if the disk has been full during this step. Call it before recording what a program did. */
+  checkDisk(): Promise<void>;
   /** Says what the step is doing or waiting for, in `status`, the progress bar and Temporal's UI. */
   progress(text: string | undefined): void;
   /** Keeps a suite's secrets out of the step's progress and failure, which reach Temporal's history. */
@@ -41,5 +43,5 @@ export function localContext(
   suite: Suite,
   signal: AbortSignal = new AbortController().signal,
 ): StepContext {
-  return { services, suite, signal, draining: signal, progress() {}, redactWith() {} };
+  return { services, suite, signal, draining: signal, async checkDisk() {}, progress() {}, redactWith() {} };
 }

@@ -30,7 +30,7 @@ export async function runTool(
 
 /** Runs one of the stage's tools and journals its result. Ask `meter.forbids('tool')` first. */
 export async function callTool(
-  { stage, meter, journal, signal }: Pick<AgentContext, 'stage' | 'meter' | 'journal' | 'signal'>,
+  { stage, meter, journal, signal, checkDisk }: AgentContext,
   call: ToolCall,
 ): Promise<EventOf<'tool_result'>> {
   const started = performance.now();
@@ -40,6 +40,7 @@ export async function callTool(
   });
   // What an interrupted tool returns is not its result: the next try runs it again.
   signal.throwIfAborted();
+  await checkDisk();
   return journal.append({
     type: 'tool_result',
     callId: call.id,

@@ -20,6 +20,7 @@ export async function runAttempt(base: ActivityContext, ref: AttemptRef): Promis
   const { journal, variant, signal, draining } = context;
   if (eventsOf(journal.events, 'finished').length > 0) return;
   draining.throwIfAborted();
+  await context.checkDisk();
 
   const agent = await agentFor(variant, kind);
   const resumed = journal.events.length > 0 && kind.replayable && agent.resumes === true;
@@ -31,6 +32,7 @@ export async function runAttempt(base: ActivityContext, ref: AttemptRef): Promis
     const evidence = await stage.collect(ending);
     // What an interruption cut short is not the agent's result.
     signal.throwIfAborted();
+    await context.checkDisk();
     await journal.append({ type: 'finished', ...ending, evidence });
   } catch (error) {
     await noteFailure(context, signal.aborted ? signal.reason : error);

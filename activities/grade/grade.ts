@@ -21,8 +21,9 @@ export async function grade(base: ActivityContext, ref: AttemptRef): Promise<Att
   if (!ending) throw new Fault('permanent', 'The store holds no evidence of this attempt to grade');
   const evidence = kind.evidence.parse(ending.evidence);
   const verdict = await kind.grade(task, evidence, { ...context, ending, askJudge: judgeFor(context) });
-  // Tests that were killed by an interruption have not failed.
+  // Tests that were killed by an interruption, or had no room, have not failed.
   base.signal.throwIfAborted();
+  await base.checkDisk();
 
   if (events.length > captured) await writeTrace(store, ref, events);
   const result = makeResult(run, ref, events, redactor.secretsOnly(verdict));

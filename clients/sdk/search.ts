@@ -38,6 +38,7 @@ export async function index(repo: string, options: IndexOptions = {}): Promise<C
     draining: signal,
     progress: (text) => text && progress?.(text),
     redactWith() {},
+    async checkDisk() {},
   };
   const snapshot = await snapshotOf(repo, commit, services);
   const opened = await openIndex(snapshot, settings, context);

@@ -10,6 +10,8 @@ export const faultPolicy = {
   worker_lost: { retries: 20, firstDelayMs: 0 },
   /** Patient, since an outage here would otherwise strand work that is paid for. */
   store: { retries: 12, firstDelayMs: 1000 },
+  /** The worker's disk is full. Another worker may take the step, or room may be made. */
+  disk: { retries: 8, firstDelayMs: 1000 },
   /** The call was already retried in place for the model's `retryFor`. */
   provider: { retries: 0, firstDelayMs: 0 },
   /** The provider refuses the key. Every attempt would meet the same, so the run stops. */

@@ -7,7 +7,8 @@ import { project } from '../support/project.js';
 import { scriptedModel } from '../support/scripted-model.js';
 import { startSeaweed } from '../support/seaweed.js';
 import { startCluster } from '../support/temporal.js';
-import { cannotRun, caseOf, fixes, never, numbered, tinyCases, until, using } from './scene.js';
+import { using } from '../support/using.js';
+import { cannotRun, caseOf, fixes, never, numbered, tinyCases, until } from './scene.js';
 
 describe.skipIf(cannotRun || lacksPrograms('weed'))(
   'workers with separate disks, on a cluster and S3',

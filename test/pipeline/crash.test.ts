@@ -3,7 +3,8 @@ import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { project } from '../support/project.js';
 import { scriptedModel } from '../support/scripted-model.js';
-import { cannotRun, caseOf, fixes, never, processesWith, shell, tinyCases, until, using } from './scene.js';
+import { using } from '../support/using.js';
+import { cannotRun, caseOf, fixes, never, processesWith, shell, tinyCases, until } from './scene.js';
 
 const suiteFor = (model, more = {}) => ({
   cases: './cases',

@@ -1,7 +1,8 @@
 import { describe, expect, it } from 'vitest';
 import { project } from '../support/project.js';
 import { scriptedModel } from '../support/scripted-model.js';
-import { cannotRun, fixes, processesWith, tinyCases, until, using } from './scene.js';
+import { using } from '../support/using.js';
+import { cannotRun, fixes, processesWith, tinyCases, until } from './scene.js';
 
 const suite = { cases: './cases', variants: [{ id: 'ceiling', agent: 'reference' }] };
 

@@ -3,7 +3,8 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { project } from '../support/project.js';
 import { scriptedModel } from '../support/scripted-model.js';
-import { cannotRun, fixes, never, numbered, shell, tinyCases, using } from './scene.js';
+import { using } from '../support/using.js';
+import { cannotRun, fixes, never, numbered, shell, tinyCases } from './scene.js';
 
 const providers = ['openai', 'anthropic', 'google', 'openai-compatible'];
 const price = { input: 1000, output: 10_000, cacheRead: 100 };

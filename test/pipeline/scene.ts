@@ -1,5 +1,4 @@
 import { readdirSync, readFileSync } from 'node:fs';
-import { onTestFinished } from 'vitest';
 import { waitUntil } from '../../adapters/programs/servers.js';
 import { lacksPrograms } from '../support/programs.js';
 
@@ -27,13 +26,6 @@ export const shell = (command) => ({ toolCalls: [{ name: 'shell', input: { comma
 export const fixes = ({ turn }) => (turn === 0 ? shell('echo right > answer.txt') : { text: 'Fixed.' });
 export const never = new Promise(() => undefined);
 export const until = (what, probe) => waitUntil(what, probe, { everyMs: 100 });
-
-/** Closes it when the test ends. */
-export async function using(opening) {
-  const opened = await opening;
-  onTestFinished(() => opened.close(), 60_000);
-  return opened;
-}
 
 /** The ids of the processes whose command line holds this text. */
 export function processesWith(text) {

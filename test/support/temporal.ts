@@ -19,14 +19,26 @@ export async function startCluster(dynamicConfig = {}) {
       `--port=${port}`,
       '--namespace=evals',
     ],
+    ...[
+      `--db-filename=${join(dir, 'db')}`,
+      '--sqlite-pragma=journal_mode=WAL',
+      '--sqlite-pragma=synchronous=NORMAL',
+    ],
     ...Object.entries(dynamicConfig).map(([key, value]) => `--dynamic-config-value=${key}=${value}`),
   ];
-  const server = spawnTethered(argv, { logFile, env: { PATH: process.env.PATH } });
-  await waitUntil('Temporal', async () => (await readFile(logFile, 'utf8')).includes('Server:'));
+  let server;
+  async function start() {
+    await rm(logFile, { force: true });
+    server = spawnTethered(argv, { logFile, env: { PATH: process.env.PATH } });
+    await waitUntil('Temporal', async () => (await readFile(logFile, 'utf8')).includes('Server:'));
+  }
+  await start();
   const connection = await Connection.connect({ address: `127.0.0.1:${port}` });
   return {
     env: { TEMPORAL_ADDRESS: `127.0.0.1:${port}`, TEMPORAL_NAMESPACE: 'evals' },
     client: new Client({ connection, namespace: 'evals' }),
+    kill: () => server.stop(0),
+    start,
     async close() {
       await connection.close();
       await server.stop(0);

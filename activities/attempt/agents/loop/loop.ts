@@ -34,12 +34,13 @@ export const loopAgent: Agent = {
 };
 
 /** Brings a fresh stage to where the last try left its own, calling no model. */
-async function restoreStage({ journal, stage, signal, progress }: AgentContext): Promise<void> {
+async function restoreStage({ journal, stage, signal, progress, checkDisk }: AgentContext): Promise<void> {
   for (const { callId, name, input } of eventsOf(survivingEvents(journal.events), 'tool_result')) {
     if (!stage.tools.some((tool) => tool.name === name && tool.changesState)) continue;
     progress('replaying its journal');
     await runTool(stage.tools, { id: callId, name, input }, signal);
     signal.throwIfAborted();
+    await checkDisk();
   }
   progress(undefined);
 }

@@ -37,6 +37,7 @@ export async function controlRun(submission: Submission, test: HiddenTests): Pro
     await journalLog(`hidden tests ${control}`, execution, context);
     throw new Fault('permanent', `The test command does not work even ${control}: ${why}`);
   }
+  await context.checkDisk();
   await store.put(key, JSON.stringify({ format: 1, ...execution.run }));
   return execution.run;
 }
