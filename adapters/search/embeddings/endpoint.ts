@@ -6,7 +6,7 @@ import { connectionTo } from '../../models/language-model.js';
 import { withPatience } from '../../models/patience.js';
 import { ProviderError } from '../../models/provider-error.js';
 import type { Env } from '../../services.js';
-import type { Embedder } from './embedder.js';
+import type { Embedded, Embedder } from './embedder.js';
 
 /** Well inside the 2,048 tokens of the shortest hosted models, for code. */
 const mostCharacters = 4000;
@@ -17,20 +17,34 @@ export async function endpointEmbedder(spec: EndpointEmbeddings, env: Env): Prom
   return {
     digest: (text) => Buffer.from(text.trim().slice(0, mostCharacters)).toString(),
     embed(texts, waiting) {
-      const call = async () => {
-        const abortSignal = AbortSignal.any([waiting.signal, AbortSignal.timeout(requestMs)]);
-        const { embeddings, usage } = await model.doEmbed({ values: [...texts], abortSignal });
-        if (embeddings.length !== texts.length)
-          throw new Error(`${embeddings.length} vectors for ${texts.length} texts`);
-        return { vectors: embeddings, tokens: usage?.tokens ?? 0 };
-      };
-      const once = () => call().catch((error: unknown) => Promise.reject(asProviderError(error)));
+      const once = () => request(model, texts, waiting.signal);
       return withPatience(spec, once, waiting).catch((error: unknown) => {
         if (!(error instanceof ProviderError)) throw error;
         throw new Fault('permanent', `${error.describe(spec)}\nCheck search.embeddings.`, { cause: error });
       });
     },
   };
+}
+
+async function request(
+  model: EmbeddingModelV3,
+  texts: readonly string[],
+  signal: AbortSignal,
+): Promise<Embedded> {
+  // Node 20 collects an AbortSignal.timeout that only AbortSignal.any holds, and it never fires.
+  const late = new AbortController();
+  const timer = setTimeout(() => late.abort(new Error('the request timed out')), requestMs);
+  try {
+    const abortSignal = AbortSignal.any([signal, late.signal]);
+    const { embeddings, usage } = await model.doEmbed({ values: [...texts], abortSignal });
+    if (embeddings.length !== texts.length)
+      throw new Error(`${embeddings.length} vectors for ${texts.length} texts`);
+    return { vectors: embeddings, tokens: usage?.tokens ?? 0 };
+  } catch (error) {
+    throw asProviderError(error);
+  } finally {
+    clearTimeout(timer);
+  }
 }
 
 async function connect(spec: EndpointEmbeddings, env: Env): Promise<EmbeddingModelV3> {
