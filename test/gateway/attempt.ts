@@ -51,6 +51,7 @@ export async function attempt(
     journal,
     signal,
     progress() {},
+    async checkDisk() {},
     variant: variantSchema.parse({
       id: 'variant',
       agent,

@@ -109,6 +109,8 @@ describe.skipIf(lacksPrograms('temporal', 'bwrap') || lacksOnPath('npm')).each(c
       open.push(p, ...Object.values(servers));
       const report = await p.json('run', 'suite.yaml', '--id', 'r');
       const rows = Object.fromEntries((await p.rows('r')).map((row) => [row.variant, row]));
+      const failed = Object.values(rows).find(({ outcome }) => outcome === 'error');
+      if (failed) throw new Error(`${failed.variant}: ${failed.reason}`);
       const results = async (id) =>
         (await p.trace('r', rows[id].case, id)).filter(({ type }) => type === 'tool_result');
       return { p, servers, report, rows, results };
@@ -147,7 +149,7 @@ describe.skipIf(lacksPrograms('temporal', 'bwrap') || lacksOnPath('npm')).each(c
 
     test('in hybrid mode is refused the files until it has searched', async () => {
       const [{ output }] = await patch.results('hybrid');
-      expect(output).toContain('Search with search_code first');
+      expect(output).toContain('until you have searched');
       expect(output).not.toContain('MAX_RETRIES');
     });
 

@@ -104,6 +104,12 @@ describe.skipIf(lacksPrograms('bwrap'))("a provider's failure", () => {
     expect(fault).toMatchObject({ kind, message: expect.stringContaining(`answered ${status}`) });
   });
 
+  test("an agent's own timeout during a rate limit is not its failure", async () => {
+    const impatient = nodeAgent('ask(); setTimeout(() => process.exit(1), 3000)');
+    const script = () => ({ status: 429, headers: { 'retry-after': '1' } });
+    expect((await attempt(impatient, { script })).fault).toMatchObject({ kind: 'provider' });
+  });
+
   const persistent = (tries) =>
     nodeAgent(`
       for (let left = ${tries}; left > 0; left--) {

@@ -6,7 +6,8 @@ import type { AgentContext } from '../agent.js';
 
 const searchTool = 'search_code';
 
-const searchFirstRefusal = `Search with ${searchTool} first. Until then the files are closed.`;
+/** With no full stop, which Codex would drop: the trace is searched for these words. */
+const searchFirstRefusal = `The files are closed until you have searched with ${searchTool}`;
 const noFilesRefusal = 'There are no files here. Use the tools of the retrial server.';
 
 /** How an outside agent gets at its case. */

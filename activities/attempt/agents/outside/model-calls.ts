@@ -22,7 +22,7 @@ const usageUnknown = 'Some model calls ended with no count of their tokens, so t
 /** Passes an agent's calls to the variant's model, within the budgets and on the record. */
 export class ModelCalls {
   readonly turns: Turns;
-  /** A failure that the agent was shown and has not got past with a later call. */
+  /** The provider's last failure, until a later call succeeds. */
   setback: ProviderError | undefined;
   readonly #key: string | undefined;
   #breaks = 0;
@@ -47,7 +47,6 @@ export class ModelCalls {
     const results = this.transcript.results(conversation, meter.clock.now());
     await Promise.all(results.map((result) => journal.append(result)));
     await this.turns.take(async () => {
-      if (exchange.response.closed) return;
       for (const prompt of this.transcript.prompts(conversation)) await journal.append(prompt);
       await this.#pass(exchange, dialect, call);
     });
@@ -84,14 +83,18 @@ export class ModelCalls {
     const request = this.#request(exchange, dialect.pin(call, this.model));
     const toolStop = (count: number) => meter.forbids('tool', this.transcript.openCalls + count - 1);
     const tryOnce = async (): Promise<void> => {
+      // An agent may tire of waiting for its turn, or for a rate limit to lift.
+      if (response.closed) return;
       const started = performance.now();
       const relay = new Relay(response, { dialect, call, toolStop });
       try {
         await relay.read(await post(request));
       } catch (error) {
         if (request.signal.aborted) return this.#record(relay.draft, started);
+        if (!(error instanceof ProviderError)) throw error;
+        this.setback = error;
         // Until the agent has seen part of a reply, the call can be made again without its knowing.
-        if (!response.headersSent || !(error instanceof ProviderError)) throw error;
+        if (!response.headersSent) throw error;
         return this.#breakOff(response, error, performance.now() - started);
       }
       this.setback = undefined;
@@ -104,7 +107,6 @@ export class ModelCalls {
       await meter.patiently(this.model, tryOnce);
     } catch (error) {
       if (!(error instanceof ProviderError)) throw error;
-      this.setback = error;
       await this.watch.note(`The provider refused a request. ${error.describe(this.model)}`);
       this.#show(response, error);
     }
@@ -122,7 +124,6 @@ export class ModelCalls {
   async #breakOff(response: ServerResponse, error: ProviderError, lostMs: number): Promise<void> {
     const { journal, meter } = this.context;
     if (++this.#breaks > maxBreaksInARow) throw error.toFault(this.model);
-    this.setback = error;
     const wait = { type: 'wait', reason: error.describe(this.model), ms: Math.round(lostMs) } as const;
     await meter.clock.off(() => journal.append(wait), lostMs);
     response.destroy();
