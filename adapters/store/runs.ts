@@ -37,6 +37,9 @@ export class Runs {
   ) {}
 
   async create(record: RunRecord): Promise<void> {
+    // Workers cache a run by its id.
+    if (await this.store.has(keys.pruned(record.id)))
+      throw new ConflictError(`A run named ${record.id} was pruned. Choose another id.`);
     if (await commitRecord(this.store, keys.run(record.id), runRecord.parse(record))) return;
     throw new ConflictError(
       `There is already a run named ${record.id}. Choose another id, or go on with it: retrial resume ${record.id}`,
