@@ -34,7 +34,7 @@ export async function execScript(
   const argv = await argvFor(join(paths.task, script), site);
   const env = {
     POWERSHELL_TELEMETRY_OPTOUT: '1',
-    ...benchEnv(site, role === 'solution' ? 'agent' : 'script'),
+    ...benchEnv(site, role),
   };
   progress(`running ${script}`);
   return host.exec({ argv, env, cwd: paths.task, signal }).finally(() => progress(undefined));

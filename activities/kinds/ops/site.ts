@@ -8,7 +8,7 @@ import { kubectlEnv } from '../../../adapters/cluster/tools.js';
 import { requireProgram } from '../../../adapters/programs/programs.js';
 import { copyInto } from '../../../adapters/sandbox/folders.js';
 import { makeScratch, removeScratch, scratchOf } from '../../../adapters/sandbox/scratch.js';
-import type { OpsCase } from '../../../domain/ops/case.js';
+import type { OpsCase, ScriptRole } from '../../../domain/ops/case.js';
 import { type ClusterSetting, clusterFor } from '../../../domain/ops/settings.js';
 import { expandAll, unsetIn } from '../../../domain/ops/variables.js';
 import { Fault } from '../../../domain/orchestration/faults.js';
@@ -41,6 +41,7 @@ function layOut(dir: string, taskDir: string) {
     task: taskDir,
     cluster: join(dir, 'cluster'),
     tools: join(dir, 'tools'),
+    hasty: join(dir, 'hasty'),
     clis: join(dir, 'clis'),
     output: join(dir, 'output'),
     audit: join(dir, 'output', 'cli-audit.jsonl'),
@@ -64,10 +65,17 @@ export async function openSite(task: OpsCase, context: AttemptContext, defer: De
   const [dir, copy] = [await scratch(tmpdir()), await scratch(scratchOf(services))];
   const paths = layOut(dir, join(copy, task.files.path));
   await copyInto(copy, await blobs.folder(task.files.folder));
-  for (const folder of [paths.cluster, paths.output, join(paths.tools, 'bin'), dirname(paths.kubeconfig)]) {
+  for (const folder of [
+    paths.cluster,
+    paths.output,
+    join(paths.tools, 'bin'),
+    join(paths.hasty, 'bin'),
+    dirname(paths.kubeconfig),
+  ]) {
     await mkdir(folder, { recursive: true });
   }
   await writeFile(paths.audit, '');
+  await copyFile(new URL('hasty-kubectl.sh', import.meta.url), join(paths.hasty, 'bin', 'kubectl'));
   await installClis(task, paths, blobs);
   const programs: string[] = [];
   for (const name of task.usesJq ? (['kubectl', 'jq'] as const) : (['kubectl'] as const)) {
@@ -99,12 +107,16 @@ function variablesOf({ variant, services: { env } }: AttemptContext): Record<str
 }
 
 /** What k8s-ai-bench adds to the user's environment. Only those who act for the agent get the task's CLIs. */
-export function benchEnv(site: Site, who: 'agent' | 'script'): Record<string, string> {
-  const { paths, cluster, variables, services } = site;
-  const folders = [...(who === 'agent' ? [paths.clis] : []), paths.tools].map((dir) => join(dir, 'bin'));
+export function benchEnv(site: Site, who: 'agent' | ScriptRole): Record<string, string> {
+  const { paths, cluster, setting, variables, services } = site;
+  const isAgent = who === 'agent' || who === 'solution';
+  const isHasty = who === 'cleanup' && setting.provider === 'local';
+  const folders = [...(isAgent ? [paths.clis] : []), ...(isHasty ? [paths.hasty] : []), paths.tools].map(
+    (dir) => join(dir, 'bin'),
+  );
   return {
     ...variables,
-    ...kubectlEnv(who === 'agent' ? paths.kubeconfig : cluster.kubeconfig),
+    ...kubectlEnv(isAgent ? paths.kubeconfig : cluster.kubeconfig),
     PATH: [...folders, variables.PATH ?? services.env.PATH].join(':'),
     K8S_AI_BENCH_TASK_OUTPUT_DIR: paths.output,
     K8S_AI_BENCH_CLI_AUDIT: paths.audit,

@@ -14,7 +14,7 @@ import type { AgentEnding } from '../../attempt/agents/agent.js';
 import type { AttemptContext } from '../../context.js';
 import type { Stage } from '../case-kind.js';
 import { readOutput, storeArtifacts } from './artifacts.js';
-import { strandedPods, throwIfClusterFailed, throwIfPodsStranded } from './blame.js';
+import { suspectsOf, throwIfClusterFailed } from './blame.js';
 import { cleanUp } from './cleanup.js';
 import { sandboxPlace } from './sandbox-place.js';
 import { describeFailure, lastWords, missingProgram, runScript } from './scripts.js';
@@ -68,7 +68,7 @@ async function prepare(site: Site): Promise<Omit<OpsStage, 'close'>> {
   const cleanUpOnce = (): Promise<void> => (cleaned ??= cleanUp(site));
   site.defer(cleanUpOnce);
   await setUp(site);
-  const stranded = await strandedPods(site);
+  const isSuspect = await suspectsOf(site);
 
   const bringsOwnPrompt = name === 'bin' || elsewhere.includes(name);
   return {
@@ -83,11 +83,7 @@ async function prepare(site: Site): Promise<Omit<OpsStage, 'close'>> {
     applyReference: async () => (await runScript(site, 'solution'))?.stdout ?? '',
     async collect(ending) {
       const evidence = await examine(site, ending);
-      if (gradeTask(task, evidence).outcome === 'fail') {
-        await throwIfClusterFailed(site);
-        if (evidence.verifier?.exitCode !== 0 && task.scripts.verifier)
-          await throwIfPodsStranded(site, stranded);
-      }
+      if (gradeTask(task, evidence).outcome === 'fail') await throwIfClusterFailed(site, isSuspect);
       await cleanUpOnce();
       return { ...evidence, artifacts: await storeArtifacts(site) };
     },
@@ -97,8 +93,7 @@ async function prepare(site: Site): Promise<Omit<OpsStage, 'close'>> {
 async function setUp(site: Site): Promise<void> {
   const exit = await runScript(site, 'setup');
   if (!exit || exit.code === 0) return;
-  await throwIfClusterFailed(site);
-  await throwIfPodsStranded(site);
+  await throwIfClusterFailed(site, () => site.task.node !== false);
   throw new Fault('infrastructure', describeFailure(`The setup script ${site.task.scripts.setup}`, exit));
 }
 

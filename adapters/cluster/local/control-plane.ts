@@ -23,7 +23,7 @@ export interface ControlPlane {
   kubeconfig: string;
 }
 
-/** Resolves once the API server answers. `untilControlled` waits for the rest. */
+/** Resolves once the API server is ready. `untilControlled` waits for the rest. */
 export async function startControlPlane(
   site: Site,
   servers: Servers,
@@ -42,7 +42,8 @@ export async function startControlPlane(
   await servers.until('a certificate', () => existsSync(join(site.stateDir, 'apiserver.key')));
   const api = new Api(site.workerPort, token, await readFile(certificate, 'utf8'));
   const kubeconfig = await site.write('kubeconfig', kubeconfigText(api.connection(site.api)));
-  await servers.until('the API server', () => api.call('/healthz/ping'));
+  // The controller manager would give up on an API server that took ten seconds more.
+  await servers.until('the API server', () => api.call('/readyz'));
 
   const common = { kubeconfig, 'leader-elect': false, 'secure-port': 0 };
   site.start('kube-scheduler', flags(common));
@@ -64,7 +65,6 @@ export async function startControlPlane(
 
 /** Pods are refused until their service account exists, and the built-in roles are empty until aggregated. */
 export async function untilControlled({ api }: ControlPlane, servers: Servers): Promise<void> {
-  await servers.until('the API server', () => api.call('/readyz'));
   await servers.until('the controllers', () =>
     api.call('/api/v1/namespaces/default/serviceaccounts/default'),
   );

@@ -33,10 +33,10 @@ function mirrorOf({ RETRIAL_REGISTRY_MIRROR: url }: Env): URL | undefined {
   throw new Fault('permanent', 'RETRIAL_REGISTRY_MIRROR must be a URL, such as http://127.0.0.1:5000');
 }
 
-/** containerd knows `_default` from 1.7. */
+/** containerd 1.6 knows no `_default`, and ignores a file with no host table. */
 function allFrom(server: string): Record<string, string> {
   return Object.fromEntries(
-    [...publicRegistries, '_default'].map((name) => [name, `server = "${server}"\n`]),
+    [...publicRegistries, '_default'].map((name) => [name, `server = "${server}"\n[host."${server}"]\n`]),
   );
 }
 

@@ -17,7 +17,8 @@ export class Servers {
 
   /** A server gets none of the user's variables: pods could read them. */
   start(name: string, argv: string[], options: { cwd?: string; uid?: number; gid?: number } = {}): Tethered {
-    const env = { PATH: '/programs:/usr/sbin:/usr/bin:/sbin:/bin' };
+    // Collecting less often makes Go's servers start sooner.
+    const env = { PATH: '/programs:/usr/sbin:/usr/bin:/sbin:/bin', GOGC: '200' };
     const server = spawnTethered(argv, { cwd: '/', ...options, env, logFile: this.#logFile(name) });
     this.#started.set(name, server);
     return server;

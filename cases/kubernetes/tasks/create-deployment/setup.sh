@@ -1,0 +1,5 @@
+#!/usr/bin/env bash
+namespace=storefront
+. ../lib.sh
+
+fresh_namespace

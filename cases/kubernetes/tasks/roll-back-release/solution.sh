@@ -1,0 +1,5 @@
+#!/usr/bin/env bash
+namespace=newsletter
+. ../lib.sh
+
+k rollout undo deployment mailer
