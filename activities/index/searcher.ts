@@ -2,12 +2,13 @@ import { fromRaw } from '../../adapters/git/git.js';
 import { aligned } from '../../adapters/search/database.js';
 import type { Waiting } from '../../adapters/search/embeddings/embedder.js';
 import { sum } from '../../domain/search/bm25.js';
+import { type Evidence, rescaled } from '../../domain/search/evidence.js';
 import type { Hit } from '../../domain/search/hits.js';
 import { type Content, contentsOf, type IndexedFile, shelves } from '../../domain/search/manifest.js';
 import { Mentions } from '../../domain/search/mentions.js';
 import { PathWords } from '../../domain/search/path-words.js';
 import { type Query, readQuery } from '../../domain/search/query.js';
-import { type Candidate, type Evidence, type RankedFile, rank } from '../../domain/search/ranking.js';
+import { type Candidate, type RankedFile, rank } from '../../domain/search/ranking.js';
 import { roleOf } from '../../domain/search/roles.js';
 import { TermCounts } from '../../domain/search/term-counts.js';
 import { meanWeight, queryVector, type Vector } from '../../domain/search/vectors.js';
@@ -81,9 +82,6 @@ export class Searcher {
     const [contents, digest] = [this.all.get(shelf), space.textFor('query', text)];
     if (!contents || !digest) return [];
     const { vectors } = await space.embed([digest], waiting);
-    const hits = await backend.best(shelf, contents, vectors[0] as Vector, depth);
-    // Each model has its own range of similarities, so they are measured from the last hit up to the first.
-    const [top, floor] = [hits[0]?.score ?? 0, (hits[depth - 1]?.score ?? 1) - 1];
-    return hits.map((hit) => ({ ...hit, score: (hit.score - floor) / (top - floor) }));
+    return rescaled(await backend.best(shelf, contents, vectors[0] as Vector, depth), depth);
   }
 }

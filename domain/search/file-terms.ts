@@ -16,6 +16,11 @@ export function definitionTerm(name: string): string {
   return `=${name}`;
 }
 
+/** A symbol answers to its own name, and to that with its owner's. */
+export function definitionTermsOf(symbol: string): string[] {
+  return [1, 2].map((depth) => definitionTerm(symbol.split('.').slice(-depth).join('.')));
+}
+
 /** The term that says "a name with this word in it is defined here". */
 export function symbolTerm(term: string): string {
   return `#${term}`;
@@ -34,9 +39,8 @@ export function pointsOfFile(
   });
   const weights = saturated(total, fileShape);
   for (const { name } of definitions) {
-    const parts = name.split('.');
-    for (const depth of [1, 2]) weights.set(definitionTerm(parts.slice(-depth).join('.')), 1);
-    for (const term of countTerms(parts.at(-1) ?? '').keys()) weights.set(symbolTerm(term), 1);
+    for (const term of definitionTermsOf(name)) weights.set(term, 1);
+    for (const term of countTerms(name.split('.').at(-1) ?? '').keys()) weights.set(symbolTerm(term), 1);
   }
   const whole = { symbol: '', startLine: 1, endLine: lines.length };
   return { file: { chunk: whole, ...documentVector(weights) }, chunks: points };

@@ -4,8 +4,7 @@ const separators = /[./\\:]+/;
 /** With fewer parts in common, `myapp/models.py` is the reporter's own file and no mention of ours. */
 const tellingParts = 4;
 const mostParts = 12;
-
-export const M = { module: 0.35, frame: 0.5 };
+const strengthOf = { path: 1, innermostFrame: 0.5, module: 0.35 };
 
 /** Finds the files that a text names: by path, in a stack trace, or as a module. */
 export class Mentions {
@@ -32,13 +31,14 @@ export class Mentions {
     for (const [, reference = '', isFrame] of text.matchAll(references)) {
       const parts = partsOf(reference);
       const files = this.filesAt(parts);
-      if (!files) credit(this.modulesAt(parts), M.module);
-      else if (!isFrame) credit(files, 1);
+      if (!files) credit(this.modulesAt(parts), strengthOf.module);
+      else if (!isFrame) credit(files, strengthOf.path);
       // Python prints the innermost frame last, and other languages print it first.
       else if (parts.at(-1) === 'py') frames.unshift(files);
       else frames.push(files);
     }
-    for (const [depth, files] of [...new Set(frames)].entries()) credit(files, M.frame / (depth + 1));
+    for (const [depth, files] of [...new Set(frames)].entries())
+      credit(files, strengthOf.innermostFrame / (depth + 1));
     return strengths;
   }
 

@@ -1,13 +1,14 @@
 import { definitionTerm, symbolTerm } from './file-terms.js';
+import type { Role } from './roles.js';
 import { stopWords } from './stop-words.js';
 import type { TermCounts } from './term-counts.js';
 import { identifiersIn, termsOf, wordsOf } from './terms.js';
 
-/** What a few words, or a whole issue, ask for. */
+/** What a few words, or a whole issue, ask for. The first line is taken as the title. */
 export interface Query {
   text: string;
-  /** The first line. */
-  title: string;
+  /** The kinds of file that it is after. */
+  roles: Role[];
   /** How much the text makes of each term, whatever its rarity. */
   stress: Map<string, number>;
   /** The weights of terms in a chunk, in a whole file, and among the names that a file defines. */
@@ -19,34 +20,39 @@ export interface Query {
 const mostCharacters = 100_000;
 const mostTerms = 1000;
 
-export const Q = {
-  title: 3,
-  pasted: 0.3,
-  k: 1,
-  whole: 0.5,
-  rarity: 0.75,
-  symbol: 0.3,
-  plain: 0.3,
-  body: 0.35,
-};
+/** What a word counts for, beside one in the body's prose. A whole identifier's parts count too. */
+const worth = { inTitle: 3, pasted: 0.3, wholeIdentifier: 0.5, inSymbol: 0.3 };
+/** What a name counts for as a definition, beside one in the title that is written as code. */
+const doubt = { plainWord: 0.3, inBody: 0.35 };
+/** An issue's rarest words are mostly the reporter's own names. */
+const rarityPower = 0.75;
+/** A longer query that speaks of tests is a report, and about the code that they test. */
+const longestRequest = 8;
 
 export function readQuery(whole: string, counts: TermCounts): Query {
   const text = whole.trim().slice(0, mostCharacters).normalize();
   const [title = ''] = text.split(/[\r\n]/, 1);
   const stress = stressIn(text, title);
   const weighted = [...stress].map(
-    ([term, weight]) => [term, weight * counts.rarity(term) ** Q.rarity] as const,
+    ([term, weight]) => [term, weight * counts.rarity(term) ** rarityPower] as const,
   );
   const words = heaviest(weighted);
-  const symbols = words.map(([term, weight]) => [symbolTerm(term), weight * Q.symbol] as const);
+  const symbols = words.map(([term, weight]) => [symbolTerm(term), weight * worth.inSymbol] as const);
   return {
     text,
-    title,
+    roles: rolesIn(text),
     stress,
     inChunks: new Map(words),
     inFiles: new Map([...words, ...symbols]),
     definitions: new Map(heaviest([...definitionsIn(text, title, counts)])),
   };
+}
+
+function rolesIn(text: string): Role[] {
+  const names = identifiersIn(text);
+  const words = names.length > longestRequest ? [] : names.flatMap(wordsOf);
+  if (words.some((word) => /^tests?$/.test(word))) return ['source', 'test'];
+  return words.some((word) => /^(?:docs|documentation|readme)$/.test(word)) ? ['source', 'docs'] : ['source'];
 }
 
 function stressIn(text: string, title: string): Map<string, number> {
@@ -56,7 +62,7 @@ function stressIn(text: string, title: string): Map<string, number> {
   let fenced = false;
   for (const line of text.split(/\r\n?|\n/)) {
     if (/^\s*```/.test(line)) fenced = !fenced;
-    const each = fenced || /^(?: {2}|\t|>>>)/.test(line) ? Q.pasted : 1;
+    const each = fenced || /^(?: {2}|\t|>>>)/.test(line) ? worth.pasted : 1;
     for (const name of identifiersIn(line)) {
       if (hasBetter && isCommon(name)) continue;
       const terms = termsOf(name);
@@ -66,7 +72,9 @@ function stressIn(text: string, title: string): Map<string, number> {
   }
   const inTitle = new Set(identifiersIn(title).flatMap(termsOf));
   const stressOf = (term: string, count: number): number =>
-    (count / (count + Q.k)) * (inTitle.has(term) ? Q.title : 1) * (wholes.has(term) ? Q.whole : 1);
+    (count / (count + 1)) *
+    (inTitle.has(term) ? worth.inTitle : 1) *
+    (wholes.has(term) ? worth.wholeIdentifier : 1);
   return new Map([...counts].map(([term, count]) => [term, stressOf(term, count)]));
 }
 
@@ -82,7 +90,10 @@ function definitionsIn(text: string, title: string, counts: TermCounts): Map<str
     const isCode = asCode.has(name) || wordsOf(name).length > 1;
     if (!isCode && stopWords.has(name)) continue;
     const term = definitionTerm(name);
-    weights.set(term, ((isCode ? 1 : Q.plain) * (inTitle.has(name) ? 1 : Q.body)) / counts.count(term));
+    weights.set(
+      term,
+      ((isCode ? 1 : doubt.plainWord) * (inTitle.has(name) ? 1 : doubt.inBody)) / counts.count(term),
+    );
   }
   return weights;
 }
