@@ -7,14 +7,13 @@ import { modelNamed } from '../../domain/runs/lookup.js';
 import { Redactor } from '../../domain/trace/redactor.js';
 import { totalsOf } from '../../domain/trace/totals.js';
 import { noUsage } from '../../domain/trace/usage.js';
-import { cardOf } from '../../domain/triage/case.js';
+import type { TriageCase } from '../../domain/triage/case.js';
 import { cardFrom } from '../../domain/triage/mining/draft.js';
 import { type MiningJob, type MiningOutcome, miningJob } from '../../domain/triage/mining/job.js';
 import type { Thread } from '../../domain/triage/threads.js';
 import type { ActivityContext, AttemptContext } from '../context.js';
-import { lookUpEvidence } from '../kinds/triage/look-up.js';
 import { pastThreads } from '../kinds/triage/precedents.js';
-import { reachSources } from '../kinds/triage/reach-sources.js';
+import { checkCard } from './check-card.js';
 import { draftCard, minerOf } from './draft-card.js';
 
 const jobs = new LRUCache<string, MiningJob, ActivityContext>({
@@ -25,7 +24,7 @@ const jobs = new LRUCache<string, MiningJob, ActivityContext>({
 /** The model's draft is paid for once. Its evidence is checked against the sources every time. */
 export async function mineThread(base: ActivityContext, hash: string, at: number): Promise<void> {
   const { services } = base;
-  const { id, suite, model, threads } = await jobs.forceFetch(hash, { context: base });
+  const { id, suite, model, threads, cards } = await jobs.forceFetch(hash, { context: base });
   const redactor = new Redactor(services.env, suite);
   base.redactWith(redactor);
   const found = (await pastThreads({ services, suite })).find((past) => past.id === threads[at]);
@@ -36,7 +35,7 @@ export async function mineThread(base: ActivityContext, hash: string, at: number
   const variant = minerOf(model);
   const ref = { runId: id, case: sha256(JSON.stringify(thread)), variant: variant.id, attempt: 1 };
   const journal = await Journal.open(await miningJournals(services), ref, redactor, base.signal);
-  const result = await resultOf(thread, { ...base, suite, ref, variant, journal });
+  const result = await resultOf(thread, cards, { ...base, suite, ref, variant, journal });
   await putOutcome(services.store, hash, at, { format: 1, result, usage: totalsOf(journal.events).agent });
 }
 
@@ -51,8 +50,12 @@ export async function recordMiningError(
   await putOutcome(base.services.store, hash, at, { format: 1, result, usage: noUsage });
 }
 
-async function resultOf(thread: Thread, context: AttemptContext): Promise<MiningOutcome['result']> {
-  const { suite, variant, signal } = context;
+async function resultOf(
+  thread: Thread,
+  existing: TriageCase[],
+  context: AttemptContext,
+): Promise<MiningOutcome['result']> {
+  const { suite, variant } = context;
   const { answer, stop } = await draftCard(thread, context);
   if (stop.reason !== 'answered') {
     return {
@@ -67,9 +70,5 @@ async function resultOf(thread: Thread, context: AttemptContext): Promise<Mining
     author: `${provider}/${model}`,
   });
   if ('reason' in card) return card;
-  const { tools } = await reachSources(thread.messages[0].at, { ...context, journal: undefined });
-  const { shown, stale } = await lookUpEvidence(cardOf(card), tools, signal);
-  if (stale.length > 0) return { thread: thread.id, reason: 'stale_evidence', detail: stale.join('; ') };
-  // Only hashes: rows and log lines have not been through the suite's redaction.
-  return { thread: thread.id, card, shown: shown.map(sha256) };
+  return checkCard(thread.id, card, existing, context);
 }

@@ -1,6 +1,7 @@
 # Run with --model PROVIDER/NAME.
 name: demo-triage-model
 description: 32 bug reports from Oakhatch, a synthetic, model-written marketplace, with and without past threads.
+attempts: 1
 cases: cards
 sources:
   database:

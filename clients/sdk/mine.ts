@@ -58,7 +58,15 @@ export async function mine(source: SuiteSource, options: MineOptions): Promise<M
   const { wanted, passedOver } = choose(input);
   const id = options.id ?? sha256(JSON.stringify([suite.models[model]?.model, suite.sources])).slice(0, 12);
   const threads = wanted.slice(0, options.limit);
-  const job: MiningJob = { format: 1, id, createdAt: new Date().toISOString(), suite, model, threads };
+  const job: MiningJob = {
+    format: 1,
+    id,
+    createdAt: new Date().toISOString(),
+    suite,
+    model,
+    threads,
+    cards: existing,
+  };
   const hash = await services.blobs.putJson(job);
   const stopped = await workOnMining(services, job, hash, { ...options, runsHere });
 

@@ -34,7 +34,17 @@ export const expectedEvidence = z
 
 export type ExpectedEvidence = z.infer<typeof expectedEvidence>;
 
-const writtenEvidence = z.union([words, expectedEvidence]);
+/** YAML reads the words `order status: blocked` as a mapping. No key of ours has a space in it. */
+const wordsWithColon = z
+  .record(z.string().regex(/ /), literal)
+  .transform((pairs) =>
+    Object.entries(pairs)
+      .map((pair) => pair.join(': '))
+      .join(', '),
+  )
+  .pipe(words);
+
+const writtenEvidence = z.union([literal, expectedEvidence, wordsWithColon]);
 
 export const writtenCard = z.strictObject({
   id,

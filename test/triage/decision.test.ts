@@ -77,7 +77,7 @@ describe('should we build RAG?', () => {
     const { decision, measurements, variants } = await analysisOf('helped');
     expect(decision).toMatchObject({ answer: 'build', basis: 'measured' });
     expect(measurements).toMatchObject([
-      { baseline: 'plain', candidate: 'rag', fixed: 7, broken: 0, pValue: 2 / 2 ** 7 },
+      { baseline: 'plain', candidate: 'rag', fixed: 7, broken: 0, pValue: expect.closeTo(2 / 2 ** 7, 6) },
     ]);
     expect(variants[0].addressable).toMatchObject({
       effects: { fixed: 7, nothing: 0, worse: 0 },

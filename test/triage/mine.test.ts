@@ -106,7 +106,7 @@ describe('retrial mine', () => {
     expect([callsOn('good'), callsOn('babble'), callsOn('last')]).toEqual([2, 4, 3]);
   });
 
-  it('adds nothing and pays nothing when run again, and is no run', async () => {
+  it('adds nothing and pays nothing when run again', async () => {
     const calls = model.requests.length;
     const { stdout, exitCode } = await p.cli(...mine);
     expect(exitCode).toBe(0);

@@ -34,7 +34,7 @@ export const triageKind: CaseKind<TriageCase, TriageEvidence> = {
     const attempt = { card, answer, sources, confirmed, trace: context.journal.events };
     const { outcome, reason, findings } = await assess(attempt, evidenceJudge(card, answer, context));
     if (precedents) findings.precedents = { threads: precedents, shown: true };
-    else if (outcome === 'fail' && (agent === 'loop' || isOutside(context.variant))) {
+    else if (outcome === 'fail' && agent !== 'reference' && agent !== 'noop') {
       findings.precedents = await weighPrecedents(card, reason, context);
     }
     return { outcome, reason, findings };

@@ -3,7 +3,7 @@ import type { Routing } from '../../orchestration/contract.js';
 import { handle } from '../../suite/fields.js';
 import { suite } from '../../suite/suite.js';
 import { usage } from '../../trace/usage.js';
-import { writtenCard } from '../case.js';
+import { triageCase, writtenCard } from '../case.js';
 
 /** What one `retrial mine` works on. It is a blob, and Temporal carries its hash. */
 export const miningJob = z.object({
@@ -15,6 +15,8 @@ export const miningJob = z.object({
   /** A name from the suite's models. */
   model: z.string(),
   threads: z.array(z.string()),
+  /** Those that the suite already has. */
+  cards: z.array(triageCase),
 });
 
 export const rejection = z.object({
@@ -23,8 +25,8 @@ export const rejection = z.object({
   detail: z.string(),
 });
 
-/** A card that has passed its checks. `shown` is what the sources showed for its evidence. */
-const find = z.object({ thread: z.string(), card: writtenCard, shown: z.array(z.string()) });
+/** A card that has passed its checks. `fingerprint` stands for the rows and lines that its evidence is in. */
+const find = z.object({ thread: z.string(), card: writtenCard, fingerprint: z.string().optional() });
 
 /** What became of one thread. */
 export const miningOutcome = z.object({ format: z.literal(1), result: z.union([find, rejection]), usage });
