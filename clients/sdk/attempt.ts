@@ -31,7 +31,7 @@ async function materialOf(
   ref: AttemptRef,
 ): Promise<Pick<AttemptDetail, 'task' | 'patch' | 'reference'>> {
   if (frozen.kind === 'triage') return { task: frozen.report };
-  if (frozen.kind !== 'patch') return {};
+  if (frozen.kind === 'ops') return { task: frozen.steps.map(({ prompt }) => prompt).join('\n\n') };
   return {
     task: frozen.issue,
     patch: await readPatch(services, ref),

@@ -10,7 +10,7 @@ import { groupBy } from './group.js';
 import type { Selection } from './selection.js';
 import { oneLine } from './text.js';
 
-const charts = [endingChart, ...triageCharts, ...patchCharts, tokenChart];
+const charts = [...triageCharts, ...patchCharts, endingChart, tokenChart];
 
 const bar = z.object({
   text: z.string(),

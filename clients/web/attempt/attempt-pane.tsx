@@ -15,6 +15,7 @@ import { TemporalLink } from '../parts/page-head.js';
 import { Pre, visible } from '../parts/text.js';
 import { Diffs } from './diffs.js';
 import { Findings } from './findings.js';
+import { Leads } from './leads.js';
 import { Timeline } from './timeline.js';
 import { type Attempt, useAttempt } from './use-attempt.js';
 
@@ -53,7 +54,7 @@ function Whole({ subject }: { subject: AttemptRef }): ReactNode {
         <TemporalLink url={uiUrl} />
       </Heading>
       {result && events.length > 0 && <Effort {...result} />}
-      <Warnings title="Read this score with care" items={result?.caveats ?? []} />
+      <Warnings title="Caveats" items={result?.caveats ?? []} />
       <div className="toolbar">
         <Tabs
           name={`Views of ${subject.variant} #${subject.attempt} in ${subject.runId}`}
@@ -121,7 +122,7 @@ function Effort({ ms, waitedMs, agent, toolCalls, tries, inheritedFrom }: Attemp
     <p className="dotted muted">
       <span>{formatMs(ms)}</span>
       {waitedMs > 0 && <span>{formatMs(waitedMs)} waiting</span>}
-      <span>{plural(agent.calls, 'model call')}</span>
+      {agent.calls > 0 && <span>{plural(agent.calls, 'model call')}</span>}
       <span>{plural(toolCalls, 'tool call')}</span>
       {agent.calls > 0 && <span>{formatTokens(agent.input + agent.output)} tokens</span>}
       {agent.calls > 0 && <span>{agent.usd === null ? 'price unknown' : formatUsd(agent.usd)}</span>}
@@ -134,8 +135,9 @@ function Effort({ ms, waitedMs, agent, toolCalls, tries, inheritedFrom }: Attemp
 function Story(attempt: Attempt): ReactNode {
   return (
     <div className="story">
-      <Findings {...attempt} />
+      <Leads {...attempt} />
       <Timeline {...attempt} />
+      <Findings {...attempt} />
     </div>
   );
 }

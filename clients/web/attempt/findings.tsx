@@ -1,54 +1,39 @@
 import type { ReactNode } from 'react';
+import type { OpsFindings } from '../../../domain/ops/findings.js';
+import { Badge } from '../parts/badge.js';
 import { Card } from '../parts/card.js';
-import { visible } from '../parts/text.js';
 import { PatchFindingCards } from './patch-findings.js';
-import { StepLink } from './step-link.js';
-import { type Step, stepsOf } from './steps.js';
 import { TriageFindingCards } from './triage-findings.js';
 import type { Attempt } from './use-attempt.js';
 
 /** What the grader found, beside the timeline. */
 export function Findings(attempt: Attempt): ReactNode {
   const findings = attempt.result?.findings;
-  const leads = attempt.result && attempt.result.outcome !== 'pass' ? leadsOf(attempt) : [];
   return (
-    <div className="stack findings">
-      {leads.length > 0 && (
-        <Card title="Where to look">
-          <ul className="items">
-            {leads.map(([why, { seq, name, summary }]) => (
-              <li key={seq}>
-                <StepLink seq={seq}>
-                  {why}: {visible(name)}
-                </StepLink>
-                <small className="clipped">
-                  step {seq} · {visible(summary.slice(0, 200))}
-                </small>
-              </li>
-            ))}
-          </ul>
-        </Card>
-      )}
+    <div className="stack aside">
       {findings?.kind === 'patch' && <PatchFindingCards {...findings} />}
       {findings?.kind === 'triage' && <TriageFindingCards subject={attempt} findings={findings} />}
+      {findings?.kind === 'ops' && <OpsChecks {...findings} />}
     </div>
   );
 }
 
-/** The steps that the grader names, and those that most often explain a failure. */
-function leadsOf({ events, result }: Attempt): [why: string, step: Step][] {
-  const steps = stepsOf(events).filter(({ lost }) => !lost);
-  const named = result?.findings?.kind === 'triage' ? result.findings.steps.slice(0, 5) : [];
-  const tools = steps.filter(({ kind }) => kind === 'tool');
-  const outputs = steps.filter(({ kind }) => kind === 'output');
-  const leads: (readonly [string, Step | undefined])[] = [
-    ...named.map((seq) => ['Behind the tag', steps.find((step) => step.seq === seq)] as const),
-    ['Stopped', steps.findLast(({ kind, failed }) => kind === 'other' && failed)],
-    ['Last tool error', tools.findLast(({ failed }) => failed)],
-    ['Last tool call', tools.at(-1)],
-    ['Output', outputs.findLast(({ failed }) => failed) ?? outputs.at(-1)],
-  ];
-  return leads.flatMap(([why, step], index) =>
-    step && leads.findIndex((lead) => lead[1] === step) === index ? [[why, step]] : [],
+function OpsChecks({ provider, verifierPassed, expectMet, cliExpectMet }: OpsFindings): ReactNode {
+  const checks = Object.entries({
+    Verifier: verifierPassed,
+    'Expected answer': expectMet,
+    'Expected commands': cliExpectMet,
+  }).filter(([, passed]) => passed !== undefined);
+  if (checks.length === 0) return null;
+  return (
+    <Card title="Checks" about={`Cluster: ${provider}`}>
+      <ul className="items">
+        {checks.map(([name, passed]) => (
+          <li key={name} className="split">
+            {name} <Badge tone={passed ? 'good' : 'bad'}>{passed ? 'passed' : 'failed'}</Badge>
+          </li>
+        ))}
+      </ul>
+    </Card>
   );
 }

@@ -2,7 +2,7 @@ import { areaY, dot, gridY, lineY, type PlotOptions, text } from '@observablehq/
 import type { ReactNode } from 'react';
 import type { Firing } from '../../../domain/campaigns/firing.js';
 import { formatEstimate } from '../../../domain/report/text.js';
-import { runLink } from '../navigation/links.js';
+
 import { Card } from '../parts/card.js';
 import { Figure } from '../parts/figure.js';
 import { visible } from '../parts/text.js';
@@ -14,7 +14,7 @@ export function Trend({ variant, firings }: { variant: string; firings: Firing[]
       .map(({ passRate, comparison }) => ({
         ...passRate,
         at: new Date(at),
-        href: runLink(runId),
+
         title: `${runId}\n${formatEstimate(passRate)}`,
         isRegression: comparison?.verdict === 'regression',
       })),
@@ -31,14 +31,13 @@ export function Trend({ variant, firings }: { variant: string; firings: Firing[]
       gridY({ ticks: 4 }),
       areaY(points, { x: 'at', y1: 'low', y2: 'high', fill: 'var(--accent)', fillOpacity: 0.14 }),
       lineY(points, { ...at, stroke: 'var(--accent)', strokeWidth: 2 }),
-      dot(points, { ...at, r: 3, fill: 'var(--accent)', href: 'href', title: 'title', tip: true }),
+      dot(points, { ...at, r: 3, fill: 'var(--accent)', title: 'title', tip: true }),
       text(regressions, {
         ...at,
         text: () => '▼',
         fontSize: 20,
         fill: 'var(--bad)',
         stroke: 'var(--surface)',
-        href: 'href',
       }),
     ],
   };

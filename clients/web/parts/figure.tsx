@@ -14,7 +14,7 @@ export function Figure({ name, options }: { name: string; options: PlotOptions }
     if (width === 0) return;
     const drawn = plot({ width, style: { font: 'inherit', overflow: 'visible' }, ...options });
     drawn.ariaHidden = 'true';
-    for (const link of drawn.querySelectorAll('a')) link.tabIndex = -1;
+
     holder.current?.replaceChildren(drawn);
   }, [width, options]);
   return (

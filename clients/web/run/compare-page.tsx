@@ -72,7 +72,7 @@ export function ComparePage(): ReactNode {
           {(comparison) => (
             <>
               <Difference comparison={comparison} />
-              <Warnings title="Read this with care" items={comparison.warnings} />
+              <Warnings title="Caveats" items={comparison.warnings} />
               <Flips comparison={comparison} baselines={baselines} />
             </>
           )}

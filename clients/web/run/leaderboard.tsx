@@ -19,10 +19,12 @@ export function Leaderboard(): ReactNode {
   const ranked = bestFirst(report.variants);
   return (
     <>
-      <Warnings title="Read these scores with care" items={report.caveats} />
+      <Warnings title="Caveats" items={report.caveats} />
       <Standings ranked={ranked} />
-      <TradeOffs ranked={ranked} />
-      {ranked.length > 2 && <Pairs ranked={ranked} />}
+      <div className="columns even">
+        <TradeOffs ranked={ranked} />
+        {ranked.length > 2 && <Pairs ranked={ranked} />}
+      </div>
     </>
   );
 }
@@ -37,13 +39,13 @@ function Standings({ ranked }: { ranked: Standing[] }): ReactNode {
   return (
     <Card
       title="Leaderboard"
-      about={`Lines are 95% intervals.${k ? ` pass@${k}: at least one of ${k} attempts passes. pass^${k}: all do.` : ''}`}
+      about={`Lines are 95% intervals${hasRivals ? ", with the yardstick's shaded" : ''}.${k ? ` pass@${k}: at least one of ${k} attempts passes. pass^${k}: all do.` : ''}`}
       controls={
         <>
           {k && <Select label="k" value={k} options={ks} onChange={(k) => params.set({ k })} />}
           {hasRivals && (
             <Select
-              label="Against"
+              label="Yardstick"
               value={against.id}
               options={ranked.map(({ id }) => id)}
               onChange={(against) => params.set({ against })}
@@ -54,7 +56,7 @@ function Standings({ ranked }: { ranked: Standing[] }): ReactNode {
     >
       <Table
         name="Leaderboard"
-        className="stacks leaderboard"
+        className="stacks"
         rows={ranked}
         fields={[
           {
@@ -63,8 +65,10 @@ function Standings({ ranked }: { ranked: Standing[] }): ReactNode {
           },
           {
             title: 'pass@1',
-            className: 'main-rate',
-            cell: ({ passRate }) => <Interval estimate={passRate} band={against?.passRate} />,
+            className: k ? 'main-rate' : 'sole-rate',
+            cell: ({ passRate }) => (
+              <Interval estimate={passRate} band={hasRivals ? against.passRate : undefined} />
+            ),
           },
           {
             title: '95% interval',
@@ -92,7 +96,7 @@ function Standings({ ranked }: { ranked: Standing[] }): ReactNode {
             cell: (row) => (usedModel(row) ? formatUsd(row.effort.usd) : none),
           },
           hasRivals && {
-            title: 'Paired test',
+            title: 'Against the yardstick',
             cell: ({ id }) =>
               id === against.id ? (
                 <span className="muted">yardstick</span>

@@ -91,7 +91,7 @@ function Scope({ report }: { report: Report }): ReactNode {
   const isPriced = spend.agent.usd !== null && spend.judge.usd !== null;
   return (
     <span className="dotted">
-      <span>{visible(suite)}</span>
+      {suite !== report.runId && <span>{visible(suite)}</span>}
       <span>
         {plural(cases.length, 'case')}
         {filters.length > 0 && ` with ${visible(filters.join(', '))}`} × {plural(variants.length, 'variant')}{' '}

@@ -5,7 +5,7 @@ import { formatEstimate, formatMs, formatTokens, formatUsd } from '../../../doma
 import { Card } from '../parts/card.js';
 import { Figure } from '../parts/figure.js';
 import { visible } from '../parts/text.js';
-import { type OpenRun, type Standing, useRun } from './run-context.js';
+import type { Standing } from './run-context.js';
 
 interface Measure {
   name: string;
@@ -27,34 +27,29 @@ const time: Measure = { name: 'time', of: ({ effort }) => effort.ms, format: for
 
 /** Quality against cost and against time. Tokens stand in for cost where no price is known. */
 export function TradeOffs({ ranked }: { ranked: Standing[] }): ReactNode {
-  const { link } = useRun();
   const measures = [ranked.some(cost.of) ? cost : tokens, time].filter(({ of }) => ranked.some(of));
   if (ranked.length < 2 || measures.length === 0) return null;
-  return (
-    <div className="columns">
-      {measures.map((measure) => (
-        <Card
-          key={measure.name}
-          title={`Quality against ${measure.name}`}
-          about="Numbered as on the leaderboard. Top left is best."
-        >
-          <Figure
-            name={`Each variant's pass rate against its ${measure.name}`}
-            options={scatter(ranked, measure, link)}
-          />
-        </Card>
-      ))}
-    </div>
-  );
+  return measures.map((measure) => (
+    <Card
+      key={measure.name}
+      title={`Quality against ${measure.name}`}
+      about="Numbered as on the leaderboard. Top left is best."
+    >
+      <Figure
+        name={`Each variant's pass rate against its ${measure.name}`}
+        options={scatter(ranked, measure)}
+      />
+    </Card>
+  ));
 }
 
-function scatter(ranked: Standing[], { name, of, format }: Measure, link: OpenRun['link']): PlotOptions {
+function scatter(ranked: Standing[], { name, of, format }: Measure): PlotOptions {
   const points = ranked
     .map((variant, position) => ({
       ...variant.passRate,
       x: of(variant),
       rank: position + 1,
-      href: link('variant', { variant: variant.id }),
+
       title: `${visible(variant.id)}\n${formatEstimate(variant.passRate)}\n${format(of(variant) ?? 0)} per attempt`,
     }))
     .filter(({ x, value }) => x !== null && value !== null)
@@ -89,7 +84,7 @@ function scatter(ranked: Standing[], { name, of, format }: Measure, link: OpenRu
         r: 10,
         fill: 'var(--accent)',
         stroke: 'var(--surface)',
-        href: 'href',
+
         title: 'title',
         tip: true,
       }),

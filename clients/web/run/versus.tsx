@@ -24,7 +24,7 @@ export function Versus({ candidate, baseline, terse }: VersusProps): ReactNode {
   const between = (a: string, b: string) =>
     report.comparisons.find((pair) => pair.baseline === a && pair.candidate === b);
   const pair = between(baseline, candidate) ?? between(candidate, baseline);
-  if (!pair) return null;
+  if (!pair?.cases) return null;
   const { sign, tone, words } =
     findingLooks[pair.baseline === baseline ? pair.finding : mirrored[pair.finding]];
   return (
