@@ -1,6 +1,6 @@
 // Builds dist/: one JavaScript file per source file, the prompts beside them, then the bundles.
-import { readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { join, relative } from 'node:path';
 import { transformSync } from 'esbuild';
 import { emit, isStale, sourcesIn } from './build/files.mjs';
 
@@ -12,6 +12,13 @@ for (const source of sourcesIn(layers).filter((file) => !file.startsWith('client
   const text = readFileSync(source, 'utf8');
   const options = { loader: 'ts', format: 'esm', target: 'node20', sourcefile: source };
   emit(target, source.endsWith('.ts') ? transformSync(text, options).code : text);
+}
+
+// The CLI loads every file in commands/, so one whose source is gone must go too.
+for (const built of sourcesIn(layers.map((layer) => join('dist', layer)))) {
+  const name = relative('dist', built);
+  if (/\.(js|d\.ts)$/.test(name) && !existsSync(name.replace(/\.(js|d\.ts)$/, '.ts')))
+    rmSync(built, { force: true });
 }
 
 for (const step of readdirSync('scripts/build/steps').sort()) await import(`./build/steps/${step}`);

@@ -17,7 +17,7 @@ export async function run(input: RunInput): Promise<RunEnd> {
       ...(await plan('main')),
       round: 'main',
       running: {},
-      providerFaultsInARow: 0,
+      failing: [],
     };
     if (!input.state) steer(state, input.steering ?? {});
     const window = new Window(input, state);

@@ -22,3 +22,7 @@ export function attemptName(id: AttemptId): string {
   const part = (text: string) => text.replace(/[%/]/g, encodeURIComponent);
   return `${part(id.case)}/${part(id.variant)}/${id.attempt}`;
 }
+
+export function variantIn(attemptWorkflowId: string): string {
+  return decodeURIComponent(attemptWorkflowId.split('/').at(-2) ?? '');
+}

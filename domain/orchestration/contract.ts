@@ -78,7 +78,8 @@ export interface RunState extends Plan {
   round: 'main' | 'extra';
   /** What each attempt under way holds, by workflow id. */
   running: Record<string, string[]>;
-  providerFaultsInARow: number;
+  /** A variant's id for each provider fault since its last attempt that had none. */
+  failing: string[];
   pause?: Pause;
   end?: RunEnd;
 }

@@ -1,4 +1,5 @@
 /** The run's decisions, as plain functions of its state: what may start, and when to pause or stop. */
+import { variantIn } from './attempt-ref.js';
 import type { AttemptSummary, Lane, PlannedAttempt, RunState, Steering } from './contract.js';
 
 const providerFaultsBeforePause = 10;
@@ -32,19 +33,24 @@ export function settle(state: RunState, workflowId: string, summary: AttemptSumm
   state.tally.usd += summary.usd;
   const { fault } = summary;
   if (fault?.kind === 'credentials') state.end ??= { state: 'stopped', reason: fault.message };
-  if (fault?.kind === 'provider' && ++state.providerFaultsInARow >= providerFaultsBeforePause) {
-    const reason = `The provider failed ${state.providerFaultsInARow} attempts in a row. ${fault.message}`;
-    state.pause ??= { by: 'provider', reason };
-  }
-  if (!fault) state.providerFaultsInARow = 0;
+  if (fault?.kind === 'provider') countProviderFault(state, variantIn(workflowId), fault.message);
+  if (!fault) state.failing = state.failing.filter((variant) => variant !== variantIn(workflowId));
   enforceCap(state);
+}
+
+/** By variant, since the successes of one with another model, or none, say nothing of this provider. */
+function countProviderFault(state: RunState, variant: string, message: string): void {
+  state.failing.push(variant);
+  const inARow = state.failing.filter((each) => each === variant).length;
+  if (inARow < providerFaultsBeforePause || !hasWaiting(state)) return;
+  state.pause ??= { by: 'provider', reason: `The provider failed ${inARow} attempts in a row. ${message}` };
 }
 
 export function steer(state: RunState, { paused, concurrency, maxUsd }: Steering): void {
   state.concurrency = concurrency ?? state.concurrency;
   state.maxUsd = maxUsd ?? state.maxUsd;
   if (paused) state.pause = { by: 'operator', reason: 'Paused by an operator' };
-  if (paused === false) state.providerFaultsInARow = 0;
+  if (paused === false) state.failing = [];
   if (paused === false || state.pause?.by === 'cap') state.pause = undefined;
   enforceCap(state);
 }
