@@ -74,8 +74,8 @@ export function firstOf<T>(items: T[], limit: number): Found<T> {
 }
 
 export function holdsAll(text: string, words: string[]): boolean {
-  const lower = text.toLowerCase();
-  return words.every((word) => lower.includes(word.toLowerCase()));
+  const lower = text.normalize().toLowerCase();
+  return words.every((word) => lower.includes(word.normalize().toLowerCase()));
 }
 
 export function sourceDown(name: SourceName, cause: unknown): Fault {

@@ -34,9 +34,12 @@ export const expectedEvidence = z
 
 export type ExpectedEvidence = z.infer<typeof expectedEvidence>;
 
-/** YAML reads the words `order status: blocked` as a mapping. No key of ours has a space in it. */
+/** YAML reads the words `order status: blocked` as a mapping. It is one only if it has a key of ours. */
 const wordsWithColon = z
-  .record(z.string().regex(/ /), literal)
+  .record(
+    z.string().refine((key) => !Object.hasOwn(expectedEvidence.shape, key)),
+    literal,
+  )
   .transform((pairs) =>
     Object.entries(pairs)
       .map((pair) => pair.join(': '))

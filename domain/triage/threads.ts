@@ -12,7 +12,14 @@ export const thread = z.object({
   messages: z.tuple([message], message),
 });
 
-const writtenMessage = z.object({ author: z.string().default('someone'), at: moment, text: z.string() });
+const writtenMessage = z.object({
+  author: z.string().default('someone'),
+  at: moment,
+  text: z
+    .string()
+    .nullish()
+    .transform((text) => text?.normalize() ?? ''),
+});
 
 /** A line of a JSONL file of threads. */
 export const writtenThread = thread.extend({

@@ -72,9 +72,9 @@ notes: >
 
   it('keep evidence in words that holds a colon, which YAML takes for a mapping', async () => {
     const { cards } = await load({
-      'cards.yaml': `${simple}expected_evidence:\n  - order status: blocked\n  - 404\n`,
+      'cards.yaml': `${simple}expected_evidence:\n  - status: blocked\n  - 404\n`,
     });
-    expect(cards[0].evidence).toEqual([{ text: 'order status: blocked' }, { text: '404' }]);
+    expect(cards[0].evidence).toEqual([{ text: 'status: blocked' }, { text: '404' }]);
   });
 
   it.each([

@@ -35,7 +35,7 @@ export async function pastThreads(context: Context): Promise<Thread[]> {
 }
 
 export async function nearestThreads(card: TriageCase, context: Context): Promise<Thread[]> {
-  const ranked = (await archiveOf(context))?.rank(card.report) ?? [];
+  const ranked = (await archiveOf(context))?.rank(card.report.normalize()) ?? [];
   return ranked
     .map(({ document }) => document)
     .filter((past) => isPrecedent(past, card))

@@ -8,7 +8,8 @@ const failure = ({ message, code, severity, hint }) => ({ error: { message, code
 
 async function fill() {
   for (const { name, sql } of workerData.scripts) {
-    await database.exec(sql).catch((error) => {
+    // pg_dump wraps its output in two commands that only psql knows.
+    await database.exec(sql.replace(/^\\(?:un)?restrict \w+$/gm, '')).catch((error) => {
       throw new Error(`${name}: ${error.message}`);
     });
   }

@@ -20,6 +20,8 @@ export interface Script {
 export function pgliteEngine(scripts: Script[], timeout: string): Engine {
   const turn = pLimit(1);
   let current: Worker | undefined;
+  /** Scripts that failed once fail every time, and each start takes a second. */
+  let unfillable: Fault | undefined;
 
   function discard(): void {
     void current?.terminate();
@@ -46,7 +48,11 @@ export function pgliteEngine(scripts: Script[], timeout: string): Engine {
     session: (work, signal) =>
       turn(async () => {
         signal.throwIfAborted();
-        current ??= await start(scripts);
+        if (unfillable) throw unfillable;
+        current ??= await start(scripts).catch((error: unknown) => {
+          if (error instanceof Fault) unfillable = error;
+          throw error;
+        });
         current.ref();
         try {
           return await work(run);
