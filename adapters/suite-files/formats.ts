@@ -14,10 +14,9 @@ export interface KindFormat extends CaseFormat {
   readonly kind: KindName;
 }
 
-export async function loadFormats(): Promise<KindFormat[]> {
+export function loadFormats(): Promise<KindFormat[]> {
   const kinds = Object.keys(registry) as KindName[];
-  const all = await Promise.allSettled(kinds.map(async (kind) => ({ ...(await registry[kind]()), kind })));
-  return all.flatMap((each) => (each.status === 'fulfilled' ? [each.value] : []));
+  return Promise.all(kinds.map(async (kind) => ({ ...(await registry[kind]()), kind })));
 }
 
 export interface Recognition {

@@ -26,7 +26,14 @@ const syntaxFixes: Partial<Record<YAMLError['code'], string>> = {
   BAD_DQ_ESCAPE: 'Use single quotes around text that holds backslashes',
 };
 
-export function* parseYaml(text: string): Parts {
+/** What copying from a web page or a chat leaves behind, which the parser's own message would not name. */
+const pastingFixes: [RegExp, string][] = [
+  [/^```/m, 'Remove the ``` lines around it'],
+  [/(?:^ *|[:-])\u00a0/m, 'Replace its no-break spaces with plain ones'],
+];
+
+export function* parseYaml(saved: string): Parts {
+  const text = saved.replace(/\r\n?/g, '\n');
   const lines = new LineCounter();
   const lineAt: LineAt = (offset) => lines.linePos(offset).line;
   if (bracketsNestTooDeep(text)) return yield tooDeep();
@@ -35,7 +42,7 @@ export function* parseYaml(text: string): Parts {
   for (const document of parseAllDocuments(text, { ...options, logLevel: 'silent' })) {
     // Later syntax errors in a document mostly follow from the first.
     const [error] = document.errors;
-    if (error) yield syntaxRefusal(error, lineAt(error.pos[0]));
+    if (error) yield syntaxRefusal(error, lineAt(error.pos[0]), text);
     else yield* partsOf(document, lineAt);
   }
 }
@@ -51,9 +58,10 @@ function bracketsNestTooDeep(text: string): boolean {
   return false;
 }
 
-function syntaxRefusal({ code, message }: YAMLError, line: number): Refusal {
+function syntaxRefusal({ code, message }: YAMLError, line: number, text: string): Refusal {
   if (code === 'RESOURCE_EXHAUSTION') return tooDeep(line);
-  return new Refusal(`is not valid YAML: ${message}`, { line, fix: syntaxFixes[code] ?? quoteIt });
+  const pasted = pastingFixes.find(([sign]) => sign.test(text))?.[1];
+  return new Refusal(`is not valid YAML: ${message}`, { line, fix: pasted ?? syntaxFixes[code] ?? quoteIt });
 }
 
 function partsOf(document: Document, lineAt: LineAt): Parts {

@@ -94,6 +94,8 @@ describe('a wrong suite', () => {
       `${suiteText}redact: ["(?=a)"]`,
       /redact\[0\]: .*\n {2}RE2 has no lookaround/,
     ],
+    ['a Markdown fence', `\`\`\`yaml\n${suiteText}\`\`\``, /Remove the ``` lines/],
+    ['a no-break space', suiteText.replace(': ', ':\u00a0'), /no-break spaces/],
     ['nothing', '', /is not a suite/],
     ['UTF-16', Buffer.from(`\ufeff${suiteText}`, 'utf16le'), /is not UTF-8 text\n {2}Save it as UTF-8/],
   ])('%s', async (_, text, said) => {

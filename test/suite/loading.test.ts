@@ -10,6 +10,7 @@ describe('files as people save them', () => {
   test.each([
     ['a byte order mark', (text) => `\ufeff${text}`],
     ['CRLF', (text) => text.replaceAll('\n', '\r\n')],
+    ['CR', (text) => text.replaceAll('\n', '\r')],
     ['blank lines and trailing spaces', (text) => `\n\n${text.replaceAll('\n', '  \n\n')}`],
     ['document markers', (text) => `---\n${text}---\n`],
     ['no final newline', (text) => text.trimEnd()],
