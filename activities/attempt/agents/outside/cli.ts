@@ -83,7 +83,7 @@ async function recordVersion(
   signal.throwIfAborted();
   const version = code === 0 && /\d+\.\d+\S*/.exec(stdout)?.[0];
   if (!version) {
-    const fix = `Install it again with npm install -g ${npmPackage}, or add what it needs to its mounts.`;
+    const fix = `Install it again with npm install -g ${npmPackage}, or give it what it needs in its mounts or the image.`;
     throw new Fault(
       'permanent',
       `${title} does not run in the sandbox: ${(stderr || stdout).trim()}\n${fix}`,
