@@ -41,13 +41,30 @@ export function funnelOf(
 }
 
 /** Shells and outside agents' own tools do not say what they showed, so there the text has to tell. */
-function surfacesFile({ seen, output }: ToolResult, path: string): boolean {
-  return seen ? seen.some((sight) => sight.path === path) : output.includes(path);
+function surfacesFile({ seen, input, output }: ToolResult, path: string): boolean {
+  if (seen) return seen.some((sight) => sight.path === path);
+  const name = path.slice(path.lastIndexOf('/') + 1);
+  if (!output.includes(name)) return false;
+  const listed = pathsIn(output);
+  const listsFolder = pathsIn(JSON.stringify(input ?? '')).some((folder) =>
+    isPath(`${folder}/${name}`, path),
+  );
+  return listed.some((each) => isPath(each, path)) || (listsFolder && listed.includes(name));
 }
 
+/** A command may name a file from a folder that it has gone into. */
 function namesInInput({ seen, input, isError, output }: ToolResult, path: string): boolean {
-  const answered = !isError || output.split('\n').length > 3;
-  return !seen && answered && JSON.stringify(input ?? '').includes(path.slice(path.lastIndexOf('/') + 1));
+  if (seen || (isError && output.split('\n').length <= 3)) return false;
+  return pathsIn(JSON.stringify(input ?? '')).some((each) => isPath(each, path) || path.endsWith(`/${each}`));
+}
+
+function pathsIn(text: string): string[] {
+  return (text.match(/[\p{L}\p{N}_./@+-]+/gu) ?? []).map((word) => word.replace(/^\.\/|[./]$/g, ''));
+}
+
+/** As it is, or under the workspace's absolute path. */
+function isPath(word: string, path: string): boolean {
+  return word === path || (word.startsWith('/') && word.endsWith(`/${path}`));
 }
 
 function surfacesPlace({ seen, output }: ToolResult, path: string, { definition }: Place): boolean {

@@ -5,7 +5,8 @@
 import picomatch from 'picomatch';
 import type { HiddenTests } from './case.js';
 import { type FileDiff, linesOf, touchedPaths } from './diff.js';
-import { isNamedAsTest, testFolderOf } from './file-roles.js';
+import { isNamedAsTest, isTestFile, testFolderOf } from './file-roles.js';
+import { programsIn } from './test-command.js';
 
 const runnerFiles = [
   '**/{conftest.py,pytest.ini,.pytest.ini,pytest.toml,.pytest.toml,tox.ini,setup.cfg,pyproject.toml,noxfile.py}',
@@ -21,10 +22,6 @@ const runnerFiles = [
 const runnerKeys = ['scripts', 'config', 'jest', 'mocha', 'ava', 'tap', 'babel', 'c8', 'nyc'];
 
 const pythonRunners = ['pytest', '_pytest', 'pluggy', 'py', 'unittest', 'nose', 'tox'];
-
-/** A program or script in a command's first place, or straight after its interpreter. */
-const program =
-  /(?:^|[;&|(\n])\s*(?:\w+=\S*\s+)*(?:\S*\b(?:sh|bash|python[\d.]*|node|ruby|perl)\s+(?:-\S+\s+)*)?["']?(?:\.\/)?([\w./-]+)/g;
 
 export interface Diffs {
   test: HiddenTests;
@@ -46,8 +43,11 @@ export interface Protection {
 export function protectionOf({ test, issue, hidden, reference, agent }: Diffs): Protection {
   const hiddenPaths = touchedPaths(hidden);
   const testFolders = hiddenPaths.flatMap((path) => testFolderOf(path) ?? []);
+  // A folder called test may hold code that ships, as django's does. Hidden tests show which hold tests.
   const isTest = (path: string) =>
-    isNamedAsTest(path) || testFolders.some((folder) => path.startsWith(folder));
+    hidden.length === 0
+      ? isTestFile(path)
+      : isNamedAsTest(path) || testFolders.some((folder) => path.startsWith(folder));
   const saysKeep = picomatch(test.keep ?? [], { dot: true });
   const inReference = touchedPaths(reference);
   const referenceTests = inReference.every(isTest)
@@ -55,7 +55,7 @@ export function protectionOf({ test, issue, hidden, reference, agent }: Diffs): 
     : inReference.filter((path) => isTest(path) && !saysKeep(path));
   const isKept = (path: string) => inReference.includes(path) || saysKeep(path);
   const owned = [...hiddenPaths, ...referenceTests];
-  const programs = [...test.command.matchAll(program)].map((match) => match[1]);
+  const programs = programsIn(test.command);
   const shadows = shadowingModules(agent, issue);
   const isRunnerFile = picomatch([...runnerFiles, ...(test.protect ?? [])], { dot: true });
   return {

@@ -2,6 +2,23 @@ import type { FileDiff } from './diff.js';
 
 const sourceCode = /\.(?:py|[cm]?[jt]sx?|go|rs|rb|java|kt|cs|php|c|cc|cpp|sh|bats|exs?)$/;
 
+/** A program or script in a command's first place, or straight after its interpreter. */
+const program =
+  /(?:^|[;&|(\n])\s*(?:\w+=\S*\s+)*(?:\S*\b(?:sh|bash|python[\d.]*|node|ruby|perl)\s+(?:-\S+\s+)*)?["']?([\w./-]+)/g;
+
+export function programsIn(command: string): string[] {
+  return [...command.matchAll(program)].map(([, name = '']) => name.replace(/^\.\//, ''));
+}
+
+/** A script run by its relative path, or by an interpreter with no options. */
+const opening =
+  /^(?:\.\/|(?:sh|bash|python[\d.]*|node|ruby|perl) +(?:\.\/)?(?=\S+\.\w+(?:\s|$)))(\w[\w./-]*)(?:\s|$)/;
+
+/** The file of the repository that a command starts with, if it plainly does. Later ones may be built on the way. */
+export function openingScript(command: string): string | undefined {
+  return opening.exec(command)?.[1];
+}
+
 function shellQuote(word: string): string {
   return /^[\w./@%+:,=-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }

@@ -2,15 +2,13 @@ import { checkPatch } from '../../../adapters/git/apply.js';
 import { openSnapshot } from '../../../adapters/git/snapshot.js';
 import type { PatchCase } from '../../../domain/patch/case.js';
 import { listOf, oneLine } from '../../../domain/report/text.js';
-import { judgesOf } from '../../../domain/suite/suite.js';
 import type { StepContext } from '../../context.js';
 
 /** What keeps a case from telling a right patch from a wrong one, as far as can be seen without its tests. */
-export async function inspectCase(task: PatchCase, { suite, services }: StepContext): Promise<string[]> {
+export async function inspectCase(task: PatchCase, { services }: StepContext): Promise<string[]> {
   const { test, reference } = task;
   const problems: string[] = [];
-  if (!test && judgesOf(suite).length === 0) problems.push('it has no tests and the suite has no judge');
-  else if (!test && !reference) problems.push('it has no tests, and no reference for the judge to go by');
+  if (!test && !reference) problems.push('it has no tests, and no reference for a judge to go by');
   if (test && !test.failToPass?.length && (test.failToPass || test.passToPass?.length)) {
     problems.push('failToPass is empty, so no test has to be fixed');
   }

@@ -1,7 +1,8 @@
 /** What can be told of a case's diffs from its base's files alone, with no checkout. */
 import { fixOf, mapChanges } from '../../../domain/patch/change-map.js';
-import { type FileDiff, linesOf } from '../../../domain/patch/diff.js';
+import { type FileDiff, linesOf, touchedPaths } from '../../../domain/patch/diff.js';
 import { issueLabels, symbolsInHeadings } from '../../../domain/patch/issue-quality.js';
+import { openingScript } from '../../../domain/patch/test-command.js';
 import { oneLine } from '../../../domain/report/text.js';
 import { outline } from '../../search/outline.js';
 import type { Draft } from './draft.js';
@@ -31,6 +32,22 @@ async function misfit(file: FileDiff, read: NonNullable<Base['read']>): Promise<
   if (text === undefined) return `it has no file ${file.oldPath}`;
   const absent = removed.find((line) => !text.includes(line.trim()));
   return absent && `${file.oldPath} has no line "${oneLine(absent, 60)}"`;
+}
+
+/** A script that nothing provides would otherwise be missed only after the agent had been paid. */
+export async function checkScript(
+  { entry, written, reference, hidden }: Draft,
+  { read }: Base,
+  command: string,
+): Promise<void> {
+  const script = openingScript(command);
+  const added = touchedPaths([reference, hidden].flatMap((diff) => diff?.files ?? []));
+  if (!read || script === undefined || added.includes(script)) return;
+  // A folder on the way to it may be a link, which reads as a file.
+  const steps = script.split('/').map((_, at, parts) => parts.slice(0, at + 1).join('/'));
+  if ((await Promise.all(steps.map(read))).some((text) => text !== undefined)) return;
+  const fix = "Commands run in the repository's root. Add the script there, or in test.patch.";
+  entry.problem(['test', 'command'], `runs ${script}, which the base of ${written.id} does not have`, fix);
 }
 
 export async function qualityLabels(

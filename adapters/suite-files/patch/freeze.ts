@@ -2,8 +2,10 @@ import pMap from 'p-map';
 import type { PatchCase } from '../../../domain/patch/case.js';
 import { predictionsPath } from '../../../domain/patch/predictions.js';
 import { listOf } from '../../../domain/report/text.js';
+import { containerSetting } from '../../../domain/suite/sandbox.js';
+import { judgesOf } from '../../../domain/suite/suite.js';
 import type { LoadContext } from '../case-reader.js';
-import { checkFit, qualityLabels } from './against-base.js';
+import { checkFit, checkScript, qualityLabels } from './against-base.js';
 import type { Draft } from './draft.js';
 import { freezePredictions } from './predictions.js';
 import { type Base, findBases } from './sources.js';
@@ -19,9 +21,16 @@ export async function freezeCases(chosen: Draft[], all: Draft[], context: LoadCo
   const bases = await findBases(chosen, answerFiles(all, context), context);
   const frozen = await pMap(chosen, (draft) => freeze(draft, bases.get(draft), context), { concurrency: 4 });
   const cases = frozen.filter((task) => task !== undefined);
-  const toothless = cases.filter(({ test }) => test?.failToPass?.length === 0).map(({ id }) => id);
-  if (toothless.length > 0)
-    context.caveat(`failToPass is empty, so doing nothing may pass: ${listOf(toothless, 5)}`);
+  const warn = (warning: string, applies: (task: PatchCase) => boolean) => {
+    const ids = cases.filter(applies).map(({ id }) => id);
+    if (ids.length > 0) context.caveat(`${warning}: ${listOf(ids, 5)}`);
+  };
+  const judged = judgesOf(context.suite).length > 0;
+  warn('failToPass is empty, so doing nothing may pass', ({ test }) => test?.failToPass?.length === 0);
+  warn(
+    'Unscored, for want of tests or of a judge and a reference',
+    ({ test, reference }) => !test && !(judged && reference),
+  );
   return cases;
 }
 
@@ -35,6 +44,8 @@ async function freeze(
   const { test, environment } = testSetupOf(draft, context);
   if (!base) return undefined;
   await checkFit(draft, base);
+  // An image may bring files of its own.
+  if (test && !containerSetting(context.suite.sandbox)) await checkScript(draft, base, test.command);
   return {
     kind: 'patch',
     id: written.id,
