@@ -35,7 +35,7 @@ export { type ExportOptions, exportRun } from './export.js';
 export { failures } from './failures.js';
 export type { Progress } from './follow.js';
 export { type GitHubImport, type ImportGitHubOptions, importGitHub } from './import-github.js';
-export { listIndexes, type PruneOptions, pruneIndexes } from './indexes.js';
+export { listIndexes, type PruneIndexesOptions, pruneIndexes } from './indexes.js';
 export { init } from './init.js';
 export { k8sAnalyze } from './k8s/analyze.js';
 export { importK8sResults } from './k8s/import-results.js';

@@ -5,7 +5,7 @@ import { InputError } from '../../domain/problems.js';
 import type { IndexSummary } from '../../domain/search/manifest.js';
 import { toMs } from '../../domain/suite/fields.js';
 
-export interface PruneOptions {
+export interface PruneIndexesOptions {
   /** Such as `12h` or `30d`, the default. `0s` prunes every index. */
   unusedFor?: string;
   dryRun?: boolean;
@@ -21,7 +21,7 @@ export async function pruneIndexes({
   unusedFor = '30d',
   dryRun = false,
   env,
-}: PruneOptions = {}): Promise<Pruning> {
+}: PruneIndexesOptions = {}): Promise<Pruning> {
   const ms = /^(?:\d+(?:\.\d+)? ?[smhdw] ?)+$/.test(unusedFor) ? toMs(unusedFor) : Number.NaN;
   if (Number.isNaN(ms)) {
     throw new InputError(
