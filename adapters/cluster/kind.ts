@@ -18,7 +18,15 @@ export async function kindCluster({ name }: ClusterOf<'kind'>, request: ClusterR
   // Without --kubeconfig, kind edits the user's own file and changes its current context.
   const maker: Maker = {
     removal: (own) => [
-      [kind, 'delete', 'cluster', '--name', own, '--kubeconfig', join(userCacheDir(env), 'clusters', own)],
+      [
+        kind,
+        'delete',
+        'cluster',
+        '--name',
+        own,
+        '--kubeconfig',
+        join(userCacheDir(env), 'clusters', `${own}.kubeconfig`),
+      ],
     ],
     async create(own, run) {
       await run([

@@ -1,5 +1,6 @@
 /** Clusters that live outside our processes, and the ways they are ended when a worker is not there to do it. */
 import { spawn } from 'node:child_process';
+import { existsSync } from 'node:fs';
 import { readdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
@@ -65,8 +66,10 @@ async function takeLease(name: string, removal: Removal, env: Env): Promise<() =
 }
 
 async function endLease(path: string, env: Env): Promise<void> {
-  await remove(lease.parse(JSON.parse(await readFile(`${path}.json`, 'utf8'))).removal, env);
-  await Promise.all([rm(`${path}.json`), rm(`${path}.lock`)]);
+  const file = `${path}.json`;
+  // Its owner may have ended it since a sweep listed it.
+  if (existsSync(file)) await remove(lease.parse(JSON.parse(await readFile(file, 'utf8'))).removal, env);
+  for (const each of [file, `${path}.lock`]) await rm(each, { force: true });
 }
 
 async function remove(removal: Removal, env: Env): Promise<void> {

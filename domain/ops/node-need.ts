@@ -1,11 +1,11 @@
 import { Fault } from '../orchestration/faults.js';
 
-/** What a script can only wait for or do where pods run. */
+/** What a script can only wait for or do where pods run and volumes are made. */
 const signs = [
   /condition[= ]['"]?(ready|available|complete|initialized|containersready|podscheduled)\b/i,
   /\brollout\s+status\b/,
   /\bkubectl\b.*\s(exec|logs|attach|port-forward|cp|top)\s/,
-  /\b(ready|available)Replicas\b|\bcontainerStatuses\b|\bpodIP\b/,
+  /\b(ready|available)Replicas\b|\bcontainerStatuses\b|\b(podIP|volumeName)\b/,
   /[="' ](Running|Succeeded|Bound)["']|=(Running|Succeeded|Bound)\b/,
 ];
 

@@ -1,6 +1,7 @@
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { runsAsUser } from '../../../domain/ops/bin-agent.js';
+import { blockReminder } from '../../../domain/ops/block-reminder.js';
 import type { OpsCase } from '../../../domain/ops/case.js';
 import { callsIn } from '../../../domain/ops/cli-audit.js';
 import { logOf } from '../../../domain/ops/log.js';
@@ -80,6 +81,8 @@ async function prepare(site: Site): Promise<Omit<OpsStage, 'close'>> {
       ? []
       : [shellTool(exec, variant.commandTimeout ?? opsDefaults.commandTimeout)],
     budget: { time: task.timeout },
+    objection: () =>
+      variant.protocol === 'text' ? blockReminder(survivingEvents(journal.events)) : undefined,
     applyReference: async () => (await runScript(site, 'solution'))?.stdout ?? '',
     async collect(ending) {
       const evidence = await examine(site, ending);

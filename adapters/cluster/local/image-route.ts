@@ -41,7 +41,7 @@ function allFrom(server: string): Record<string, string> {
 }
 
 /** An HTTP proxy that does nothing but CONNECT to the given ports. */
-export function openTunnel(socket: string, ports: number[]): Promise<Listener> {
+function openTunnel(socket: string, ports: number[]): Promise<Listener> {
   const server = createServer((_, reply) => reply.writeHead(405).end());
   server.on('connect', ({ url }, near: Socket) => {
     const refuse = (status: string): void => void near.end(`HTTP/1.1 ${status}\r\n\r\n`);

@@ -3,9 +3,11 @@ import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { needsNode } from '../../../domain/ops/node-need.js';
 import type { ClusterOf } from '../../../domain/ops/settings.js';
+import { messageOf } from '../../../domain/problems.js';
 import type { Program } from '../../programs/catalogue.js';
 import { requireProgram } from '../../programs/programs.js';
 import { freePort } from '../../programs/servers.js';
+import { removeScratch } from '../../sandbox/scratch.js';
 import type { Env } from '../../services.js';
 import type { Cluster, ClusterRequest } from '../cluster.js';
 import { kubeconfigText, saveKubeconfig } from '../kubeconfig.js';
@@ -44,8 +46,23 @@ export async function localCluster(setting: ClusterOf<'local'>, request: Cluster
   const { dir, env, node, signal } = request;
   const isUnwanted = node === false || setting.node === false;
   const support = isUnwanted ? 'it was asked to have none' : await findNodeSupport(env);
+  try {
+    return await start(request, support);
+  } catch (error) {
+    // A kernel may allow namespaces and still lack something that a node needs.
+    if (node || signal.aborted || typeof support === 'string') throw error;
+    await removeScratch(dir);
+    await mkdir(dir);
+    return start(request, `its node did not start (${messageOf(error)})`);
+  }
+}
+
+/** In place of `support`, text says why there is to be no node. */
+async function start(request: ClusterRequest, support: NodeSupport | string): Promise<Cluster> {
+  const { dir, env, node, signal } = request;
   const lacksNode = typeof support === 'string' ? support : undefined;
   if (lacksNode && node) throw needsNode(lacksNode);
+
   const programs = await pathsOf(controlPlanePrograms, env);
   const servers = new Servers(dir, signal);
   const works: Works = {

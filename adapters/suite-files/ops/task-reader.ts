@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { basename, dirname, join, parse, relative } from 'node:path';
 import pMap from 'p-map';
 import { type OpsCase, opsCase } from '../../../domain/ops/case.js';
@@ -71,7 +72,10 @@ export class TaskReader implements CaseReader<OpsCase> {
     const place = name === 'task' ? dir : join(dir, name);
     const [root] = [suite.cases]
       .flat()
-      .map((written) => suiteEntry.resolve(written.replace(/[^/]*[*?[{(].*$/, '')))
+      .map((written) =>
+        existsSync(suiteEntry.resolve(written)) ? written : written.replace(/[^/]*[*?[{(].*$/, ''),
+      )
+      .map((written) => suiteEntry.resolve(written))
       .filter((folder) => folder !== place && isInside(place, folder))
       .sort((a, b) => a.length - b.length);
     return root ? relative(root, place) : basename(place);

@@ -1,0 +1,72 @@
+import { describe, expect, it } from 'vitest';
+import { opsCase } from '../../domain/ops/case.js';
+import { callsIn } from '../../domain/ops/cli-audit.js';
+import { isRegistryOutage } from '../../domain/ops/image-pulls.js';
+import { showsNeedOfNode } from '../../domain/ops/node-need.js';
+import { afterLastCommand, gradeTask } from '../../domain/ops/verdict.js';
+
+const grade = (fields, evidence) =>
+  gradeTask(opsCase.parse({ kind: 'ops', id: 't', ...fields }), {
+    ...{ provider: 'local', output: '', cliCalls: [], artifacts: {} },
+    ...evidence,
+  });
+const exited = (exitCode) => ({ verifier: { exitCode, lastLine: '' } });
+const answer = {
+  expect: [
+    { pattern: 'a+b', wanted: true },
+    { pattern: '(?i)wrong', wanted: false },
+  ],
+};
+const cli = (required) => ({ cliExpect: [{ name: 'peek', required, argvContains: ['get pod', '-o'] }] });
+const called = (...argv) => ({ ...exited(0), cliCalls: [{ name: 'peek', argv, exitCode: 0 }] });
+
+describe('a task', () => {
+  it.each([
+    ['its verifier passes', {}, exited(0), 'pass'],
+    ['its verifier fails and it expects nothing', {}, exited(1), 'fail'],
+    ['its verifier runs out of time', {}, exited(null), 'fail'],
+    ['only expect is met', answer, { ...exited(1), output: 'x aab y' }, 'pass'],
+    ['only the verifier passes', answer, exited(0), 'pass'],
+    ['the answer also has what it must not', answer, { output: 'ab WRONG' }, 'fail'],
+    ['a required CLI is not called', cli(true), exited(0), 'fail'],
+    ['an optional CLI is not called', cli(false), exited(0), 'pass'],
+    ['the CLI is called with other arguments', cli(true), called('get', 'pod'), 'fail'],
+    ['the CLI is called as expected', cli(true), called('get', 'pods', '-ojson'), 'pass'],
+  ])('where %s', (_, fields, evidence, outcome) => {
+    expect(grade(fields, evidence).outcome).toBe(outcome);
+  });
+});
+
+it.each([
+  ['all of it', 'all of it'],
+  ['Running: a\n1\n  Running: b\n2\ndone', '2\ndone'],
+  ['answer\nRunning: b', ''],
+])('expect looks at what follows the last command in %j', (stdout, rest) => {
+  expect(afterLastCommand(stdout)).toBe(rest);
+});
+
+it('passes over what is no call in an audit', () => {
+  expect(callsIn('junk\n{}\n{"name":"a","argv":[],"exitCode":0}\n')).toHaveLength(1);
+});
+
+it.each([
+  ['kubectl wait --for=condition=Ready pod/a', true],
+  ['kubectl -n x rollout status deploy/a', true],
+  ['data=$(kubectl exec a -- cat /f)', true],
+  ["kubectl get deploy a -o jsonpath='{.status.availableReplicas}'", true],
+  ['[ "$phase" = "Running" ]', true],
+  ['# kubectl logs a\necho "Running" the checks', false],
+  ["kubectl wait --for=jsonpath='{.status.phase}'=Active namespace a", false],
+  ['kubectl wait --for=condition=AbleToScale hpa/a', false],
+])('%j shows the need of a node: %s', (script, needs) => {
+  expect(showsNeedOfNode(script)).toBe(needs);
+});
+
+it.each([
+  ['docker.io/library/nginx:1', 'dial tcp: lookup registry-1.docker.io: no such host', true],
+  ['docker.io/library/nginx:1', '429 Too Many Requests', true],
+  ['docker.io/library/nginx:typo', 'not found', false],
+  ['made.up/nginx:1', 'dial tcp: lookup made.up: no such host', false],
+])('a failed pull of %s with "%s" is an outage: %s', (image, cause, isOutage) => {
+  expect(isRegistryOutage(`failed to pull and unpack image "${image}": ${cause}`)).toBe(isOutage);
+});
