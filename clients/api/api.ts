@@ -1,11 +1,8 @@
 import { createRequire } from 'node:module';
 import { createRoute, OpenAPIHono } from '@hono/zod-openapi';
-import type { MiddlewareHandler } from 'hono';
-import { bodyLimit } from 'hono/body-limit';
-import { HTTPException } from 'hono/http-exception';
-import { limits } from '../../domain/limits.js';
 import { InputError } from '../../domain/problems.js';
 import { checkToken } from './access.js';
+import { checkBody } from './check-body.js';
 import type { Api, ApiEnv, Backend } from './context.js';
 import { json, problems } from './operation.js';
 import { addAttemptRoutes } from './routes/attempts.js';
@@ -37,29 +34,6 @@ const getSession = createRoute({
   summary: 'What this token may do',
   responses: { 200: json(session, 'The session'), ...problems },
 });
-
-const limitBody = bodyLimit({
-  maxSize: limits.suiteFileBytes,
-  onError() {
-    throw new HTTPException(413, {
-      message: `The body is larger than the limit of ${limits.suiteFileBytes / 2 ** 20} MiB.`,
-    });
-  },
-});
-
-/** A body that is not JSON would otherwise be passed over, and the request carried out with its defaults. */
-const checkBody: MiddlewareHandler = (c, next) => {
-  const chunked = c.req.header('transfer-encoding') !== undefined;
-  if (!chunked && !Number(c.req.header('content-length'))) return next();
-  if (!/^application\/json(; ?charset=utf-8)?$/i.test(c.req.header('content-type') ?? '')) {
-    throw new HTTPException(415, {
-      message: 'Send the body as JSON, with "Content-Type: application/json".',
-    });
-  }
-  // To count a chunked body the limit rebuilds the request, which takes a real one and not the Node adapter's stand-in.
-  if (chunked) c.req.raw = c.req.raw.clone();
-  return limitBody(c, next);
-};
 
 /** Everything below `apiPath`. */
 export function createApi(backend: Backend): Api {

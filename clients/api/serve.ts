@@ -11,6 +11,8 @@ import { createApp } from './app.js';
 
 /** How long requests in flight may take once it is closing. */
 const graceMs = 5000;
+/** Longer than load balancers keep an idle connection, so that they never reuse one that is closing. */
+const keepAliveMs = 65_000;
 
 export interface ServeOptions {
   /** 7700 by default. 0 takes any free port. */
@@ -42,7 +44,12 @@ export async function serve(options: ServeOptions = {}): Promise<ApiServer> {
   const closing = new AbortController();
   const { signal } = closing;
   const app = createApp({ services, engine, access, runsHere, closing: signal });
-  const server = createServer(getRequestListener(app.fetch, { overrideGlobalObjects: false }));
+  // The worker's libraries need the real Request and Response. Node discards a refused body without hanging up.
+  const listener = getRequestListener(app.fetch, {
+    overrideGlobalObjects: false,
+    autoCleanupIncoming: false,
+  });
+  const server = createServer({ keepAliveTimeout: keepAliveMs }, listener);
   await once(server.listen(port, host), 'listening').catch(async (error: unknown) => {
     await engine.close();
     throw new InputError([{ message: messageOf(error), fix: 'Choose another with --port or --host' }]);

@@ -1,11 +1,13 @@
+import type { WorkflowExecutionDescription } from '@temporalio/client';
 import { z } from 'zod';
+import { waitUntil } from '../../adapters/programs/servers.js';
 import { type Env, openServices } from '../../adapters/services.js';
 import { unpricedModels } from '../../adapters/suite-files/preflight.js';
 import { withEngine } from '../../adapters/temporal/engine.js';
 import { hasWorker, isPrivate } from '../../adapters/temporal/queues.js';
 import { RunWorkflow } from '../../adapters/temporal/run-workflow.js';
 import { limits } from '../../domain/limits.js';
-import type { Steering } from '../../domain/orchestration/contract.js';
+import type { Steering, SteeringMemo } from '../../domain/orchestration/contract.js';
 import { ConflictError, InputError } from '../../domain/problems.js';
 import { formatUsd } from '../../domain/report/text.js';
 import type { RunStatus } from '../../domain/runs/status.js';
@@ -45,10 +47,26 @@ export async function steer(
       );
     }
     await workflow.steer(checked);
-    // A query is answered only after the signals before it, so the status below shows the change.
-    if (served) await workflow.progress(AbortSignal.timeout(10_000)).catch(() => undefined);
+    const shown = async () => shows(await workflow.describe(), checked);
+    // The signal is safe with Temporal either way. Waiting only lets the status below show its effect.
+    if (served)
+      await waitUntil('the change', shown, { timeoutMs: 30_000, everyMs: 100 }).catch(() => undefined);
     return readStatus(services, run, engine);
   });
+}
+
+function shows(
+  open: WorkflowExecutionDescription | undefined,
+  { paused, concurrency, maxUsd }: Steering,
+): boolean {
+  const now = open?.memo?.steering as SteeringMemo | undefined;
+  if (!now) return !open;
+  const isPaused = now.pause !== undefined;
+  return (
+    isPaused === (paused ?? isPaused) &&
+    now.concurrency === (concurrency ?? now.concurrency) &&
+    now.maxUsd === (maxUsd ?? now.maxUsd)
+  );
 }
 
 export function checkSteering(changes: Steering): Steering {

@@ -40,7 +40,7 @@ const kinds: Record<KindName, KindInputs> = {
     unseen: ({ triage }): Record<string, Change> =>
       triage?.precedents ? {} : { threads: 'grading', search: 'grading' },
   },
-  ops: { own: Object.keys(opsSuiteFields), answers: [], unseen: () => ({ search: 'none' }) },
+  ops: { own: Object.keys(opsSuiteFields), answers: [], unseen: () => ({ search: 'none', files: 'none' }) },
 };
 
 const bookkeeping = ['$schema', 'name', 'description', 'cases', 'folder', 'redact'];
@@ -96,7 +96,7 @@ function behaviourOf({ models }: Suite, name: string | undefined): object | unde
 /** Moves the threads' content from among the suite's files, since most agents never see it. */
 function withThreads(suite: Suite): object {
   if (!suite.threads) return suite;
-  const { [suite.threads.path]: content, ...files } = suite.files;
+  const { threads: content, ...files } = suite.files;
   return { ...suite, files, threads: { ...suite.threads, content } };
 }
 

@@ -54,7 +54,12 @@ const getAttempt = createRoute({
   summary: "An attempt's result, its task, its diff and the reference",
   request: oneAttempt,
   responses: {
-    200: json(attemptDetail.extend({ uiUrl: z.string().optional() }), 'The attempt'),
+    200: json(
+      attemptDetail
+        .extend({ result: z.union([namedResult, z.null()]), uiUrl: z.string().optional() })
+        .meta({ id: 'Attempt' }),
+      'The attempt',
+    ),
     ...problems,
   },
 });

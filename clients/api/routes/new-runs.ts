@@ -73,7 +73,7 @@ const estimateRun = createRoute({
   operationId: 'estimateRun',
   summary: 'Estimate the attempts, time and cost of a run, and start nothing',
   request: { body: body(runRequest, true) },
-  responses: { 200: json(forecast, 'The estimate'), ...problems },
+  responses: { 200: json(forecast.meta({ id: 'Forecast' }), 'The estimate'), ...problems },
 });
 
 export function addNewRunRoutes(api: Api, backend: Backend): void {

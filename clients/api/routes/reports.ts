@@ -44,7 +44,7 @@ const getFailures = createRoute({
   operationId: 'getFailures',
   summary: "Why a run's attempts failed, with the attempts behind each figure",
   request: { params: runParams, query: z.strictObject(whereQuery) },
-  responses: { 200: json(failuresSchema, 'The analysis'), ...problems },
+  responses: { 200: json(failuresSchema.meta({ id: 'Failures' }), 'The analysis'), ...problems },
 });
 
 const getComparison = createRoute({
