@@ -115,7 +115,7 @@ describe.skipIf(lacksPrograms('postgres', 'initdb', 'bwrap'))('variants, on a re
     );
   });
 
-  it('cannot write, and share the connections that the suite allows', async () => {
+  it('cannot write, and go on after trying', async () => {
     expect(rows.slice(0, 4).map(({ outcome }) => outcome)).toEqual(Array(4).fill('pass'));
     expect(await postgres.rows('SELECT id FROM orders')).toHaveLength(2);
   });
