@@ -24,20 +24,20 @@ export async function handler(_event: unknown, context: LambdaContext): Promise<
   const unset = required.filter((name) => !process.env[name]);
   if (unset.length > 0) throw new InputError(`A serverless worker needs ${unset.join(', ')}`);
   const graceMs = graceOf(env, '2m');
-  const workMs = Math.floor(context.getRemainingTimeInMillis()) - graceMs - closingMs;
-  if (workMs < leastWorkMs) {
+  const workMs = () => context.getRemainingTimeInMillis() - graceMs - closingMs;
+  if (workMs() < leastWorkMs) {
     throw new InputError(
       "This invocation has no time to work. Raise the function's timeout, or lower RETRIAL_GRACE",
     );
   }
-  const signal = AbortSignal.timeout(workMs);
-  await host(await openServices(env), {
-    // Lambda has no user namespaces, and so no sandbox.
-    only: 'main',
-    slots: 8,
-    idleMs: 30_000,
-    graceMs,
-    version: versionOf(env),
-    signal,
-  });
+  const services = await openServices(env);
+  const ending = new AbortController();
+  const watch = setInterval(() => workMs() <= 0 && ending.abort(), 100);
+  // Lambda has no user namespaces, and so no sandbox.
+  const options = { only: 'main', slots: 8, idleMs: 30_000, graceMs } as const;
+  try {
+    await host(services, { ...options, version: versionOf(env), signal: ending.signal });
+  } finally {
+    clearInterval(watch);
+  }
 }

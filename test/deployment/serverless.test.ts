@@ -2,8 +2,9 @@ import { once } from 'node:events';
 import { resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { execa } from 'execa';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { requireProgram } from '../../adapters/programs/programs.js';
+import { waitUntil } from '../../adapters/programs/servers.js';
 import { cannotRun, shell, tinyCases, until } from '../pipeline/scene.js';
 import { lacksPrograms } from '../support/programs.js';
 import { project } from '../support/project.js';
@@ -62,37 +63,41 @@ describe.skipIf(cannotRun || lacksPrograms('weed'))('short-lived workers, each w
     expect(new Set(triesIn(await submitter.trace('jobs', 'one')).map((event) => event.worker)).size).toBe(5);
   }, 600_000);
 
-  /** Calls the handler in a new process, as Lambda would. The deadline counts from when it is loaded. */
+  /**
+   * Calls the handler in a new process, as Lambda would. So that a loaded machine gets as much done as a quiet
+   * one, the clock starts at the first input: from then on, `ms` are left.
+   */
   async function invoke(env, ms) {
     const script = `const { handler } = await import(${JSON.stringify(resolve('dist/workers/lambda.js'))});
-      const deadline = Date.now() + ${ms};
-      console.log(deadline);
-      await handler({}, { getRemainingTimeInMillis: () => deadline - Date.now() });
-      console.log(deadline - Date.now());`;
+      let deadline;
+      process.stdin.once('data', () => { deadline = Date.now() + ${ms}; console.log('counting'); }).unref();
+      const getRemainingTimeInMillis = () => (deadline ? deadline - Date.now() : ${ms});
+      await handler({}, { getRemainingTimeInMillis });
+      console.log(getRemainingTimeInMillis());`;
     const { dir } = await using(project());
-    const child = execa('node', ['--input-type=module', '-e', script], {
+    const ended = execa('node', ['--input-type=module', '-e', script], {
       env: { ...env, TMPDIR: dir },
-      lines: true,
       reject: false,
     });
-    return { deadline: Number(await once(child.stdout, 'data')), ended: child };
+    onTestFinished(() => void ended.kill('SIGKILL'));
+    const startClock = () => {
+      ended.stdin.write('now');
+      return once(ended.stdout, 'data');
+    };
+    return { ended, startClock };
   }
 
   test('the Lambda handler does the same, as a deployment version and before each deadline', async () => {
-    const env = { ...envFor('lambda'), RETRIAL_BUILD_ID: 'one', RETRIAL_GRACE: '60s' };
-    const graceAndClosingMs = 65_000;
+    const env = { ...envFor('lambda'), RETRIAL_BUILD_ID: 'one', RETRIAL_GRACE: '2m' };
+    const [graceAndClosingMs, workMs] = [125_000, 1000];
     let invocation;
     const model = await using(
       scriptedModel(async ({ turn }) => {
+        const evidence = [{ source: 'logs', quote: 'card declined' }];
         if (turn === 2)
-          return {
-            text: JSON.stringify({
-              verdict: 'user_error',
-              summary: 'Declined.',
-              evidence: [{ source: 'logs', quote: 'card declined' }],
-            }),
-          };
-        await sleep(invocation.deadline - graceAndClosingMs + 1000 - Date.now());
+          return { text: JSON.stringify({ verdict: 'user_error', summary: 'Declined.', evidence }) };
+        await invocation.startClock();
+        await sleep(workMs + 500);
         return { toolCalls: [{ name: 'search_logs', input: { query: 'declined' } }] };
       }),
     );
@@ -113,23 +118,22 @@ describe.skipIf(cannotRun || lacksPrograms('weed'))('short-lived workers, each w
     const temporal = await requireProgram('temporal', process.env);
     const setCurrent =
       'worker deployment set-current-version --deployment-name retrial --build-id one --yes'.split(' ');
+    const workflow = cluster.client.workflow.getHandle('run/lambda');
+    const describeRun = () => workflow.describe();
+    const finished = workflow.result().then(() => invocation.ended.stdin.write('now'));
     let current;
-    let workMs = 3000;
-    const describeRun = () => cluster.client.workflow.getHandle('run/lambda').describe();
     while ((await describeRun()).status.name === 'RUNNING') {
-      const calls = model.requests.length;
       invocation = await invoke(env, graceAndClosingMs + workMs);
-      current ??= until(
+      current ??= waitUntil(
         'the version to be known',
         async () => !(await execa(temporal, setCurrent, { env, reject: false })).failed,
+        { everyMs: 1000 },
       );
       const { exitCode, stdout, stderr } = await invocation.ended;
-      expect(exitCode, stderr.join('\n')).toBe(0);
-      expect(Number(stdout[1])).toBeGreaterThan(0);
-      // A loaded machine may need longer to get anything done.
-      if (model.requests.length === calls) workMs *= 1.5;
+      expect(exitCode, stderr).toBe(0);
+      expect(Number(stdout.split('\n').at(-1))).toBeGreaterThan(0);
     }
-    await current;
+    await Promise.all([current, finished]);
     const [row] = await submitter.rows('lambda');
     expect(row.outcome, row.reason).toBe('pass');
     expect(model.requests.map(({ turn }) => turn)).toEqual([0, 1, 2]);
@@ -144,6 +148,6 @@ describe.skipIf(cannotRun || lacksPrograms('weed'))('short-lived workers, each w
     [{ RETRIAL_BUILD_ID: 'one' }, 3000, "Raise the function's timeout"],
   ])('the handler refuses %o with %i ms', async (env, ms, said) => {
     const { ended } = await invoke({ ...envFor('refused'), ...env }, ms);
-    expect((await ended).stderr.join('\n')).toContain(said);
+    expect((await ended).stderr).toContain(said);
   });
 });

@@ -43,7 +43,7 @@ const tooLarge: Reply = {
 };
 const statuses: Record<string, string> = { A: 'added', D: 'removed', M: 'modified', R: 'renamed' };
 
-/** Serves one repository, acme/shop, whose pull requests target main. */
+/** Serves one repository, acme/shop, under any name. Its pull requests target main. */
 export async function gitHubServer({ folder, pulls, issues }: Hosted): Promise<GitHubServer> {
   const bytes = (...args: string[]) => execFileSync('git', args, { cwd: folder, maxBuffer: 2 ** 26 });
   const git = (...args: string[]) =>
@@ -110,7 +110,7 @@ export async function gitHubServer({ folder, pulls, issues }: Hosted): Promise<G
     const url = new URL(request.url ?? '', `http://${request.headers.host}`);
     if (url.pathname === '/graphql') return graphReply(request);
     const [, resource, name = ''] =
-      /^\/repos\/acme\/shop\/(\w+)\/(.+)$/.exec(decodeURIComponent(url.pathname)) ?? [];
+      /^\/repos\/[^/]+\/[^/]+\/(\w+)\/(.+)$/.exec(decodeURIComponent(url.pathname)) ?? [];
     const number = Number.parseInt(name, 10);
     const pull = pulls[number];
     if (resource === 'pulls' && pull) {

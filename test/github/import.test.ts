@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { openServices } from '../../adapters/services.js';
@@ -23,6 +23,7 @@ const git = (...args: string[]) =>
 const numbered = (count: number, word: string) =>
   Array.from({ length: count }, (_, at) => `${word} ${at}\n`).join('');
 const fixedLine = 'return items.reduce(addPrices, 0);';
+const studied = [134540, 138211, 138244, 136013, 138269, 138158, 135970, 138000, 138191];
 let github: GitHubServer;
 let forkPoint: string;
 
@@ -83,6 +84,7 @@ beforeAll(async () => {
       13: { head: 'huge', body: 'resolves acme/shop#3' },
       14: { head: 'picture', body: 'Related to #1' },
       15: { head: 'small', body: null },
+      ...Object.fromEntries(studied.map((number) => [number, { head: 'small', body: 'Fixes #1' }])),
     },
   });
 });
@@ -221,7 +223,7 @@ describe('import github', () => {
 });
 
 describe('a case that names a pull request', () => {
-  async function load(cases: object[], home: string, select?: string) {
+  async function load(cases: object[], home: string, select?: string, suite = {}) {
     writeFileSync(join(root, 'pulls.json'), JSON.stringify(cases));
     const services = await openServices({
       ...process.env,
@@ -235,8 +237,9 @@ describe('a case that names a pull request', () => {
       cases: 'pulls.json',
       repos: { 'acme/shop': { source: repo } },
       variants: [{ id: 'floor', agent: 'noop' }],
+      ...suite,
     };
-    return { services, ...(await loadSuite({ value, folder: root }, services, { select })) };
+    return { services, ...(await loadSuite({ value, folder: root }, services, { select, runsHere: false })) };
   }
 
   test('is imported on first use only', async () => {
@@ -248,6 +251,19 @@ describe('a case that names a pull request', () => {
     const asked = github.requests.length;
     expect((await load(written, 'first')).cases).toEqual(cases);
     expect(github.requests).toHaveLength(asked);
+  });
+
+  test('the bundled study imports its nine, for three access modes of five minutes', async () => {
+    const study = parse(readFileSync('cases/retrieval-study/suite.yaml', 'utf8'));
+    const path = resolve('cases/retrieval-study', study.cases);
+    const { cases, suite } = await load([], 'study', undefined, { ...study, cases: path });
+    expect(cases.map(({ labels }) => labels.size).join(' ')).toBe('XS M L S S M M XL M');
+    const asked = github.requests.map(({ url }) => url);
+    for (const number of studied) expect(asked).toContain(`/repos/kubernetes/kubernetes/pulls/${number}`);
+    expect(suite).toMatchObject({
+      budget: { time: '5m' },
+      variants: ['rag', 'hybrid', 'local'].map((access) => ({ access })),
+    });
   });
 
   test('is not imported unless selected, and is left out aloud if it has no issue', async () => {

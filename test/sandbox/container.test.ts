@@ -3,7 +3,11 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { openSandbox, sandboxProblem } from '../../adapters/sandbox/open-sandbox.js';
 import { openServices } from '../../adapters/services.js';
-import { lacksOnPath } from '../support/programs.js';
+import { tinyCases } from '../pipeline/scene.js';
+import { lacksOnPath, lacksPrograms } from '../support/programs.js';
+import { project } from '../support/project.js';
+import { scriptedModel } from '../support/scripted-model.js';
+import { using } from '../support/using.js';
 import { sandboxContract } from './contract.js';
 import { buildImage, importImage, privatePodman } from './podman.js';
 import { folders, sh } from './scene.js';
@@ -65,6 +69,37 @@ describe.skipIf(lacksOnPath('podman', 'crun', 'busybox'))('podman', () => {
     const workspace = await open({}, { mounts: [{ source, target: '/mounted' }] });
     expect((await sh(workspace, 'cat /mounted/file')).stdout).toBe('here');
   });
+
+  it.skipIf(lacksPrograms('temporal'))(
+    "runs and grades an outside agent in its repository's image, with its gateway",
+    async () => {
+      const model = await using(scriptedModel(() => ({ text: 'right' })));
+      const agent = `#!/bin/node
+      const body = JSON.stringify({ model: 'any', messages: [{ role: 'user', content: 'What is right?' }] });
+      const headers = { authorization: 'Bearer ' + process.env.OPENAI_API_KEY, 'content-type': 'application/json' };
+      fetch(process.env.OPENAI_BASE_URL + '/chat/completions', { method: 'POST', headers, body })
+        .then((reply) => reply.json())
+        .then(({ choices }) => require('fs').writeFileSync('answer.txt', choices[0].message.content));`;
+      const suite = {
+        cases: './cases',
+        sandbox: { engine: 'podman', relayImage: image, image: 'localhost/project' },
+        repos: { '../repo': { image } },
+        models: { main: model.spec() },
+        variants: [
+          { id: 'mine', model: 'main', agent: { command: ['./agent.cjs'] } },
+          { id: 'floor', agent: 'noop' },
+        ],
+      };
+      const user = await using(
+        project({ ...tinyCases('one'), 'agent.cjs': agent, 'suite.yaml': suite }, engine.env),
+      );
+      await user.json('run', 'suite.yaml', '--id', 'contained');
+      expect((await user.rows('contained')).map(({ outcome, reason }) => `${outcome}: ${reason}`)).toEqual([
+        expect.stringMatching(/^pass/),
+        expect.stringMatching(/^fail/),
+      ]);
+    },
+  );
 
   it('refuses limits that the engine would ignore', async () => {
     await expect(open({ memory: '64m', cpus: 0.5, pids: 64 }, {})).rejects.toThrow(

@@ -19,15 +19,17 @@ export async function privatePodman(dir) {
   for (const [name, text] of Object.entries(settings)) writeFileSync(join(dir, name), text);
   const env = {
     PATH: `${dir}/bin:${process.env.PATH}`,
+    XDG_RUNTIME_DIR: dir,
     CONTAINERS_CONF: join(dir, 'containers.conf'),
     CONTAINERS_STORAGE_CONF: join(dir, 'storage.conf'),
     CONTAINERS_REGISTRIES_CONF: join(dir, 'registries.conf'),
   };
-  const leave = process.getuid() === 0 ? await confine(dir) : async () => undefined;
-  return { env, leave, podman: (...args) => execa('podman', args, { env }) };
+  const podman = (...args) => execa('podman', args, { env });
+  // Without root, Podman keeps a namespace by itself, in a process that a migration ends.
+  const leave = process.getuid() === 0 ? await confine(dir) : () => podman('system', 'migrate');
+  return { env, leave, podman };
 }
 
-/** Without root, Podman makes such a namespace by itself. */
 async function confine(dir) {
   const script = `mount -t tmpfs none /var/lib; mount -t tmpfs none /run
     mount -t cgroup2 none /sys/fs/cgroup; mount -o remount,bind,ro /sys/fs/cgroup; echo; read _`;
