@@ -21,7 +21,7 @@ const [data, python] = [resolve(args.data), resolve(args.python)];
 /** The instances that run on Python 3.9, with no image of their own. */
 const runsHere = {
   'sympy/sympy': ({ instance_id }) => args.sympy && Number(instance_id.split('-').at(-1)) >= 21379,
-  'django/django': ({ version }) => args.django && ['4.1', '4.2'].includes(version),
+  'django/django': ({ version }) => args.django && version === '4.2',
 };
 const ids = readLines(join(data, 'lite.jsonl'))
   .filter((row) => runsHere[row.repo](row) && new RegExp(args.select ?? '').test(row.instance_id))

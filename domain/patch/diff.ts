@@ -12,7 +12,8 @@ export interface FileDiff {
 
 /** Throws, saying where, when the text is not a well-formed diff. */
 export function parseDiff(text: string): FileDiff[] {
-  return parsePatch(text.replaceAll('\r\n', '\n')).flatMap((patch) => {
+  // An editor that trims a file takes the last hunk's blank lines of context with it.
+  return parsePatch(`${text.replaceAll('\r\n', '\n')}\n\n\n\n`).flatMap((patch) => {
     const oldPath = patch.isCreate ? undefined : pathOf(patch.oldFileName);
     const newPath = patch.isDelete ? undefined : pathOf(patch.newFileName);
     const path = newPath ?? oldPath;
@@ -23,8 +24,9 @@ export function parseDiff(text: string): FileDiff[] {
   });
 }
 
+/** Without its first folder, whatever that is called, as `git apply` reads it. */
 function pathOf(name: string | undefined): string | undefined {
-  return name === undefined || name === '/dev/null' ? undefined : name.replace(/^(?:[ab]\/)?(?:\.\/)?/, '');
+  return name === undefined || name === '/dev/null' ? undefined : name.replace(/^[^/]*\/(?:\.\/)?/, '');
 }
 
 /** Every path that a diff writes or removes. */

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import { describe, expect, test } from 'vitest';
 import { openServices } from '../../adapters/services.js';
+import { linesOf, parseDiff } from '../../domain/patch/diff.js';
 import { frozenPredictions } from '../../domain/patch/predictions.js';
 import { caseText, fix, folderWith, load, refusal } from '../suite/load.js';
 import { diffOf, jsonLines } from './diffs.js';
@@ -34,6 +35,26 @@ describe('a broken case found late is refused at load', () => {
       'cases/out.diff': diffOf({}, { '../out.txt': 'x\n' }),
     });
     expect(await refusal(folder)).toMatch(message);
+  });
+});
+
+describe('a diff', () => {
+  const clean = diffOf({ 'src/a.txt': 'wrong\n\n' }, { 'src/a.txt': 'right\n\n' });
+
+  test.each([
+    ['trimmed by an editor', clean.trimEnd()],
+    ['saved with CRLF', clean.replaceAll('\n', '\r\n')],
+    ['made with other prefixes', clean.replaceAll('a/src', 'i/src').replaceAll('b/src', 'w/src')],
+    ['sent as mail', `Subject: [PATCH] Fix\n\n- it\n---\n${clean}-- \n2.39.2\n`],
+  ])('%s reads as a clean one', (_, text) => {
+    const read = (diff) =>
+      parseDiff(diff).map((file) => [file.oldPath, file.path, linesOf(file, '-'), linesOf(file, '+')]);
+    expect(read(text)).toEqual([['src/a.txt', 'src/a.txt', ['wrong'], ['right']]]);
+  });
+
+  test('with no prefixes is refused, since git would drop its first folder', async () => {
+    const folder = await folderWith({ 'cases/fix.diff': clean.replace(/[ab]\/src/g, 'src') });
+    expect(await refusal(folder)).toMatch(/reference: has no a\/ and b\//);
   });
 });
 

@@ -10,7 +10,7 @@ const statusesIn = (text) => (id) =>
 const runOf = (text, exitCode = 0) => ({
   exitCode,
   results: readResults(text),
-  lastLine: 'the last line',
+  complaint: 'the last line',
   ms: 1,
 });
 const event = (Action, Test?) => JSON.stringify({ Action, Package: 'example.com/shop/cart', Test });

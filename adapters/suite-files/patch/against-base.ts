@@ -26,8 +26,8 @@ export async function checkFit({ entry, written, reference, hidden }: Draft, { r
 
 async function misfit(file: FileDiff, read: NonNullable<Base['read']>): Promise<string | undefined> {
   const removed = linesOf(file, '-');
-  const isPlainEdit = /^a\//.test(file.patch.oldFileName ?? '') && !/^Subproject /.test(removed[0] ?? '');
-  if (!file.oldPath || !isPlainEdit || !file.patch.hunks.some((hunk) => hunk.oldLines > 0)) return undefined;
+  const isSubmodule = /^Subproject /.test(removed[0] ?? '');
+  if (!file.oldPath || isSubmodule || !file.patch.hunks.some((hunk) => hunk.oldLines > 0)) return undefined;
   const text = await read(file.oldPath);
   if (text === undefined) return `it has no file ${file.oldPath}`;
   const absent = removed.find((line) => !text.includes(line.trim()));

@@ -24,9 +24,18 @@ export interface Draft {
 
 /** Undefined when it is no diff, having recorded why. */
 export function givenDiff(entry: Entry, field: FieldPath, bytes: Buffer): GivenDiff | undefined {
-  const fix = 'Make it with git diff, and save it as UTF-8.';
+  const fix = 'Make it with git diff --no-color, and save it as UTF-8.';
+  const text = new TextDecoder().decode(bytes);
+  if (/^diff --git (\S+) \1\r?$/m.test(text)) {
+    entry.problem(
+      field,
+      'has no a/ and b/ before its paths',
+      'Use git diff --src-prefix=a/ --dst-prefix=b/.',
+    );
+    return undefined;
+  }
   try {
-    const files = parseDiff(new TextDecoder().decode(bytes));
+    const files = parseDiff(text);
     const outside = files.find(({ path }) => /^\/|(?:^|\/)\.\.\//.test(path));
     if (files.length > 0 && !outside) return { field, bytes, files };
     entry.problem(

@@ -14,8 +14,8 @@ export const testRun = z.object({
   /** Null when it was ended for taking too long. */
   exitCode: z.int().nullable(),
   results: z.array(testResult),
-  /** The last line that it printed, which usually says why it could not start. */
-  lastLine: z.string(),
+  /** The last error that it printed, or else its last line, which usually says why it could not start. */
+  complaint: z.string(),
   ms: z.number(),
 });
 

@@ -99,7 +99,7 @@ function describe(problems: TestProblem[], listed: number, run: TestRun): string
   const [first] = problems;
   if (!first) return listed === 1 ? 'the listed test passes' : `all ${listed} listed tests pass`;
   if (problems.length === listed && problems.every(({ status }) => status === 'missing')) {
-    return `no listed test ran (exit ${run.exitCode}): ${run.lastLine}`;
+    return `no listed test ran (exit ${run.exitCode}): ${run.complaint}`;
   }
   const more = problems.length > 1 ? `, and ${plural(problems.length - 1, 'more test')} did not pass` : '';
   return `${first.id} (${first.list}) ${verbs[first.status]}${more}`;
@@ -141,7 +141,7 @@ export function whyUnusable(
   reference: TestRun,
   hasReference: boolean,
 ): string | undefined {
-  const exited = `it exited with ${reference.exitCode}: ${reference.lastLine}`;
+  const exited = `it exited with ${reference.exitCode}: ${reference.complaint}`;
   // On the base, the bug itself may be why the tests hang or do not build.
   if (!hasReference) return notStarted.includes(reference.exitCode ?? 0) ? exited : undefined;
   if (reference.exitCode === null) return `it did not end within ${formatMs(reference.ms)}`;

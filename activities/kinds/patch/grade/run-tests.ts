@@ -63,12 +63,21 @@ export async function runTests(
       report &&
       (await runScript(workspace, { text: printReports, args: [report], maxOutputBytes }, context.signal));
     context.signal.throwIfAborted();
-    const lastLine = oneLine(stdout.slice(-4000).trimEnd().split('\n').at(-1) ?? '', 200);
     const results = readResults(printed ? printed.stdout : stdout);
-    return { run: { exitCode: code, results, lastLine, ms }, log: stdout, cutBytes, setAside };
+    return {
+      run: { exitCode: code, results, complaint: complaintIn(stdout), ms },
+      log: stdout,
+      cutBytes,
+      setAside,
+    };
   } finally {
     await workspace.close();
   }
+}
+
+function complaintIn(log: string): string {
+  const lines = log.slice(-4000).trimEnd().split('\n');
+  return oneLine(lines.findLast((line) => /error\b.*?: /i.test(line)) ?? lines.at(-1) ?? '', 200);
 }
 
 async function reportPath(workspace: Workspace, signal: AbortSignal): Promise<string> {
