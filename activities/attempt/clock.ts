@@ -16,7 +16,9 @@ export class Clock {
   }
 
   now(): number {
-    return this.elapsedMs + (this.#holds === 0 ? performance.now() - this.#since : 0);
+    const measured = this.elapsedMs + (this.#holds === 0 ? performance.now() - this.#since : 0);
+    // A timer can fire a moment early.
+    return this.expired.aborted ? Math.max(measured, this.limitMs) : measured;
   }
 
   start(): void {

@@ -7,6 +7,8 @@ import { eventsOf } from '../../domain/trace/events.js';
 import type { AttemptContext } from '../context.js';
 
 const triesPerQuestion = 3;
+/** No budget covers a judge, so this is all that ends a call which is never answered. */
+const longestCallMs = 20 * 60_000;
 
 export interface Question<T> {
   /** A name from the suite's models. */
@@ -41,7 +43,15 @@ export function judgeFor(
       { role: 'system' as const, content: system },
       { role: 'user' as const, content: [{ type: 'text' as const, text: prompt }] },
     ];
-    const { text, tokens, usd, ms } = await withPatience(model, () => chat({ messages }, signal), {
+    const ask = () => {
+      const overdue = AbortSignal.timeout(longestCallMs);
+      return chat({ messages }, AbortSignal.any([signal, overdue])).catch((error: unknown) => {
+        throw overdue.aborted
+          ? new ProviderError(`nothing came in ${longestCallMs / 60_000} minutes`)
+          : error;
+      });
+    };
+    const { text, tokens, usd, ms } = await withPatience(model, ask, {
       signal,
       async onSetback({ reason, wait }) {
         progress(`waiting: ${reason}`);

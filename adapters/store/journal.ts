@@ -40,6 +40,8 @@ export function writeTrace(store: Store, ref: AttemptRef, trace: readonly TraceE
 export class Journal {
   /** Set while an agent works. Otherwise events carry the last time recorded. */
   clock: JournalClock | undefined;
+  /** Tools that are run from the journal, whose input it must therefore keep as it was written. */
+  verbatim: readonly string[] = [];
   #last: TraceEvent | undefined;
   #fence: Fault | undefined;
   #writes: Promise<unknown> = Promise.resolve();
@@ -77,7 +79,7 @@ export class Journal {
   async #write(event: NewEvent): Promise<TraceEvent> {
     const startsClean = event.type === 'try_started' && !event.resumed;
     const stamped = traceEvent.parse({
-      ...this.redactor.event(event),
+      ...this.redactor.event(event, this.verbatim),
       format: 1,
       seq: (this.#last?.seq ?? -1) + 1,
       try: (this.#last?.try ?? 0) + (event.type === 'try_started' ? 1 : 0),

@@ -14,11 +14,13 @@ import type {
   Steering,
 } from '../../domain/orchestration/contract.js';
 import { searchAttribute, searchAttributeNames } from '../../domain/orchestration/search-attributes.js';
+import { ConflictError } from '../../domain/problems.js';
 import { plannedAttempts, type RunRecord } from '../../domain/runs/run.js';
 import type { PendingStep } from '../../domain/runs/status.js';
 import { abortable } from './abortable.js';
 import type { Engine } from './engine.js';
 import { isKnownDead } from './identity.js';
+import { hasWorker } from './queues.js';
 import { ensureSearchAttributes } from './search-attributes.js';
 
 const started = 2;
@@ -42,9 +44,26 @@ export class RunWorkflow {
       workflowId: this.id,
       taskQueue: routing.main,
       args: [input],
+      memo: { createdAt: run.createdAt },
       staticSummary: `${run.suite.name}: ${plannedAttempts(run)} attempts`,
       typedSearchAttributes: [searchAttribute('run', run.id)],
     });
+  }
+
+  /**
+   * The task queue of this run's workflow, if it is open. Another store can hold a run with the same id:
+   * its workflow is never joined, and is ended where nothing is working on it.
+   */
+  async openQueue(run: RunRecord): Promise<string | undefined> {
+    const open = await this.describe();
+    if (!open || (open.memo?.createdAt ?? run.createdAt) === run.createdAt) return open?.taskQueue;
+    if (await hasWorker(this.engine, open.taskQueue)) {
+      throw new ConflictError(
+        `Another store's run named ${run.id} is under way on this Temporal server. Choose another id.`,
+      );
+    }
+    await this.terminate("Another store's run took its id");
+    return undefined;
   }
 
   /** Undefined unless the workflow is open. */

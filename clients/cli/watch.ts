@@ -46,11 +46,15 @@ export async function watching<T>(work: (options: WatchOptions) => Promise<T>): 
 export function settleExitCode({ runId, progress, variants }: Report): void {
   const errors = variants.reduce((sum, variant) => sum + variant.errors, 0);
   const { ending } = progress;
-  if (errors === 0 && ending?.state === 'finished') return;
+  if (errors === 0 && progress.missing === 0 && ending?.state === 'finished') return;
   process.exitCode = 1;
   if (ending && ending.state !== 'finished') {
     say(`The run was ${ending.state}. ${printable(ending.reason ?? '')}\nTo go on: retrial resume ${runId}`);
   } else if (ending) {
-    say(`${plural(errors, 'attempt')} ended in error. To try again: retrial resume ${runId}`);
+    const said = [
+      errors > 0 && `${plural(errors, 'attempt')} ended in error.`,
+      progress.missing > 0 && `${plural(progress.missing, 'attempt')} left no result.`,
+    ];
+    say(`${said.filter(Boolean).join(' ')} To try again: retrial resume ${runId}`);
   }
 }

@@ -37,7 +37,7 @@ export async function execute(
   const steering = { paused: false, concurrency: options.concurrency, maxUsd: options.maxUsd };
   await withEngine(services, async (engine) => {
     const workflow = new RunWorkflow(engine, run.id);
-    const open = (await workflow.describe())?.taskQueue;
+    const open = await workflow.openQueue(run);
     if (open && (isPrivate(open) || (await hasWorker(engine, open)))) {
       const hadErrors = (await services.runs.results(run.id)).some(({ outcome }) => outcome === 'error');
       await attend(services, engine, run, open, options, () => rejoin(workflow, steering));
@@ -68,7 +68,7 @@ export async function dispatch(
   await checkoutLocal(services, run, signal);
   await withEngine(services, async (engine) => {
     const workflow = new RunWorkflow(engine, run.id);
-    const open = (await workflow.describe())?.taskQueue;
+    const open = await workflow.openQueue(run);
     if (open && (!isPrivate(open) || (await hasWorker(engine, open)))) return rejoin(workflow, steering);
     if (open) await workflow.terminate('Handed to the workers');
     await services.runs.reopen(run.id);

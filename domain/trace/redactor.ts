@@ -37,9 +37,19 @@ export class Redactor {
     );
   }
 
-  /** Patterns spare the evidence: a patch with an address blotted out would no longer apply. */
-  event(event: NewEvent): NewEvent {
-    if (event.type !== 'finished') return mapStrings(event, (text) => this.text(text));
+  /**
+   * Patterns spare the evidence, and the input of the `verbatim` tools that make it:
+   * a patch with an address blotted out would be another patch.
+   */
+  event(event: NewEvent, verbatim: readonly string[] = []): NewEvent {
+    const clean = mapStrings(event, (text) => this.text(text));
+    const spare = <Call extends { name: string; input?: unknown }>(call: Call, original?: Call): Call =>
+      verbatim.includes(call.name) ? { ...call, input: this.secretsOnly(original?.input) } : call;
+    if (clean.type === 'tool_result') return spare(clean, event as typeof clean);
+    if (clean.type === 'model_call' && event.type === 'model_call') {
+      return { ...clean, toolCalls: clean.toolCalls.map((call, at) => spare(call, event.toolCalls[at])) };
+    }
+    if (event.type !== 'finished') return clean;
     const { answer, stop, evidence } = event;
     return {
       type: 'finished',

@@ -1,6 +1,9 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
+import { openServices } from '../../adapters/services.js';
+import { Journal } from '../../adapters/store/journal.js';
+import { Redactor } from '../../domain/trace/redactor.js';
 import { project } from '../support/project.js';
 import { scriptedModel } from '../support/scripted-model.js';
 import { using } from '../support/using.js';
@@ -86,6 +89,42 @@ describe.skipIf(cannotRun)('a run that is interrupted', () => {
     const { result } = await p.json('trace', 'r', 'a');
     expect(result).toMatchObject({ outcome: 'pass', stop: { reason: 'budget', budget: 'tokens' } });
     expect(result.agent.input + result.agent.output).toBe(150);
+  });
+
+  it('does not wait for ever on replaying a command that the time budget had stopped', async () => {
+    const model = await using(scriptedModel(() => never));
+    const p = await using(
+      project({ ...tinyCases('a'), 'suite.yaml': suiteFor(model, { budget: { time: '10s' } }) }),
+    );
+    await p.cli('run', 'suite.yaml', '--id', 'r', '--detach');
+    const ref = { runId: 'r', case: 'a', variant: 'loop', attempt: 1 };
+    const journal = await Journal.open(
+      (await openServices(p.env)).store,
+      ref,
+      new Redactor({}),
+      new AbortController().signal,
+    );
+    const call = { name: 'shell', input: { command: 'echo right > answer.txt; sleep 6000' } };
+    const tokens = { input: 1, output: 1, cacheRead: 0, cacheWrite: 0 };
+    await journal.append({ type: 'try_started', worker: 'w', resumed: false });
+    await journal.append({
+      type: 'model_call',
+      model: 'm',
+      text: '',
+      toolCalls: [{ id: '1', ...call }],
+      tokens,
+      usd: 0,
+      ms: 1,
+    });
+    journal.clock = { now: () => 10_000, off: (work) => work() };
+    await journal.append({ type: 'tool_result', callId: '1', ...call, output: '', isError: true, ms: 5000 });
+
+    await p.json('resume', 'r');
+    expect((await p.json('trace', 'r', 'a')).result).toMatchObject({
+      outcome: 'pass',
+      stop: { budget: 'time' },
+    });
+    expect(model.requests).toEqual([]);
   });
 
   it('Ctrl-C keeps a reply that arrives in time, scores nothing, and says how to resume', async () => {

@@ -1,8 +1,10 @@
 import { describe, expect, it } from 'vitest';
+import { openServices } from '../../adapters/services.js';
+import { withEngine } from '../../adapters/temporal/engine.js';
 import { project } from '../support/project.js';
 import { scriptedModel } from '../support/scripted-model.js';
 import { using } from '../support/using.js';
-import { cannotRun, fixes, processesWith, tinyCases, until } from './scene.js';
+import { cannotRun, fixes, never, processesWith, tinyCases, until } from './scene.js';
 
 const suite = { cases: './cases', variants: [{ id: 'ceiling', agent: 'reference' }] };
 
@@ -50,6 +52,31 @@ describe.skipIf(cannotRun)('the embedded engine', () => {
       stderr: expect.stringContaining('retrial worker'),
     });
     expect((await p.json('resume', 'r')).variants[0].passRate.value).toBe(1);
+  });
+
+  it("never joins the workflow of another store's run with the same id", async () => {
+    const p = await using(project({ ...tinyCases('a', 'b'), 'suite.yaml': suite }));
+    await p.cli('run', 'suite.yaml', '--id', 'r', '--detach', { env: { RETRIAL_STORE: 'other' } });
+    await p.cli('run', 'suite.yaml', '--id', 'r', '--detach');
+    await withEngine(await openServices(p.env), async ({ client }) => {
+      const { memo } = await client.workflow.getHandle('run/r').describe();
+      expect(memo.createdAt).toBe((await p.json('report', 'r')).createdAt);
+    });
+  });
+
+  it('exits with 1 when an operator has terminated an attempt', async () => {
+    const model = await using(scriptedModel(() => never));
+    const silent = { ...suite, models: { main: model.spec() }, variants: [{ id: 'v', model: 'main' }] };
+    const p = await using(project({ ...tinyCases('a'), 'suite.yaml': silent }));
+    const command = p.cli('run', 'suite.yaml', '--id', 'r');
+    await until('the call', () => model.requests.length > 0);
+    await withEngine(await openServices(p.env), ({ client }) =>
+      client.workflow.getHandle('run/r/a/v/1').terminate(),
+    );
+    expect(await command).toMatchObject({
+      exitCode: 1,
+      stderr: expect.stringContaining('1 attempt left no result'),
+    });
   });
 
   it('refuses a wrong id, a taken id and an unknown run with exit code 2', async () => {

@@ -35,6 +35,8 @@ describe.skipIf(cannotRun)('the loop agent', () => {
       turn
         ? { status: 400, error: `Bad key ${model.env.SCRIPTED_KEY}` }
         : { ...shell('env'), text: model.env.SCRIPTED_KEY },
+    writesMatch: ({ turn }) =>
+      turn ? { text: 'It says right.' } : shell('echo rightly | cut -c-5 > answer.txt; echo rightly'),
     prompted: () => ({ text: 'No.' }),
   };
 
@@ -49,10 +51,12 @@ describe.skipIf(cannotRun)('the loop agent', () => {
     };
     const budgets = { modelCalls: 2, toolCalls: 1, tokens: 200, usd: 0.3 };
     const variants = [
-      ...[...providers, 'responses', 'alwaysLimited', 'flaky', 'tooLong', 'leaky'].map((id) => ({
-        id,
-        model: id,
-      })),
+      ...[...providers, 'responses', 'alwaysLimited', 'flaky', 'tooLong', 'leaky', 'writesMatch'].map(
+        (id) => ({
+          id,
+          model: id,
+        }),
+      ),
       ...Object.entries(budgets).map(([id, most]) => ({ id, model: 'forever', budget: { [id]: most } })),
       { id: 'time', model: 'silent', budget: { time: '10s' } },
       { id: 'limited', model: 'limited', budget: { time: '10s' } },
@@ -68,7 +72,13 @@ describe.skipIf(cannotRun)('the loop agent', () => {
       'task.txt': 'Before {{task}} after $&',
       'skill.md': 'Use grep.',
     };
-    const suite = { cases: './cases', concurrency: 6, models, variants: variants.reverse() };
+    const suite = {
+      cases: './cases',
+      concurrency: 6,
+      redact: ['rightly'],
+      models,
+      variants: variants.reverse(),
+    };
     p = await project({ ...tinyCases('a'), ...texts, 'suite.yaml': suite }, model.env);
     ran = await p.cli('run', 'suite.yaml', '--id', 'r');
     expect(ran.stdout, ran.stderr).toContain('Pass rate');
@@ -147,6 +157,12 @@ describe.skipIf(cannotRun)('the loop agent', () => {
     ];
     expect(files.some((file) => file.endsWith('temporal.db'))).toBe(true);
     expect(everything.filter((text) => text.includes(model.env.SCRIPTED_KEY))).toEqual([]);
+  });
+
+  it('runs a command as it was written, though a redact pattern matches it and its output', async () => {
+    const { result, events } = await p.json('trace', 'r', 'a', 'writesMatch');
+    expect(result.outcome).toBe('pass');
+    expect(events.find(({ type }) => type === 'tool_result').output.trim()).toBe('[redacted]');
   });
 
   it('prints a trace that can be read', async () => {

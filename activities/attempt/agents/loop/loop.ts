@@ -2,10 +2,11 @@ import { type Chat, openChat } from '../../../../adapters/models/chat.js';
 import { ProviderError } from '../../../../adapters/models/provider-error.js';
 import { modelNamed } from '../../../../domain/runs/lookup.js';
 import { eventsOf, type Stop, survivingEvents, type ToolCall } from '../../../../domain/trace/events.js';
-import { callTool, describeTool, runTool } from '../../call-tool.js';
+import { callTool, describeTool } from '../../call-tool.js';
 import type { Agent, AgentContext } from '../agent.js';
 import { conversationOf, nextMove } from './conversation.js';
 import { protocolOf } from './protocol.js';
+import { restoreStage } from './restore-stage.js';
 
 /**
  * The built-in agent. It keeps no state of its own: each move follows from the journal, and ends by
@@ -15,7 +16,8 @@ export const loopAgent: Agent = {
   resumes: true,
 
   async run(context) {
-    const { suite, variant, services, journal, meter, draining } = context;
+    const { suite, variant, services, stage, journal, meter, draining } = context;
+    journal.verbatim = stage.tools.filter((tool) => tool.changesState).map(({ name }) => name);
     const chat = await meter.clock.off(async () => {
       await restoreStage(context);
       return openChat(modelNamed(suite, variant.model), services.env);
@@ -23,7 +25,7 @@ export const loopAgent: Agent = {
     let stop: Stop | undefined;
     while (!stop) {
       const move = nextMove(survivingEvents(journal.events));
-      if (move.type !== 'answer') draining.throwIfAborted();
+      if (move.type !== 'answer' && !meter.timeUp()) draining.throwIfAborted();
       if (move.type === 'ask') stop = meter.forbids('model') ?? (await ask(chat, context));
       else if (move.type === 'act') stop = meter.forbids('tool') ?? (await act(move.call, context));
       else stop = await offerAnswer(context);
@@ -32,18 +34,6 @@ export const loopAgent: Agent = {
     return { answer: protocolOf(variant).answerIn(last?.text ?? ''), stop };
   },
 };
-
-/** Brings a fresh stage to where the last try left its own, calling no model. */
-async function restoreStage({ journal, stage, signal, progress, checkDisk }: AgentContext): Promise<void> {
-  for (const { callId, name, input } of eventsOf(survivingEvents(journal.events), 'tool_result')) {
-    if (!stage.tools.some((tool) => tool.name === name && tool.changesState)) continue;
-    progress('replaying its journal');
-    await runTool(stage.tools, { id: callId, name, input }, signal);
-    signal.throwIfAborted();
-    await checkDisk();
-  }
-  progress(undefined);
-}
 
 async function ask(
   chat: Chat,
