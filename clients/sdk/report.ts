@@ -5,7 +5,8 @@ import { readRun } from './read-run.js';
 /** Reads the store alone, so it works on a run that is under way, and with no Temporal server. */
 export async function report(runId: string, options: ReportView & { env?: Env } = {}): Promise<Report> {
   const services = await openServices(options.env);
+  // Read first, so that a report which says the run has ended has all of its results.
+  const ending = await services.runs.ending((await services.runs.get(runId)).id);
   const { run, results } = await readRun(services, runId);
-  const ending = await services.runs.ending(runId);
   return buildReport(run, results, { by: options.by, where: options.where, ending });
 }

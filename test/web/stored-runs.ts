@@ -67,6 +67,8 @@ export async function storeRuns(env) {
   ];
   await storeRun(services, made, { traceOf });
 
+  await storeRun(services, madeUpRun({ new: 'FF PP FF' }, { run: { id: 'earlier' } }));
+
   const campaigns = new CampaignStore(services.store);
   await campaigns.create({
     format: 1,

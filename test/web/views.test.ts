@@ -65,6 +65,14 @@ describe.skipIf(lacksBrowser() || lacksPrograms('temporal'))('the dashboard', ()
     expect(await page.getByRole('rowheader').allInnerTexts()).toEqual(['c2']);
   });
 
+  test('compares with a baseline from another run', async () => {
+    const page = await open('runs/main/compare?candidate=new');
+    await follow(page, 'Take the baseline from another run');
+    await page.getByLabel("Baseline's run").selectOption('earlier');
+    await see(page, /main:new cannot be told apart from earlier:new/);
+    expect(await page.getByRole('rowheader').allInnerTexts()).toEqual(['c2']);
+  });
+
   test('goes from the grid to a step by keyboard alone', async () => {
     const page = await open('runs/main/grid');
     const tabTo = async (name) => {

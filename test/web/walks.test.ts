@@ -52,7 +52,7 @@ describe.skipIf(lacksBrowser() || lacksPrograms('temporal'))('in a browser', () 
     );
     await expectUsable(page);
     await follow(page, 'worse: hasty against careful');
-    await see(page, /^hasty is worse than careful: -100.0 points/);
+    await see(page, /hasty is worse than careful: -100.0 points/);
     await follow(page, 'Side by side');
     const [failed, passed] = [page.locator('.pane').first(), page.locator('.pane').last()];
     await follow(failed, /quoted from step/);
@@ -77,7 +77,7 @@ describe.skipIf(lacksBrowser() || lacksPrograms('temporal'))('in a browser', () 
   test.skipIf(lacksPrograms('bwrap'))(
     "patch: from the leaderboard to the edit, its diff, the judge's reasons and the tests",
     async () => {
-      await p.write({ 'bugs/quantity.yaml': shopCase('quantity') });
+      await p.write({ 'quantity.yaml': shopCase('quantity') });
       const edit = {
         name: 'edit_file',
         input: { path: 'src/price.js', old: 'item.cents', new: 'item.cents * 3' },
@@ -89,7 +89,7 @@ describe.skipIf(lacksBrowser() || lacksPrograms('temporal'))('in a browser', () 
           naive: (request) => act(request, [edit], 'Fixed.'),
           judge: () => ({ text: JSON.stringify({ mechanism: score, tests: score, completeness: score }) }),
         },
-        { cases: 'bugs', judge: 'judge', variants: [{ id: 'naive', model: 'naive' }] },
+        { cases: 'quantity.yaml', judge: 'judge', variants: [{ id: 'naive', model: 'naive' }] },
       );
       await follow(page, 'naive');
       await follow(page, 'Attempt 1: fail');

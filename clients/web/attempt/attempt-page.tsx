@@ -45,8 +45,8 @@ export function AttemptPage({ runId }: { runId: string }): ReactNode {
 
 function BesidePicker({ first, second }: { first: AttemptRef; second?: AttemptRef }): ReactNode {
   // A large run's report would hold up the trace, so it is asked for afterwards.
-  const isTraceLoading = useAnswer(questions.trace(first)).isLoading;
-  const report = useAnswer(isTraceLoading ? null : questions.report(first.runId)).data;
+  const hasTrace = useAnswer(questions.trace(first), { fetcher: null }).data !== undefined;
+  const report = useAnswer(hasTrace ? questions.report(first.runId) : null).data;
   const cells = report?.cases.find(({ id }) => id === first.case)?.cells ?? [];
   const options = new Map([[attemptLink(first), 'nothing']]);
   if (second)

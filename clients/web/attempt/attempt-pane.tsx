@@ -51,7 +51,7 @@ function Whole({ subject }: { subject: AttemptRef }): ReactNode {
           </Badge>
         )}
         {result?.extra && <Badge>extra, in no rate</Badge>}
-        <TemporalLink url={uiUrl} />
+        {events.length > 0 && <TemporalLink url={uiUrl} />}
       </Heading>
       {result && events.length > 0 && <Effort {...result} />}
       <Warnings title="Caveats" items={result?.caveats ?? []} />

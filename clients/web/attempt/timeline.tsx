@@ -87,13 +87,16 @@ function Row({ step, slowest, isTarget, pattern }: RowProps): ReactNode {
   const [isOpen, setOpen] = useState(isTarget);
   const row = useRef<HTMLElement>(null);
   useEffect(() => {
-    if (!isTarget) return;
-    setOpen(true);
+    if (isTarget) setOpen(true);
+  }, [isTarget]);
+  useEffect(() => {
+    if (!(isTarget && isOpen)) return;
     // Not while the reader types in the search box, which makes rows come and go.
     if (document.activeElement instanceof HTMLInputElement) return;
     row.current?.focus({ preventScroll: true });
-    row.current?.scrollIntoView({ block: 'center' });
-  }, [isTarget]);
+    const quote = row.current?.parentElement?.querySelector('.body mark');
+    (quote ?? row.current)?.scrollIntoView({ block: 'center' });
+  }, [isTarget, isOpen]);
   return (
     <li className={`step ${kind}`} aria-current={isTarget ? 'step' : undefined}>
       <details open={isOpen} onToggle={(event) => setOpen(event.currentTarget.open)}>

@@ -14,7 +14,8 @@ export interface Attempt extends ShownAttempt {
 /** An attempt with its trace, which grows while it runs. */
 export function useAttempt(ref: AttemptRef): { attempt?: Attempt; error?: Error } {
   const detail = useAnswer(questions.attempt(ref));
-  const trace = useAnswer(questions.trace(ref));
+  // In this order, a result never comes with a trace from before its end.
+  const trace = useAnswer(detail.data ? questions.trace(ref) : null);
   const [streamed, setStreamed] = useState<TraceEvent[]>([]);
   const [isOver, setOver] = useState(false);
   const fetched = trace.data?.items ?? [];

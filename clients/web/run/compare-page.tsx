@@ -14,12 +14,15 @@ import { useRun } from './run-context.js';
 export function ComparePage(): ReactNode {
   const { report, where } = useRun();
   const params = useParams();
-  const otherRun = params.get('from') ?? (report.variants.length === 1 ? report.parent?.runId : undefined);
+  const otherRun =
+    params.get('from') ??
+    (report.variants.length === 1 && !snapshot ? (report.parent ?? report).runId : undefined);
   const baselineRun = otherRun ?? report.runId;
   const isSameRun = baselineRun === report.runId;
   const earlier = useAnswer(isSameRun ? null : questions.report(baselineRun));
   const baselines = isSameRun ? report : earlier.data;
-  const runs = useAnswer(snapshot ? null : questions.runs()).data?.items.map(({ runId }) => runId) ?? [];
+  const runs =
+    useAnswer(snapshot || !otherRun ? null : questions.runs()).data?.items.map(({ runId }) => runId) ?? [];
 
   const leader = leaderOf(report.variants)?.id;
   const candidates = bestFirst(report.variants).map(({ id }) => id);
@@ -47,7 +50,7 @@ export function ComparePage(): ReactNode {
           options={offered}
           onChange={(baseline) => choose({ baseline })}
         />
-        {runs.length > 1 && (
+        {otherRun && (
           <Select
             label="Baseline's run"
             value={baselineRun}
@@ -59,6 +62,9 @@ export function ComparePage(): ReactNode {
           <button type="button" onClick={() => choose({ baseline: candidate, candidate: baseline })}>
             Swap
           </button>
+        )}
+        {!otherRun && !snapshot && (
+          <a href={params.href({ from: report.runId })}>Take the baseline from another run</a>
         )}
       </div>
       {!baselines ? (

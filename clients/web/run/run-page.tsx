@@ -38,7 +38,7 @@ export function RunPage({ runId, view }: { runId: string; view: string }): React
     error,
     isLoading,
   } = useAnswer(questions.report(runId, where), { keepPreviousData: true });
-  const { data: status, mutate } = useLiveStatus(runId);
+  const { data: status, mutate } = useLiveStatus(runId, report);
   const View = views.find(({ id }) => id === view)?.View;
   if (!View) return <Message title="There is no such page">Check the address.</Message>;
   if (!report || error instanceof Refusal) return <Awaited error={error} />;

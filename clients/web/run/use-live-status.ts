@@ -1,5 +1,6 @@
 import { useEffect, useRef } from 'react';
 import { type SWRResponse, useSWRConfig } from 'swr';
+import type { Report } from '../../../domain/report/report.js';
 import type { LiveStatus } from '../../api/schemas.js';
 import { aboutRun, questions } from '../../render/dashboard/questions.js';
 import { useAnswer } from '../data/answered.js';
@@ -10,8 +11,10 @@ import { doneIn, hasEnded } from '../runs/progress.js';
 const restMs = 1500;
 
 /** A run's status as it changes. As attempts end, the figures on the page are asked for again. */
-export function useLiveStatus(runId: string): SWRResponse<LiveStatus, Error> {
-  const answer = useAnswer(snapshot ? null : questions.status(runId));
+export function useLiveStatus(runId: string, report: Report | undefined): SWRResponse<LiveStatus, Error> {
+  // It waits for the report, which the reader came for: on a large run each takes the server a while.
+  const answer = useAnswer(snapshot || !report ? null : questions.status(runId));
+  const isFinal = Boolean(report?.progress.ending ?? report?.importedFrom);
   const status = answer.data;
   useStream(status !== undefined && !hasEnded(status), aboutRun(runId, 'events'), (name, data) => {
     if (name === 'status') answer.mutate(data as LiveStatus, { revalidate: false });
@@ -22,7 +25,7 @@ export function useLiveStatus(runId: string): SWRResponse<LiveStatus, Error> {
   const refresh = useRef({ seen: progress, isQueued: false, last: Promise.resolve<unknown>(undefined) });
   useEffect(() => {
     const state = refresh.current;
-    const hasMoved = state.seen !== undefined && state.seen !== progress;
+    const hasMoved = state.seen !== progress && !(state.seen === undefined && isFinal);
     state.seen = progress;
     if (!hasMoved || state.isQueued) return;
     // One at a time with a rest between, so a large run's report is never asked for faster than it is made.
@@ -36,6 +39,6 @@ export function useLiveStatus(runId: string): SWRResponse<LiveStatus, Error> {
       );
       await new Promise((resolve) => setTimeout(resolve, restMs));
     });
-  }, [progress, runId, mutate]);
+  }, [progress, isFinal, runId, mutate]);
   return answer;
 }

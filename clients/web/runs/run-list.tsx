@@ -51,7 +51,7 @@ const fields: Field<LiveStatus>[] = [
 
 export function RunList(): ReactNode {
   return (
-    <Answered question={questions.runs(useParams().get('cursor'))} everyMs={2000}>
+    <Answered question={questions.runs(useParams().get('cursor'))} everyMs={3000}>
       {({ items, total, next }) =>
         total === 0 ? (
           <NoRuns />
