@@ -48,7 +48,7 @@ async function argvFor(file: string, { services }: Site): Promise<string[]> {
 
 export async function journalOutput({ journal }: AttemptContext, source: string, exit: Exit): Promise<void> {
   const { stdout, stderr, code, cutBytes } = exit;
-  const text = [stdout.replace(/\n$/, ''), stderr.replace(/\n$/, '')].filter(Boolean).join('\n');
+  const text = stdout + (stderr && /[^\n]$/.test(stdout) ? '\n' : '') + stderr;
   await journal.append({ type: 'output', source, text, exitCode: code, cutBytes: cutBytes || undefined });
 }
 

@@ -76,7 +76,7 @@ export async function openSite(task: OpsCase, context: AttemptContext, defer: De
   }
   await writeFile(paths.audit, '');
   await copyFile(new URL('hasty-kubectl.sh', import.meta.url), join(paths.hasty, 'bin', 'kubectl'));
-  await installClis(task, paths, blobs);
+  await installClis(task, paths, services);
   const programs: string[] = [];
   for (const name of task.usesJq ? (['kubectl', 'jq'] as const) : (['kubectl'] as const)) {
     const program = await requireProgram(name, env);
