@@ -8,28 +8,37 @@ const faultsBeforeStop = 10;
 
 /** Leaves an outcome in the store for each thread. Gives the reason if it stopped short. */
 export async function mine(input: MineInput): Promise<string | undefined> {
-  const { job, routing, from = 0 } = input;
+  const { job, routing, maxUsd, from = 0 } = input;
   const end = Math.min(from + threadsPerExecution, input.threads);
   let next = from;
+  let spentUsd = input.spentUsd ?? 0;
   let faultsInARow = 0;
   let stopped: string | undefined;
 
-  async function mineOne(at: number): Promise<void> {
+  /** Gives the dollars that it cost. */
+  async function mineOne(at: number): Promise<number> {
     try {
-      await step(routing, { summary: `Mine thread ${at + 1}` }, (the) => the.mineThread(job, at));
+      const usd = await step(routing, { summary: `Mine thread ${at + 1}` }, (the) => the.mineThread(job, at));
       faultsInARow = 0;
+      return usd;
     } catch (error) {
       if (isCancellation(error)) throw error;
       const { kind, message } = faultOf(error);
       if (kind === 'credentials' || ++faultsInARow >= faultsBeforeStop) stopped ??= message;
-      await step(routing, { summary: 'Record the error' }, (the) => the.recordMiningError(job, at, message));
+      return step(routing, { summary: 'Record the error' }, (the) => the.recordMiningError(job, at, message));
     }
   }
 
   const lane = async () => {
-    while (next < end && stopped === undefined) await mineOne(next++);
+    while (next < end && stopped === undefined) {
+      const usd = await mineOne(next++);
+      spentUsd += usd;
+      if (maxUsd !== undefined && spentUsd >= maxUsd && next < input.threads)
+        stopped ??= `It has spent $${spentUsd.toFixed(2)}, and its cap is $${maxUsd}`;
+    }
   };
   await Promise.all(Array.from({ length: input.concurrency }, lane));
-  if (stopped === undefined && end < input.threads) await continueAsNew<typeof mine>({ ...input, from: end });
+  if (stopped === undefined && end < input.threads)
+    await continueAsNew<typeof mine>({ ...input, from: end, spentUsd });
   return stopped;
 }

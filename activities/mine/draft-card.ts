@@ -14,7 +14,6 @@ import { openStage } from '../kinds/triage/stage.js';
 
 const mostCorrections = 2;
 
-/** Its budget is its own, since the suite's is there to test the triage agent. */
 export function minerOf(model: string): Variant {
   return {
     id: 'miner',

@@ -1,7 +1,7 @@
 /** Loaded on first use, so that a run does not pay for them. */
 import type { ActivityContext } from '../context.js';
 
-export async function mineThread(context: ActivityContext, job: string, at: number): Promise<void> {
+export async function mineThread(context: ActivityContext, job: string, at: number): Promise<number> {
   return (await import('./mine-thread.js')).mineThread(context, job, at);
 }
 
@@ -10,6 +10,6 @@ export async function recordMiningError(
   job: string,
   at: number,
   message: string,
-): Promise<void> {
+): Promise<number> {
   return (await import('./mine-thread.js')).recordMiningError(context, job, at, message);
 }

@@ -6,7 +6,6 @@ import { Fault } from '../../domain/orchestration/faults.js';
 import { modelNamed } from '../../domain/runs/lookup.js';
 import { Redactor } from '../../domain/trace/redactor.js';
 import { totalsOf } from '../../domain/trace/totals.js';
-import { noUsage } from '../../domain/trace/usage.js';
 import type { TriageCase } from '../../domain/triage/case.js';
 import { cardFrom } from '../../domain/triage/mining/draft.js';
 import { type MiningJob, type MiningOutcome, miningJob } from '../../domain/triage/mining/job.js';
@@ -22,9 +21,28 @@ const jobs = new LRUCache<string, MiningJob, ActivityContext>({
 });
 
 /** The model's draft is paid for once. Its evidence is checked against the sources every time. */
-export async function mineThread(base: ActivityContext, hash: string, at: number): Promise<void> {
+export function mineThread(base: ActivityContext, hash: string, at: number): Promise<number> {
+  return settle(base, hash, at, resultOf);
+}
+
+export function recordMiningError(
+  base: ActivityContext,
+  hash: string,
+  at: number,
+  detail: string,
+): Promise<number> {
+  return settle(base, hash, at, async ({ id }) => ({ thread: id, reason: 'error', detail }));
+}
+
+/** Stores what became of a thread, and gives the dollars that this job has spent on it. */
+async function settle(
+  base: ActivityContext,
+  hash: string,
+  at: number,
+  work: typeof resultOf,
+): Promise<number> {
   const { services } = base;
-  const { id, suite, model, threads, cards } = await jobs.forceFetch(hash, { context: base });
+  const { id, createdAt, suite, model, threads, cards } = await jobs.forceFetch(hash, { context: base });
   const redactor = new Redactor(services.env, suite);
   base.redactWith(redactor);
   const found = (await pastThreads({ services, suite })).find((past) => past.id === threads[at]);
@@ -35,19 +53,9 @@ export async function mineThread(base: ActivityContext, hash: string, at: number
   const variant = minerOf(model);
   const ref = { runId: id, case: sha256(JSON.stringify(thread)), variant: variant.id, attempt: 1 };
   const journal = await Journal.open(await miningJournals(services), ref, redactor, base.signal);
-  const result = await resultOf(thread, cards, { ...base, suite, ref, variant, journal });
+  const result = await work(thread, cards, { ...base, suite, ref, variant, journal });
   await putOutcome(services.store, hash, at, { format: 1, result, usage: totalsOf(journal.events).agent });
-}
-
-export async function recordMiningError(
-  base: ActivityContext,
-  hash: string,
-  at: number,
-  detail: string,
-): Promise<void> {
-  const { threads } = await jobs.forceFetch(hash, { context: base });
-  const result = { thread: threads[at] ?? '', reason: 'error' as const, detail };
-  await putOutcome(base.services.store, hash, at, { format: 1, result, usage: noUsage });
+  return totalsOf(journal.events.filter((event) => event.at >= createdAt)).agent.usd ?? 0;
 }
 
 async function resultOf(

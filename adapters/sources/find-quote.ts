@@ -17,18 +17,22 @@ import {
 /** How many of a search's hits are opened to look for the whole quote. */
 const mostOpened = 5;
 
-/** Where the quote is in the source that the citation names, as `logs` or `database: orders`. */
+/**
+ * Where the quote is in the source that the citation names, as `logs` or `database: orders`.
+ * Where it names no table, the `expected` ones are tried first, since a look-alike may hold the same words.
+ */
 export async function findQuote(
   sources: Sources,
   citation: Citation,
   asking: Asking,
+  expected: (table: string) => boolean = () => false,
 ): Promise<Origin | undefined> {
   const source = namedSource(citation.source);
   const place = citation.source.replace(/^\W*[a-z]+[\s:/#]*/i, '').trim();
   const { quote } = citation;
   const { database, logs, issues, code } = sources;
   if (source === 'database' && database) {
-    const tables = await tablesHolding(database, quote, place, asking);
+    const tables = await tablesHolding(database, { quote, place, expected }, asking);
     return tables && { source, tables };
   }
   const finding =
@@ -85,13 +89,13 @@ async function isInCode(code: Code, quote: string, place: string, asking: Asking
  */
 async function tablesHolding(
   database: Database,
-  quote: string,
-  place: string,
+  { quote, place, expected }: { quote: string; place: string; expected(table: string): boolean },
   asking: Asking,
 ): Promise<string[] | undefined> {
   const words = quote.toLowerCase().match(/[a-z0-9]+/g);
   if (!words) return undefined;
   const all = (await database.tables(asking)).map(({ name }) => name);
+  all.sort((a, b) => Number(expected(b)) - Number(expected(a)));
   const named = all.filter((name) => [name, `public.${name}`].includes(place));
   const holdsWords = `regexp_split_to_array(lower(r.*::text || ' ' || to_jsonb(r.*)::text), '[^a-z0-9]+') @> '{"${words.join('","')}"}'`;
   for (const table of named.length > 0 ? named : all) {

@@ -15,6 +15,7 @@ import { githubCode, githubIssues } from './http/github.js';
 import { gitlabCode, gitlabIssues } from './http/gitlab.js';
 import { loki } from './http/loki.js';
 import type { Sources } from './source.js';
+import { withoutCards } from './without-cards.js';
 
 /** A process shares one of each source among all its attempts and runs. Idle, they hold nothing open. */
 const opened = new LRUCache<string, Promise<unknown>>({ max: 64 });
@@ -67,8 +68,8 @@ const openers: Openers = {
     return issueFile(await blobs.json(hash, issueList), setting.limit);
   },
   async code(setting, hash, { env, blobs }) {
-    if (setting.type === 'github') return githubCode(setting, env);
-    if (setting.type === 'gitlab') return gitlabCode(setting, env);
-    return codeFiles(await blobs.folder(hash), setting);
+    if (setting.type === 'github') return withoutCards(githubCode(setting, env));
+    if (setting.type === 'gitlab') return withoutCards(gitlabCode(setting, env));
+    return withoutCards(codeFiles(await blobs.folder(hash), setting));
   },
 };

@@ -13,9 +13,10 @@ import { addUsage, noUsage, type Usage } from '../../domain/trace/usage.js';
 import type { WrittenCard } from '../../domain/triage/case.js';
 import { withoutDuplicates } from '../../domain/triage/mining/duplicates.js';
 import type { MiningJob, Rejection } from '../../domain/triage/mining/job.js';
-import { resolves } from '../../domain/triage/threads.js';
+import { isRetold, resolves } from '../../domain/triage/threads.js';
 import { hasClusterWorkers } from './execute.js';
 import { type MiningWatch, workOnMining } from './mining-workflow.js';
+import { checkPriced, checkSteering } from './steer.js';
 
 export interface MineOptions extends MiningWatch {
   /** PROVIDER/NAME, or a name from the suite's models. It should not be the one under test. */
@@ -26,6 +27,8 @@ export interface MineOptions extends MiningWatch {
   limit?: number;
   /** The same id goes on from the model's earlier work. By default it follows from the model and the sources. */
   id?: string;
+  /** No thread is begun once this call has spent so much. The suite's `maxUsd` by default. */
+  maxUsd?: number;
   env?: Env;
 }
 
@@ -46,10 +49,14 @@ export async function mine(source: SuiteSource, options: MineOptions): Promise<M
     throw new InputError('--out: cards are written as YAML, so name a .yaml file');
   const idFault = options.id !== undefined && handle.safeParse(options.id).error?.issues[0];
   if (idFault) throw new InputError(`--id: ${idFault.message}`);
+  const { maxUsd } = checkSteering({ maxUsd: options.maxUsd });
   const services = await openServices(options.env);
   const runsHere = !(await hasClusterWorkers(services));
   const input = await loadForMining(source, services, { model: options.model, out, runsHere });
-  const { suite, model, cards: existing } = input;
+  const { model, cards: existing } = input;
+  // The suite's budget is there to test the triage agent.
+  const suite = { ...input.suite, budget: {}, maxUsd: maxUsd ?? input.suite.maxUsd };
+  await checkPriced(suite);
   if (runsHere) {
     const { reachSources } = await import('../../activities/kinds/triage/reach-sources.js');
     await reachSources(undefined, localContext(services, suite, options.signal));
@@ -98,6 +105,8 @@ function choose({ threads, cards }: MiningInput): { wanted: string[]; passedOver
     if (card) reject('duplicate', `It already has a card, ${card.id}`);
     else if (past.messages.length === 1) reject('unconfirmed', 'Nobody replied');
     else if (!past.messages[0].text.trim()) reject('no_card', 'Its first message has no text');
+    else if (isRetold(past))
+      reject('no_card', 'Its first message was edited after a reply, and may give the answer away');
     else wanted.push(past.id);
   }
   return { wanted, passedOver };

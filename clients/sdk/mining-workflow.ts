@@ -20,7 +20,7 @@ export function workOnMining(
 ): Promise<string | undefined> {
   const routing = runsHere ? privateRouting(services.env, `mine/${id}`) : sharedRouting(services.env);
   const concurrency = Math.min(suite.concurrency, suite.models[model]?.concurrency ?? suite.concurrency);
-  const input: MineInput = { job: hash, threads: threads.length, concurrency, routing };
+  const input: MineInput = { job: hash, threads: threads.length, concurrency, routing, maxUsd: suite.maxUsd };
   const tell = async () =>
     onProgress?.((await services.store.list(keys.miningOutcomes(hash))).length, threads.length);
 

@@ -1,4 +1,6 @@
 import { z } from 'zod';
+import { embeddedJson, jsonOf } from './embedded-json.js';
+import { quotationsIn, verdictInProse } from './prose.js';
 import { nameAmong, type Verdict, verdict, writtenVerdict } from './verdict.js';
 
 const citation = z.object({ source: z.string(), quote: z.string() });
@@ -18,6 +20,8 @@ export interface Answer {
   wellFormed: boolean;
   summary: string;
   citations: Citation[];
+  /** What an ill-formed answer with no citations quotes. It may be quoting the report, so only the real ones count. */
+  quotations: Citation[];
 }
 
 export function writeAnswer(verdict: Verdict, summary: string, evidence: Citation[]): string {
@@ -28,20 +32,17 @@ export function readAnswer(text: string): Answer {
   const whole = requiredShape.safeParse(jsonOf(unfenced(text.trim())));
   if (whole.success) {
     const { verdict, summary, evidence } = whole.data;
-    return { verdict, wellFormed: true, summary, citations: withQuotes(evidence) };
+    return { verdict, wellFormed: true, summary, citations: withQuotes(evidence), quotations: [] };
   }
-  const embedded = salvageable.safeParse(embeddedJson(text)).data;
+  const embedded = salvageable.safeParse(embeddedJson(text, 'verdict')).data;
+  const citations = withQuotes(embedded?.evidence ?? []);
   return {
     verdict: embedded ? nameAmong(verdict.options, embedded.verdict) : verdictInProse(text),
     wellFormed: false,
     summary: embedded?.summary ?? text.trim(),
-    citations: withQuotes(embedded?.evidence ?? []),
+    citations,
+    quotations: citations.length > 0 ? [] : quotationsIn(text).map((quote) => ({ source: '', quote })),
   };
-}
-
-/** The object that some text holds between its outermost braces, if they hold one. */
-export function embeddedJson(text: string): unknown {
-  return jsonOf(text.slice(text.indexOf('{'), text.lastIndexOf('}') + 1));
 }
 
 const looseCitation = z
@@ -52,7 +53,7 @@ const looseCitation = z
   .catch({ source: '', quote: '' });
 
 const salvageable = z.object({
-  verdict: z.string(),
+  verdict: z.string().catch(''),
   summary: z.string().catch(''),
   evidence: z.array(looseCitation).catch([]),
 });
@@ -62,25 +63,5 @@ function withQuotes(citations: Citation[]): Citation[] {
 }
 
 function unfenced(text: string): string {
-  return /^```(?:json)?(.*)```$/is.exec(text)?.[1] ?? text;
-}
-
-function jsonOf(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
-const anyVerdict = '(user[ _-]{0,3}error|code[ _-]{0,3}bug|unknown)(?![a-z])';
-const declared = new RegExp(`verdict\\W{0,8}(?:is\\W{1,4})?${anyVerdict}(?! ?(?:\\||/|or ))`, 'gi');
-const mentioned = new RegExp(`(?<!(?:\\bnot|\\bno|n't|\\bthan) (?:an? )?\\W?)(?<![a-z])${anyVerdict}`, 'gi');
-
-/** The last verdict that the text declares; failing that, the only one that it mentions and does not deny. */
-function verdictInProse(text: string): Verdict | undefined {
-  const found = (pattern: RegExp) =>
-    [...text.matchAll(pattern)].map(([, name = '']) => nameAmong(verdict.options, name));
-  const mentions = new Set(found(mentioned));
-  return found(declared).at(-1) ?? (mentions.size === 1 ? [...mentions][0] : undefined);
+  return /^(```+|~~~+) ?\w*(.*)\1$/s.exec(text)?.[2] ?? text;
 }

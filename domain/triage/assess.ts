@@ -36,7 +36,10 @@ export async function assess(
       text: answer.citations[citation]?.quote ?? '',
     })),
   ];
-  const citations = checkCitations(answer.citations, observations, sources);
+  const citations = [
+    ...checkCitations(answer.citations, observations, sources),
+    ...checkCitations(answer.quotations, observations, sources).filter(({ found }) => found.length > 0),
+  ];
   const check = new EvidenceCheck(card, citations, observations, judge);
   const decision = await firstRule({
     expected: card.verdict,

@@ -34,6 +34,11 @@ export function triageCaveats(cards: TriageCase[], suite: Suite): string[] {
       (those) =>
         `No past thread is retrieved for ${those} with no reported_at, since any thread could be later.`,
     ),
+    ...some(
+      ({ reportedAt }) => Boolean(suite.sources?.logs ?? suite.sources?.issues) && reportedAt === undefined,
+      (those) =>
+        `On ${those} with no reported_at, the agent sees later logs and tickets, which may give the answer away.`,
+    ),
     ...lone.map(
       ({ id }) => `${id} does not measure past threads: no variant differs from it in precedents alone.`,
     ),

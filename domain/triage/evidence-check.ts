@@ -51,8 +51,9 @@ export class EvidenceCheck {
     return this.#all('cited');
   }
 
-  isReached(): Promise<boolean> {
-    return this.#all('reached');
+  /** Even where a card requires no evidence, an agent that looked at nothing has not reached it. */
+  async isReached(): Promise<boolean> {
+    return this.observations.length > 0 && this.#all('reached');
   }
 
   async citesOtherTables(): Promise<boolean> {

@@ -5,23 +5,34 @@ import type { Thread } from './threads.js';
 
 const stamp = z.string().regex(/^\d{1,11}\.\d+$/, 'expected a Slack time stamp, such as "1700000000.000100"');
 
-export const slackUser = z.object({
-  id: z.string(),
-  name: z.string().optional(),
-  real_name: z.string().optional(),
+const words = z.string().nullish();
+
+export const slackUser = z.object({ id: z.string(), name: words, real_name: words });
+
+/** A block, or one of its fields. Blocks with no words of this shape, such as images, say nothing. */
+const worded = z.object({ text: z.string() });
+const block = z.object({ text: worded.optional(), fields: z.array(worded).optional() }).catch({});
+
+const attachment = z.object({
+  title: words,
+  text: words,
+  fallback: words,
+  fields: z.array(z.object({ title: words, value: z.coerce.string() })).nullish(),
 });
 
 export const slackMessage = z.object({
   ts: stamp,
-  thread_ts: stamp.optional(),
-  subtype: z.string().optional(),
-  user: z.string().optional(),
-  username: z.string().optional(),
-  text: z.string().default(''),
+  thread_ts: stamp.nullish(),
+  edited: z.object({ ts: stamp }).nullish(),
+  subtype: words,
+  user: words,
+  username: words,
+  /** Guests from other workspaces are named here, and not in users.json. */
+  user_profile: z.object({ real_name: words }).nullish(),
+  text: words,
   /** Where bots and forms put their words. */
-  attachments: z
-    .array(z.object({ text: z.string().optional(), fallback: z.string().optional() }))
-    .default([]),
+  blocks: z.array(block).nullish(),
+  attachments: z.array(attachment).nullish(),
 });
 
 export type SlackMessage = z.infer<typeof slackMessage>;
@@ -35,18 +46,40 @@ export function slackThreads(
   messages: SlackMessage[],
   names: Map<string, string>,
 ): Thread[] {
-  const spoken = messages.filter(({ subtype = '' }) => !notSpeech.has(subtype));
+  const spoken = messages.filter(({ subtype }) => !notSpeech.has(subtype ?? ''));
   const once = [...new Map(spoken.map((message) => [message.ts, message])).values()];
-  const said = ({ ts, user = '', username, text, attachments }: SlackMessage) => ({
-    author: names.get(user) ?? username ?? (user || 'someone'),
-    at: new Date(Number(ts) * 1000).toISOString(),
-    text: plainText([text, ...attachments.map((each) => each.text ?? each.fallback ?? '')].join('\n'), names),
+  const said = (message: SlackMessage) => ({
+    author:
+      names.get(message.user ?? '') ||
+      message.user_profile?.real_name ||
+      message.username ||
+      message.user ||
+      'someone',
+    at: timeOf(message),
+    text: plainText(wordsOf(message), names),
+    ...(message.edited && { editedAt: timeOf(message.edited) }),
   });
   return [...groupBy(once, ({ ts, thread_ts }) => thread_ts ?? ts)].flatMap(([root, group]) => {
     const [first, ...replies] = group.sort((a, b) => Number(a.ts) - Number(b.ts));
     if (first?.ts !== root || replies.length === 0) return [];
     return { id: `${channel}/${root}`, messages: [said(first), ...replies.map(said)] };
   });
+}
+
+const timeOf = ({ ts }: { ts: string }) => new Date(Number(ts) * 1000).toISOString();
+
+function wordsOf({ text, blocks, attachments }: SlackMessage): string {
+  const inBlocks = (blocks ?? []).flatMap((each) =>
+    [each.text, ...(each.fields ?? [])].map((part) => part?.text),
+  );
+  const attached = (attachments ?? []).flatMap(({ title, text, fields, fallback }) => {
+    const parts = [title, text, ...(fields ?? []).map((field) => `${field.title ?? ''}: ${field.value}`)];
+    return parts.some(Boolean) ? parts : fallback;
+  });
+  // Beside blocks, `text` may repeat them.
+  return [text, ...inBlocks.filter((part) => part && !text?.includes(part)), ...attached]
+    .filter(Boolean)
+    .join('\n');
 }
 
 /** Slack writes mentions and links in angle brackets, and escapes three characters. */

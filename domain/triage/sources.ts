@@ -75,12 +75,24 @@ const files = (results: number) => z.strictObject({ type: z.literal('files'), pa
 const ref = z.coerce.string<string | number>().trim().optional().describe('A branch, tag or commit');
 const git = z.strictObject({ type: z.literal('git'), path, ref, ...bounds(30) });
 
+/** Without this, only the attempts that search would end in error, and the rate would be that of the rest. */
+const withToken = <Host extends z.ZodType<{ tokenEnv?: string }>>(host: Host, what: string) =>
+  host.refine(({ tokenEnv }) => tokenEnv, {
+    path: ['tokenEnv'],
+    error: `${what} only with a token, even in a public repository: name its variable in tokenEnv`,
+  });
+
 export const sources = z
   .strictObject({
     database: z.discriminatedUnion('type', [postgres, pglite]),
     logs: z.discriminatedUnion('type', [files(50), loki]),
-    issues: z.discriminatedUnion('type', [files(20), github, gitlab]),
-    code: z.discriminatedUnion('type', [files(30), git, github.extend({ ref }), gitlab.extend({ ref })]),
+    issues: z.discriminatedUnion('type', [files(20), github, withToken(gitlab, 'GitLab shows comments')]),
+    code: z.discriminatedUnion('type', [
+      files(30),
+      git,
+      withToken(github.extend({ ref }), 'GitHub searches code'),
+      withToken(gitlab.extend({ ref }), 'GitLab searches code'),
+    ]),
   })
   .partial();
 

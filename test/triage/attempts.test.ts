@@ -51,6 +51,29 @@ describe('attempts by default', () => {
   });
 });
 
+describe.skipIf(lacksPrograms('bwrap'))('a command agent, with no sources and no judge', () => {
+  it('is graded by the first four rules', async () => {
+    const said = ['error: unknown option', 'user_error', answer('user_error'), answer('user_error', row)];
+    const p = await open(
+      project({
+        'card.yaml': card('a', { reported_at: undefined, expected_evidence: ['the order is blocked'] }),
+        'suite.yaml': {
+          cases: 'card.yaml',
+          attempts: 1,
+          variants: said.map((text, at) => ({ id: `v${at}`, agent: { command: ['echo', text] } })),
+        },
+      }),
+    );
+    await p.json('run', 'suite.yaml', '--id', 'r');
+    expect((await p.rows('r')).map(({ findings }) => [findings.rule, findings.failure])).toEqual([
+      [1, 'no_ground'],
+      [2, 'format'],
+      [3, 'no_ground'],
+      [4, 'over_claim'],
+    ]);
+  });
+});
+
 describe.skipIf(lacksPrograms('postgres', 'initdb', 'bwrap'))('variants, on a real PostgreSQL', () => {
   let p;
   let rows;
@@ -81,7 +104,7 @@ describe.skipIf(lacksPrograms('postgres', 'initdb', 'bwrap'))('variants, on a re
         { id: 'bold', model: 'main', triage: { giveUp: false } },
         { id: 'uncited', model: 'main', triage: { citations: false } },
         { id: 'unhinted', model: 'main', triage: { tableHints: false } },
-        ...['honest', 'aside', 'liar'].map((id) => ({ id, agent: { command: [`./${id}.sh`] } })),
+        ...['honest', 'terse', 'aside', 'liar'].map((id) => ({ id, agent: { command: [`./${id}.sh`] } })),
       ],
     };
     const evidence = [{ text: 'not approved', table: 'orders', contains: 'awaiting_approval' }];
@@ -92,6 +115,8 @@ describe.skipIf(lacksPrograms('postgres', 'initdb', 'bwrap'))('variants, on a re
       ],
       'suite.yaml': suite,
       'honest.sh': outsider('database: orders', '7, awaiting_approval'),
+      // The look-alike order_drafts holds the same words, and comes first by name.
+      'terse.sh': outsider('database', '7, awaiting_approval'),
       'aside.sh': outsider('logs', refusal),
       'liar.sh': outsider('database', '8, awaiting_approval'),
     };
@@ -122,6 +147,7 @@ describe.skipIf(lacksPrograms('postgres', 'initdb', 'bwrap'))('variants, on a re
 
   it("have an outside agent's citations checked in the source that they name", () => {
     expect(rows.slice(4).map(({ findings }) => [findings.rule, findings.citations[0].real])).toEqual([
+      [5, true],
       [5, true],
       [6, true],
       [4, false],

@@ -121,7 +121,25 @@ describe.each([
     return { waits, ask: () => call('search_issues', { query: 'stuck' }) };
   });
 
-  if (type !== 'github') return;
+  it('finds code by words in any order', async () => {
+    expect((await code().call('search_code', { query: 'fee const' })).output).toContain('const fee = 10;');
+  });
+
+  it('is refused without the token that a search of code needs', () => {
+    expect(() => settingOf('code', written({ tokenEnv: undefined }))).toThrow(/only with a token/);
+  });
+
+  if (type !== 'github') {
+    it('leaves out code that lacks one of the words', async () => {
+      expect((await code().call('search_code', { query: 'const tax' })).output).toBe('Nothing found.');
+    });
+    return;
+  }
+
+  it('does not take a search that timed out for one that found nothing', async () => {
+    host.setbacks.push({ body: { total_count: 0, incomplete_results: true, items: [] } });
+    await expect(tracker().call('search_issues', { query: 'stuck' })).rejects.toThrow(/is down.*timed out/);
+  });
 
   it("takes the agent's qualifiers for text, and hands a search that is too long back to it", async () => {
     expect((await tracker().call('search_issues', { query: 'a" repo:other/secret' })).output).toBe(
@@ -173,6 +191,12 @@ describe('loki', () => {
   it("takes the agent's words for text, not for LogQL or a pattern", async () => {
     expect(await numbers({ query: 'a.b" n=3' })).toEqual(['n=3']);
     expect(await numbers({ query: 'n=.' })).toBeNull();
+  });
+
+  it("never blames the agent for one of Loki's own limits", async () => {
+    await expect(logs({ limit: 200 }).ping(tools().asking)).rejects.toMatchObject({ kind: 'permanent' });
+    host.setbacks.push({ status: 400, body: 'the query would read too many bytes' });
+    await expect(numbers({ query: 'error' })).rejects.toMatchObject({ kind: 'infrastructure' });
   });
 
   it('blames the suite for a selector that Loki refuses', async () => {

@@ -7,6 +7,7 @@ import { nearestThreads, pastThreads } from '../../activities/kinds/triage/prece
 import { openServices } from '../../adapters/services.js';
 import { openSources } from '../../adapters/sources/open-sources.js';
 import { loadSuite } from '../../adapters/suite-files/load-suite.js';
+import { isRetold } from '../../domain/triage/threads.js';
 import { project } from '../support/project.js';
 import { toolsOver } from './support/asking.js';
 import { jsonl, thread } from './support/world.js';
@@ -58,6 +59,14 @@ notes: >
     ]);
     expect(suite).toMatchObject({ attempts: 3, extraAttempts: 2 });
     expect(caveats).toEqual([expect.stringContaining('names no judge')]);
+  });
+
+  it('with no date are warned of, where the logs could tell how they ended', async () => {
+    const { caveats } = await load(
+      { 'app.log': 'x' },
+      { sources: { logs: { type: 'files', path: 'app.log' } } },
+    );
+    expect(caveats).toEqual([expect.stringContaining('sees later logs and tickets')]);
   });
 
   it('load many to a file, as Windows saves them', async () => {
@@ -136,6 +145,7 @@ describe('sources that are files', () => {
       const files = {
         'src/app.js': '// stuck here\n',
         '.env': 'stuck',
+        'other/suite-cards.yml': simple,
         'threads.jsonl': jsonl([thread('t', '2025-01-01', 'stuck', 'why')]),
       };
       const settings = { sources: { code: { type, path: '.' } }, threads: { path: 'threads.jsonl' } };
@@ -147,7 +157,8 @@ describe('sources that are files', () => {
       });
       const { call } = await tools();
       expect((await call('search_code', { query: 'stuck' })).output).toBe('src/app.js:1: // stuck here');
-      expect((await call('read_file', { path: 'src/../cards.yaml' })).output).toBe('Nothing found.');
+      for (const path of ['src/../cards.yaml', 'other/suite-cards.yml'])
+        expect((await call('read_file', { path })).output).toBe('Nothing found.');
     },
   );
 
@@ -220,6 +231,55 @@ describe('past threads', () => {
     const loaded = await load(slack, { threads: { path: 'slack' } });
     expect(await nearestThreads(loaded.cards[0], loaded)).toEqual([]);
     expect(loaded.caveats).toEqual([expect.stringContaining('No past thread is retrieved for 1 card (a)')]);
+  });
+
+  it("keep the words of Slack's forms and apps, and the names of guests", async () => {
+    const blocks = [
+      { type: 'section', text: { type: 'mrkdwn', text: 'Order stuck' }, fields: [{ text: 'Order: 7' }] },
+      { type: 'markdown', text: 'of another shape' },
+    ];
+    const attachments = [{ fallback: '[no preview]', fields: [{ title: 'Attempts', value: 3 }] }];
+    const day = [
+      said(1, 1, null, { user: null, username: 'form', blocks, attachments }),
+      said(2, 1, 'Mine', { user: 'W9', user_profile: { real_name: 'Guest' } }),
+    ];
+    const [{ messages }] = await pastThreads(
+      await load({ 'slack/bugs/2025-03-01.json': day }, { threads: { path: 'slack' } }),
+    );
+    expect(messages.map(({ author, text }) => [author, text])).toEqual([
+      ['form', 'Order stuck\nOrder: 7\nAttempts: 3'],
+      ['Guest', 'Mine'],
+    ]);
+  });
+
+  it('are not retrieved if edited after the report, nor mined if their report was', async () => {
+    const day = [said(1, 1, 'Stuck [solved: see above]', { edited: { ts: stamp(9) } }), said(2, 1, 'Hm')];
+    const loaded = await load(
+      { 'slack/bugs/2025-03-01.json': day, 'cards.yaml': `${simple}reported_at: 2025-03-05\n` },
+      { threads: { path: 'slack' } },
+    );
+    expect(await nearestThreads(loaded.cards[0], loaded)).toEqual([]);
+    expect((await pastThreads(loaded)).map(isRetold)).toEqual([true]);
+  });
+
+  it("give the hour to a card that has only the day, and know their link with Slack's suffix", async () => {
+    const own = { ...thread('t', '2025-03-05T09:00:00Z', 'Stuck', 'Why'), url: link };
+    const card = `${simple}reported_at: 2025-03-05\nresolution: ${link}?cid=C1\n`;
+    const { cards } = await load(
+      { 't.jsonl': jsonl([own]), 'cards.yaml': card },
+      { threads: { path: 't.jsonl' } },
+    );
+    expect(cards[0].reportedAt).toBe('2025-03-05T09:00:00.000Z');
+  });
+
+  it.each([
+    ['t.jsonl', 't.jsonl', '{oops\n', false],
+    ['slack', 'slack/bugs/2025-03-01.json', '[{oops', false],
+    ['slack', 'slack/bugs/2025-03-01.json', '[{"ts": "noon"}]', false],
+    ['t.jsonl', 't.jsonl', '[]', true],
+  ])('in %s, where %s is %j, are refused for one reason', async (path, file, text, isEmpty) => {
+    const { problems } = await load({ [file]: text }, { threads: { path } }).catch((error) => error);
+    expect(problems.map(({ message }) => message.includes('holds no threads'))).toEqual([isEmpty]);
   });
 
   it('are refused by line in JSONL', async () => {

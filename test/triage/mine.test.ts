@@ -115,6 +115,38 @@ describe('retrial mine', () => {
     expect(model.requests).toHaveLength(calls);
   });
 
+  it("stops at maxUsd, counts only what it newly spends, and is not held to the agent's budget", async () => {
+    await p.write({
+      'capped.yaml': {
+        cases: 'none',
+        concurrency: 1,
+        maxUsd: 3,
+        budget: { tokens: 1 },
+        sources: { logs },
+        threads: { path: 'threads.jsonl' },
+        // A dollar a call, and two calls a thread.
+        models: { writer: { ...model.spec(), price: { input: 10_000, output: 0 } } },
+      },
+    });
+    const capped = [
+      'mine',
+      'capped.yaml',
+      '--model',
+      'writer',
+      '--out',
+      'capped/cards.yaml',
+      '--id',
+      'capped',
+    ];
+    const calls = model.requests.length;
+    const { exitCode, stdout, stderr } = await p.cli(...capped);
+    expect(stderr).toContain('It has spent $4.00, and its cap is $3');
+    expect([exitCode, model.requests.length - calls]).toEqual([1, 4]);
+    expect(stdout).toContain('Added 1 card');
+    await p.cli(...capped, '--max-usd', 1);
+    expect(model.requests.slice(calls + 4).map(cardIn)).toEqual(['guess', 'guess']);
+  });
+
   it('makes a run warn that the model under test wrote the cards', async () => {
     const { caveats } = await p.json('run', 'suite.yaml', '--attempts', 1);
     expect(caveats).toContainEqual(

@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { readAnswer } from '../../domain/triage/answer.js';
+import { assess } from '../../domain/triage/assess.js';
 import { checkCitations } from '../../domain/triage/observations.js';
 import { triageAnalysis } from '../../domain/triage/report/analysis.js';
 import { madeUpRun, times } from '../report/made-up-run.js';
@@ -13,8 +14,33 @@ describe('reading an answer', () => {
     ['{"verdict": "maybe", "summary": "a code bug?", "evidence": []}', undefined],
     ['{"verdict": "code_bug", "summary": "", "evidence": ["a bare quote"]}', 'code_bug'],
     ['', undefined],
+    ['{"verdict": null, "summary": "a code bug?"}', undefined],
+    ['user_error', 'user_error'],
+    ['unknown\n', 'unknown'],
+    ['__Verdict__: code_bug', 'code_bug'],
+    ['**User error**\n\nA code bug would have left a stack trace.', 'user_error'],
+    ['A user error, made for some unknown reason.', 'user_error'],
+    ['The cause is unknown because the logs have rotated.', 'unknown'],
+    ['error: unknown option --triage', undefined],
+    ["I don't think that this is a code bug.", undefined],
+    ['It doesn’t look like a code bug so it must be user error', 'user_error'],
   ])('%j is ill-formed, and says %s', (text, verdict) => {
     expect(readAnswer(text)).toMatchObject({ wellFormed: false, verdict });
+  });
+
+  const evidence = [{ source: 'logs', quote: 'refused {"order": "7}"' }];
+  const json = JSON.stringify({ verdict: 'code_bug', summary: '', evidence });
+
+  it.each([
+    [`~~~json\n${json}\n~~~`, true],
+    [`\`\`\`\` JSONC\r\n${json}\r\n\`\`\`\`\r\n`, true],
+    [`{"level": "info"}\n${json}\n{"level": "done"}`, false],
+    [
+      `In if (x) { it fails. First I had {"verdict": "unknown"}, but:\n\`\`\`\n${json}\n\`\`\` See \${y}.`,
+      false,
+    ],
+  ])('finds the JSON in %j', (text, wellFormed) => {
+    expect(readAnswer(text)).toMatchObject({ verdict: 'code_bug', wellFormed, citations: evidence });
   });
 
   it('takes an empty quote for no citation, since it occurs in any text', () => {
@@ -23,6 +49,35 @@ describe('reading an answer', () => {
         .citations,
     ).toEqual([]);
   });
+});
+
+describe('the tag', () => {
+  const row = 'id=7 | status=held';
+  const looked = [
+    { type: 'tool_result', seq: 1, output: row, facts: { source: 'database', tables: ['public.orders'] } },
+  ];
+
+  it.each([
+    ['prose that quotes the evidence', `Verdict: code_bug, from \`${row}\``, looked, 'wrong_verdict'],
+    ['evidence as one string', `{"verdict": "code_bug", "evidence": "${row}"}`, looked, 'wrong_verdict'],
+    ['prose that quotes only the report', 'Verdict: code_bug, as "it is stuck"', looked, 'no_ground'],
+  ])('of a wrong verdict with %s', async (_, text, trace, tag) => {
+    expect(await tagOf(text, trace, [{ text: 'held', contains: 'held' }])).toBe(tag);
+  });
+
+  it('is not under_claim for an agent that looked at nothing, on a card with no evidence', async () => {
+    const text = '{"verdict": "unknown", "summary": ""}';
+    expect([await tagOf(text, [], []), await tagOf(text, looked, [])]).toEqual([
+      'wrong_table',
+      'under_claim',
+    ]);
+  });
+
+  async function tagOf(text, trace, evidence) {
+    const card = { verdict: 'user_error', evidence };
+    const attempt = { card, answer: readAnswer(text), trace, sources: [], confirmed: [] };
+    return (await assess(attempt, () => expect.unreachable())).findings.failure;
+  }
 });
 
 describe('a citation', () => {
@@ -44,7 +99,7 @@ describe('a citation', () => {
 
 describe('the decision', () => {
   /** `effectOf` gives the judge's opinion of a failure on the nth card. */
-  function decisionOn(grid, { effectOf = (_n) => undefined, undated = 0, rag = {} } = {}) {
+  function decisionOn(grid, { effectOf = (_n) => undefined, undated = 0, rag = {}, threads = ['t'] } = {}) {
     const variants = Object.keys(grid).map((id) =>
       id === 'rag' ? { id, triage: { precedents: true }, ...rag } : { id },
     );
@@ -55,7 +110,7 @@ describe('the decision', () => {
         const failed = outcome === 'fail';
         const precedents =
           n > undated
-            ? { threads: [], shown: variant === 'rag', effect: failed ? effectOf(n) : undefined }
+            ? { threads, shown: variant === 'rag', effect: failed ? effectOf(n) : undefined }
             : undefined;
         const findings = {
           kind: 'triage',
@@ -93,6 +148,19 @@ describe('the decision', () => {
   it('is not diluted by cards that could be shown no thread', () => {
     const grid = { plain: times(300, 'F'), rag: `${times(291, 'F')} ${times(9, 'P')}` };
     expect(decisionOn(grid, { undated: 291 }).answer).toBe('build');
+  });
+
+  it('is not "don\'t build" when no card was given a thread', () => {
+    const grid = { plain: times(32, 'F'), rag: times(32, 'F') };
+    expect(decisionOn(grid, { threads: [] })).toMatchObject({
+      answer: 'not_enough_evidence',
+      reasons: expect.arrayContaining([expect.stringContaining('No past thread was retrieved')]),
+    });
+  });
+
+  it('is "don\'t build" when an agent fails none of enough cards', () => {
+    const answers = [5, 32].map((cards) => decisionOn({ plain: times(cards, 'PPP') }).answer);
+    expect(answers).toEqual(['not_enough_evidence', 'dont_build']);
   });
 
   it('measures nothing between variants that differ in more than threads', () => {

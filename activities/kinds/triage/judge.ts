@@ -25,7 +25,7 @@ export function evidenceJudge(
       expectedEvidence: asked.map(({ text, source, table }) => ({ text, source, table })),
       toolResults: observations,
       summary: answer.summary,
-      citations: answer.citations,
+      citations: [...answer.citations, ...answer.quotations],
     };
     const reading = await askJudge({
       model,

@@ -5,7 +5,7 @@ import { findQuote } from '../../../adapters/sources/find-quote.js';
 import { agentName, type Variant } from '../../../domain/suite/variant.js';
 import { type Citation, readAnswer, writeAnswer } from '../../../domain/triage/answer.js';
 import type { TriageCase } from '../../../domain/triage/case.js';
-import { checkCitations, observationsOf, origin } from '../../../domain/triage/observations.js';
+import { checkCitations, isFrom, observationsOf, origin } from '../../../domain/triage/observations.js';
 import { promptOptionsOf } from '../../../domain/triage/settings.js';
 import { declaredSources } from '../../../domain/triage/sources.js';
 import { type Thread, threadText } from '../../../domain/triage/threads.js';
@@ -51,7 +51,9 @@ export async function openStage(card: TriageCase, context: AttemptContext): Prom
     },
     applyReference: () => referenceAnswer(card, reached, context),
     collect: async ({ answer }) => ({
-      confirmed: isOutside(variant) ? await confirm(readAnswer(answer).citations, reached, context) : [],
+      confirmed: isOutside(variant)
+        ? await confirm(card, readAnswer(answer).citations, reached, context)
+        : [],
       precedents: precedents?.map(({ id }) => id),
     }),
     close: async () => (await workspace?.catch(() => undefined))?.close(),
@@ -100,6 +102,7 @@ async function referenceAnswer(
 }
 
 async function confirm(
+  card: TriageCase,
   citations: Citation[],
   { sources, asking }: Reached,
   { journal, suite }: AttemptContext,
@@ -108,9 +111,13 @@ async function confirm(
   await pingSources(sources, asking);
   const confirmed: TriageEvidence['confirmed'] = [];
   const checked = checkCitations(citations, observationsOf(journal.events), declaredSources(suite.sources));
+  const isExpected = (name: string) => {
+    const tables = [name, `public.${name}`].map((table) => table.replaceAll('"', ''));
+    return card.evidence.some((item) => item.table && isFrom(item, { source: 'database', tables }));
+  };
   for (const [index, citation] of checked.entries()) {
     if (citation.found.length > 0) continue;
-    const found = await findQuote(sources, citation, asking);
+    const found = await findQuote(sources, citation, asking, isExpected);
     if (found) confirmed.push({ ...found, citation: index });
   }
   return confirmed;

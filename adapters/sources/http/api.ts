@@ -11,7 +11,7 @@ interface Setting {
   retryFor: string;
 }
 
-interface Request {
+export interface Request {
   path: string;
   query?: Record<string, string | number | undefined>;
   accept?: string;
@@ -26,7 +26,7 @@ interface Reply {
 /** A service's HTTP API. It can only GET, which is what keeps these sources read-only. */
 export class Api {
   constructor(
-    private readonly name: SourceName,
+    readonly name: SourceName,
     private readonly base: string,
     private readonly headers: Record<string, string>,
     private readonly setting: Setting,
@@ -109,7 +109,7 @@ export class Api {
     if (status < 300) return reply;
     if (status === 404 || status === 410) return undefined;
     if (status === 401 || status === 403) throw this.#misconfigured(said);
-    throw [400, 414, 422].includes(status) ? new QueryError(said) : sourceDown(this.name, said);
+    throw [400, 413, 414, 422].includes(status) ? new QueryError(said) : sourceDown(this.name, said);
   }
 
   #parse<T>(body: string, schema: z.ZodType<T>): T {

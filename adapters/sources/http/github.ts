@@ -2,8 +2,16 @@ import { z } from 'zod';
 import { type Issue, issueAsOf } from '../../../domain/triage/issue.js';
 import type { SourceName, SourceSetting } from '../../../domain/triage/sources.js';
 import type { Env } from '../../services.js';
-import { type Code, type CodeHit, firstOf, type Issues } from '../source.js';
-import { Api } from './api.js';
+import {
+  type Asking,
+  type Code,
+  type CodeHit,
+  type Found,
+  firstOf,
+  type Issues,
+  sourceDown,
+} from '../source.js';
+import { Api, type Request } from './api.js';
 import { authorization } from './authorization.js';
 
 const text = z
@@ -31,8 +39,6 @@ const match = z
     ({ path, text_matches }): CodeHit => ({ path, text: text_matches.map((m) => m.fragment).join('\n') }),
   );
 
-const itemsOf = <T>(item: z.ZodType<T>) => z.object({ items: z.array(item) }).transform(({ items }) => items);
-
 const mostComments = 300;
 
 function apiOf(name: SourceName, setting: SourceSetting<'issues', 'github'>, env: Env): Api {
@@ -50,22 +56,41 @@ function searchOf(words: string[], qualifiers: string[], limit: number) {
   return { q: [...terms, ...qualifiers].join(' '), per_page: Math.min(limit + 1, 100) };
 }
 
+/** A search that times out at GitHub answers 200, with what it had found by then. */
+async function searched<T>(
+  api: Api,
+  request: Request,
+  item: z.ZodType<T>,
+  limit: number,
+  asking: Asking,
+): Promise<Found<T>> {
+  let timedOut = false;
+  const page = z
+    .object({ incomplete_results: z.boolean().optional(), items: z.array(item) })
+    .transform((found) => {
+      timedOut ||= found.incomplete_results === true;
+      return found.items;
+    });
+  const { items, more } = firstOf(await api.list(request, page, limit + 1, asking), limit);
+  if (timedOut && items.length === 0)
+    throw sourceDown(api.name, 'its search timed out before it found anything');
+  return { items, more: more || timedOut };
+}
+
 export function githubIssues(setting: SourceSetting<'issues', 'github'>, env: Env): Issues {
   const { repo, limit } = setting;
   const api = apiOf('issues', setting, env);
   return {
-    ping: (asking) => api.require({ path: `/repos/${repo}` }, asking),
+    // A token that may not read issues would get a 422 from a search, which reads as the agent's mistake.
+    ping: (asking) => api.require({ path: `/repos/${repo}/issues`, query: { per_page: 1 } }, asking),
     async search(words, asking) {
       const { asOf } = asking;
       // Comments are not searched, since one written after the report could bring its ticket up.
       const qualifiers = [`repo:${repo}`, 'is:issue', 'in:title,body'];
       if (asOf) qualifiers.push(`created:<=${new Date(asOf).toISOString().slice(0, 19)}Z`);
       const request = { path: '/search/issues', query: searchOf(words, qualifiers, limit) };
-      const found = await api.list(request, itemsOf(ticket), limit + 1, asking);
-      return firstOf(
-        found.flatMap((issue) => issueAsOf(issue, asOf) ?? []),
-        limit,
-      );
+      const { items, more } = await searched(api, request, ticket, limit, asking);
+      return { items: items.flatMap((issue) => issueAsOf(issue, asOf) ?? []), more };
     },
     async read(id, asking) {
       const path = `/repos/${repo}/issues/${id}`;
@@ -86,9 +111,9 @@ export function githubCode(setting: SourceSetting<'code', 'github'>, env: Env): 
     async search(words, asking) {
       const query = searchOf(words, [`repo:${repo}`], limit);
       const request = { path: '/search/code', query, accept: 'application/vnd.github.text-match+json' };
-      const hits = await api.list(request, itemsOf(match), limit + 1, asking);
+      const { items, more } = await searched(api, request, match, limit, asking);
       // GitHub searches only the default branch, whose fragments could show a fix made after `ref`.
-      return firstOf(ref ? hits.map(({ path }) => ({ path, text: '' })) : hits, limit);
+      return { items: ref ? items.map(({ path }) => ({ path, text: '' })) : items, more };
     },
     read(file, asking) {
       const path = `/repos/${repo}/contents/${file.split('/').map(encodeURIComponent).join('/')}`;

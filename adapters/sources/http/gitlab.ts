@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { type Issue, issueAsOf } from '../../../domain/triage/issue.js';
 import type { SourceName, SourceSetting } from '../../../domain/triage/sources.js';
 import type { Env } from '../../services.js';
-import { type Code, type CodeHit, firstOf, type Issues } from '../source.js';
+import { type Code, type CodeHit, firstOf, holdsAll, type Issues } from '../source.js';
 import { Api } from './api.js';
 import { authorization } from './authorization.js';
 
@@ -36,16 +36,13 @@ const blob = z
   .transform(({ path, startline, data }): CodeHit => ({ path, line: startline, text: data }));
 
 const mostNotes = 300;
+/** How many hits on one word are sifted for the others. Each page counts against the rate limit on searches. */
+const mostSifted = 300;
 
 function apiOf(name: SourceName, setting: SourceSetting<'issues', 'gitlab'>, env: Env): Api {
   const base = `${setting.url.replace(/(\/api\/v4)?\/*$/, '')}/api/v4/projects/${encodeURIComponent(setting.project)}`;
   return new Api(name, base, authorization(name, setting, env), setting);
 }
-
-const searchOf = (words: string[], limit: number) => ({
-  search: words.join(' '),
-  per_page: Math.min(limit + 1, 100),
-});
 
 export function gitlabIssues(setting: SourceSetting<'issues', 'gitlab'>, env: Env): Issues {
   const { limit } = setting;
@@ -54,7 +51,11 @@ export function gitlabIssues(setting: SourceSetting<'issues', 'gitlab'>, env: En
     ping: (asking) => api.require({ path: '/issues', query: { per_page: 1 } }, asking),
     async search(words, asking) {
       const { asOf } = asking;
-      const query = { ...searchOf(words, limit), created_before: asOf && new Date(asOf).toISOString() };
+      const query = {
+        search: words.map((word) => (/\s/.test(word) ? `"${word}"` : word)).join(' '),
+        per_page: Math.min(limit + 1, 100),
+        created_before: asOf && new Date(asOf).toISOString(),
+      };
       const found = await api.list({ path: '/issues', query }, z.array(ticket), limit + 1, asking);
       return firstOf(
         found.flatMap((issue) => issueAsOf(issue, asOf) ?? []),
@@ -80,8 +81,13 @@ export function gitlabCode(setting: SourceSetting<'code', 'gitlab'>, env: Env): 
     ping: (asking) =>
       api.require({ path: `/repository/commits/${encodeURIComponent(ref ?? 'HEAD')}` }, asking),
     async search(words, asking) {
-      const query = { scope: 'blobs', ref, ...searchOf(words, limit) };
-      return firstOf(await api.list({ path: '/search', query }, z.array(blob), limit + 1, asking), limit);
+      // GitLab's basic search takes the whole query for one phrase, so it is sent the rarest-looking word.
+      const [longest, ...others] = words.toSorted((a, b) => b.length - a.length);
+      const most = Math.max(limit + 1, others.length > 0 ? mostSifted : 0);
+      const query = { scope: 'blobs', ref, search: longest, per_page: Math.min(most, 100) };
+      const hits = await api.list({ path: '/search', query }, z.array(blob), most, asking);
+      const kept = hits.filter(({ path, text }) => holdsAll(`${path} ${text}`, others));
+      return { items: kept.slice(0, limit), more: kept.length > limit || hits.length >= most };
     },
     read: (file, asking) =>
       api.text(

@@ -3,13 +3,16 @@ import { z } from 'zod';
 import { toMs } from '../../../domain/suite/fields.js';
 import type { SourceSetting } from '../../../domain/triage/sources.js';
 import type { Env } from '../../services.js';
-import { type Asking, type Logs, sourceDown } from '../source.js';
+import { type Asking, type Logs, QueryError, sourceDown } from '../source.js';
 import { Api } from './api.js';
 import { authorization } from './authorization.js';
 
 /** A third member of an entry holds its structured metadata. */
 const entry = z.tuple([z.string().regex(/^\d+$/), z.string()], z.unknown());
 const streams = z.object({ data: z.object({ result: z.array(z.object({ values: z.array(entry) })) }) });
+
+/** The agent's words are escaped, so only their length can be its fault. Loki's own limits answer 400 too. */
+const tooLong = /^HTTP 41[34]|parse error/;
 
 const nanos = (ms: number) => `${ms}000000`;
 
@@ -27,10 +30,15 @@ export function loki(setting: SourceSetting<'logs', 'loki'>, env: Env): Logs {
   }
 
   return {
-    // With the suite's selector and lookback proved here, a later 400 can only be the agent's.
-    ping: (asking) => api.require(range([], 1, asking), asking),
+    ping: (asking) => api.require(range([], limit + 1, asking), asking),
     async search(words, asking) {
-      const reply = await api.json(range(words, limit + 1, asking), streams, asking);
+      const reply = await api
+        .json(range(words, limit + 1, asking), streams, asking)
+        .catch((error: unknown) => {
+          throw error instanceof QueryError && !tooLong.test(error.message)
+            ? sourceDown('logs', error)
+            : error;
+        });
       if (!reply) throw sourceDown('logs', `${url} has no query_range`);
       const lines = reply.data.result
         .flatMap(({ values }) => values)

@@ -1,12 +1,13 @@
 import type { Command } from 'commander';
 import type { Mined } from '../../sdk/mine.js';
-import { positiveInt } from '../options.js';
+import { positiveInt, positiveNumber } from '../options.js';
 import { print, printJson, say } from '../output.js';
 
 interface Flags {
   model: string;
   out: string;
   limit?: number;
+  maxUsd?: number;
   id?: string;
   json?: boolean;
 }
@@ -19,6 +20,7 @@ export function register(program: Command): void {
     .requiredOption('--model <provider/name>', "or one of the suite's models. Not the one under test")
     .requiredOption('--out <file>', 'the YAML file to add the cards to')
     .option('--limit <n>', 'only the newest n threads that have no card', positiveInt)
+    .option('--max-usd <dollars>', 'stop once this much is spent', positiveNumber)
     .option('--id <name>', 'a new one asks the model afresh, where the same one goes on')
     .option('--json', 'print JSON')
     .action(async (suite: string, flags: Flags) => {
@@ -29,11 +31,13 @@ export function register(program: Command): void {
       });
       if (flags.json) printJson(mined);
       else print(await minedText(mined, flags.out));
-      if (!mined.rejected.some(({ reason }) => reason === 'error')) return;
+      if (!mined.stopped && !mined.rejected.some(({ reason }) => reason === 'error')) return;
       process.exitCode = 1;
-      say(
-        `${mined.stopped ? 'Mining stopped early' : 'Some threads ended in error'}. Run the command again to go on.`,
-      );
+      const { oneLine } = await import('../../../domain/report/text.js');
+      const why = mined.stopped
+        ? `Mining stopped early. ${oneLine(mined.stopped, 400)}`
+        : 'Some threads ended in error';
+      say(`${why}. Run the command again to go on.`);
     });
 }
 

@@ -1,7 +1,7 @@
 /** From the mining model's last words to a card, or to the reason why there is none. */
 import { z } from 'zod';
-import { embeddedJson } from '../answer.js';
 import { expectedEvidence, type WrittenCard } from '../case.js';
+import { embeddedJson } from '../embedded-json.js';
 import { occursIn } from '../observations.js';
 import type { Thread } from '../threads.js';
 import { writtenVerdict } from '../verdict.js';
@@ -25,9 +25,11 @@ const draft = z.discriminatedUnion('confirmed', [
   }),
 ]);
 
+const draftIn = (reply: string) => draft.safeParse(embeddedJson(reply, 'confirmed'));
+
 /** What is wrong with the shape of a reply, if anything is. */
 export function misfitOf(reply: string): string | undefined {
-  const { error } = draft.safeParse(embeddedJson(reply));
+  const { error } = draftIn(reply);
   return error && z.prettifyError(error);
 }
 
@@ -38,7 +40,7 @@ export function cardFrom(
   signed: Pick<WrittenCard, 'id' | 'author'>,
 ): WrittenCard | Rejection {
   const rejected = (reason: Rejection['reason'], detail: string) => ({ thread: thread.id, reason, detail });
-  const { data, error } = draft.safeParse(embeddedJson(reply));
+  const { data, error } = draftIn(reply);
   if (!data) return rejected('no_card', `The model's reply is not a card: ${z.prettifyError(error)}`);
   if (!data.confirmed) return rejected('unconfirmed', data.reason);
   const [report, ...replies] = thread.messages;

@@ -37,8 +37,10 @@ export interface MineInput {
   threads: number;
   concurrency: number;
   routing: Routing;
+  maxUsd?: number;
   /** Set when the workflow continues as new. */
   from?: number;
+  spentUsd?: number;
 }
 
 export type MiningJob = z.infer<typeof miningJob>;

@@ -7,11 +7,11 @@ import { largestGain } from './largest-gain.js';
 import type { Addressable } from './schema.js';
 import { countsOf, findingsOf } from './triage-attempts.js';
 
-/** Takes one variant's scored attempts. Null unless the judge has weighed one of its failures. */
+/** Takes one variant's scored attempts. Null if it has failures, and the judge has weighed none. */
 export function addressableOf(scored: AttemptResult[], planned: number): Addressable | null {
   const cards = [...groupBy(scored, (result) => result.case).values()].map(cardOf);
   const failures = cardOf(scored);
-  if (failures.judged === 0) return null;
+  if (scored.length === 0 || (failures.judged === 0 && failures.unjudged > 0)) return null;
   const net = pairedTest(cards.map(({ effects, attempts }) => (effects.fixed - effects.worse) / attempts));
   // The failures of one card are alike, so the sample is as large as the cards that they are on.
   const sample = cards.filter(({ judged }) => judged > 0).length;

@@ -4,7 +4,9 @@ import { groupBy } from '../../report/group.js';
 import type { AttemptResult } from '../../runs/result.js';
 import type { RunRecord } from '../../runs/run.js';
 import { wilson } from '../../statistics/estimate.js';
+import type { Variant } from '../../suite/variant.js';
 import { failureTag } from '../findings.js';
+import { promptOptionsOf } from '../settings.js';
 import { verdict } from '../verdict.js';
 import { addressableOf } from './addressable.js';
 import { triageBlocks } from './blocks.js';
@@ -20,15 +22,19 @@ export const triageAnalysis: Analysis<TriageAnalysis> = {
     const byVariant = groupBy(results, ({ variant }) => variant);
     const variants = run.suite.variants
       .filter(({ id, agent }) => byVariant.has(id) && agent !== 'reference' && agent !== 'noop')
-      .map(({ id }) => variantOf(run, id, byVariant.get(id) ?? []));
+      .map((variant) => variantOf(run, variant, byVariant.get(variant.id) ?? []));
     if (variants.length === 0) return undefined;
     const measurements = measurementsOf(run, results);
-    const decision = decide(variants, measurements, run.suite.threads);
+    const searches = results.flatMap((result) => findingsOf(result)?.precedents ?? []);
+    const foundNone = searches.length > 0 && searches.every(({ threads }) => threads.length === 0);
+    const decision = decide(variants, measurements, run.suite.threads, foundNone);
     return { variants, agreement: agreementOf(results), measurements, decision };
   },
 };
 
-function variantOf(run: RunRecord, id: string, results: AttemptResult[]): VariantTriage {
+function variantOf(run: RunRecord, variant: Variant, results: AttemptResult[]): VariantTriage {
+  const { id } = variant;
+  const couldGain = run.suite.threads && !promptOptionsOf(variant).precedents;
   const scored = results.filter(isScored);
   const cells = [...cellsOf(run, id, results).values()];
   const cards = run.cases.filter(({ kind }) => kind === 'triage').length;
@@ -42,7 +48,7 @@ function variantOf(run: RunRecord, id: string, results: AttemptResult[]): Varian
       stability.options,
       cells.map((cell) => cell.stability),
     ),
-    addressable: addressableOf(scored, cards * run.suite.attempts),
+    addressable: couldGain ? addressableOf(scored, cards * run.suite.attempts) : null,
   };
 }
 

@@ -14,6 +14,11 @@ const mostLeftOut = 0.1;
 const howToMeasure =
   'To measure it, run a variant twice over: as it is, and with "triage: { precedents: true }".';
 
+const nothingRetrieved: Ruling = {
+  answer: 'not_enough_evidence',
+  reasons: ['No past thread was retrieved for any card. The threads must reach back to before the reports.'],
+};
+
 const remedies: Record<FailureTag, string> = {
   over_claim: 'a give-up rule and required citations',
   under_claim: 'a less timid give-up rule',
@@ -27,12 +32,14 @@ export function decide(
   variants: VariantTriage[],
   measurements: Measurement[],
   threads: { worthwhile: number } | undefined,
+  foundNone: boolean,
 ): Decision {
   const worthwhile = threads?.worthwhile ?? defaultWorthwhile;
   const judged = variants.flatMap(({ id, addressable }) => (addressable ? [{ id, ...addressable }] : []));
   const basis = measurements.length > 0 ? 'measured' : judged.length > 0 ? 'judged' : 'none';
-  const rulings =
-    basis === 'measured'
+  const rulings = foundNone
+    ? [nothingRetrieved]
+    : basis === 'measured'
       ? measurements.map((measurement) => byMeasurement(measurement, worthwhile))
       : judged.map((opinion) => byOpinion(opinion.id, opinion, worthwhile));
   const answers = new Set(rulings.map(({ answer }) => answer));
@@ -99,6 +106,7 @@ function byCeiling(id: string, atMost: number | null, worthwhile: number): Rulin
 
 function opinionOf({ id, effects, share }: Addressable & { id: string }): string {
   const judged = plural(effects.fixed + effects.nothing + effects.worse, 'failure');
+  if (share.value === null) return `${id} has no failure for past threads to fix.`;
   return `Of ${judged} of ${id}, the judge expects past threads to fix ${formatEstimate(share)} and worsen ${effects.worse}.`;
 }
 

@@ -49,7 +49,7 @@ export function github(url, { accept }) {
     return found(Object.entries(files.main).map(([path, text]) => ({ path, ...matches(text) })));
   }
   const [, rest] = /^\/repos\/acme\/shop(.*)$/.exec(url.pathname) ?? [];
-  if (rest === '' || rest === '/contents/') return { body: {} };
+  if (rest === '/issues' || rest === '/contents/') return { body: {} };
   const [, n, comments] = /^\/issues\/(\d+)(\/comments)?$/.exec(rest) ?? [];
   if (comments)
     return paged(
@@ -77,7 +77,10 @@ export function gitlab(url) {
   if (rest === '/search' && query.scope === 'blobs')
     return paged(
       url,
-      Object.entries(tree).map(([path, data]) => ({ path, data, startline: 1 })),
+      // Basic search looks for the whole query as one phrase.
+      Object.entries(tree)
+        .filter(([, data]) => data.includes(query.search))
+        .map(([path, data]) => ({ path, data, startline: 1 })),
       20,
     );
   if (rest?.startsWith('/repository/commits/')) return { body: {} };
@@ -107,6 +110,7 @@ export function loki(url, headers) {
   const { query, start, end, limit } = Object.fromEntries(url.searchParams);
   const [, filters] = /^\{app="shop"\}((?: \|~ "(?:[^"\\]|\\.)*")*)$/.exec(query) ?? [];
   if (filters === undefined) return { status: 400, body: 'parse error at line 1, col 1: syntax error' };
+  if (limit > 100) return { status: 400, body: 'max entries limit per query exceeded' };
   const patterns = (filters.match(/"(?:[^"\\]|\\.)*"/g) ?? []).map(
     (text) => new RegExp(JSON.parse(text).replace('(?i)', ''), 'i'),
   );
