@@ -14,7 +14,8 @@ if [ -f "$job/relay.sh" ]; then
   [ "$(. "$job/relay.sh" &)" = ready ] || exit 1
 fi
 
-# Whatever fails after this mark is the command's failure, and whatever failed before it is ours.
+# Whatever fails after these marks is the command's failure, and whatever came before them is ours.
+printf '\0' >&2
 printf +
 exec 4>&2 2>/dev/null
 (exec 2>&4 4>&- <"$job/stdin"; . "$job/command.sh")

@@ -33,7 +33,15 @@ export async function supervise(launch: Launch, { signal, maxOutputBytes }: Comm
     stdout.add(started ? chunk : chunk.subarray(1));
     started = true;
   });
-  pipes[1].on('data', (chunk: Buffer) => stderr.add(chunk));
+  // A container engine's warnings come before the mark, and are not the command's output.
+  let ours = '';
+  let marked = false;
+  pipes[1].on('data', (chunk: Buffer) => {
+    const from = marked ? 0 : chunk.indexOf(0) + 1;
+    marked ||= from > 0;
+    if (marked) stderr.add(chunk.subarray(from));
+    else ours += chunk;
+  });
   const drained = Promise.all(pipes.map((pipe) => new Promise((resolve) => pipe.once('close', resolve))));
 
   const killed = await runToEnd(child, launch, signal).finally(async () => {
@@ -42,7 +50,7 @@ export async function supervise(launch: Launch, { signal, maxOutputBytes }: Comm
     for (const pipe of pipes) pipe.destroy();
   });
   if (!killed && (!started || (launch.confined && child.signalCode))) {
-    const why = started ? `was killed by ${child.signalCode}` : `did not start: ${stderr.text().trim()}`;
+    const why = started ? `was killed by ${child.signalCode}` : `did not start: ${ours.trim()}`;
     throw new Fault('infrastructure', `The sandbox ${why}`);
   }
   const code = child.signalCode ? 128 + os.signals[child.signalCode] : child.exitCode;

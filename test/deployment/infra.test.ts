@@ -4,6 +4,7 @@ import { execa } from 'execa';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { parse, parseAllDocuments } from 'yaml';
 import { onPath, requireProgram } from '../../adapters/programs/programs.js';
+import { waitUntil } from '../../adapters/programs/servers.js';
 import { lacksControlPlane, testCluster } from '../ops/support/cluster.js';
 import { buildImage, privatePodman } from '../sandbox/podman.js';
 import { folders } from '../sandbox/scene.js';
@@ -74,7 +75,7 @@ test.skipIf(lacksControlPlane())('an API server takes the Kubernetes manifests',
   const ask = (command, input?) => cluster.kubectl(command.split(' '), JSON.stringify(input));
   await ask('create -f -', scaledJobType);
   await ask('create namespace retrial');
-  await ask('wait --for=condition=established --timeout=120s crd/scaledjobs.keda.sh');
+  await waitUntil('the type', () => ask('get scaledjobs -o json').catch(() => false), { everyMs: 500 });
 
   const manifests = parseAllDocuments(await ask('kustomize infra/kubernetes')).map((document) =>
     document.toJS(),

@@ -63,6 +63,6 @@ export async function buildImage(podman, name, root) {
 }
 
 export async function importImage(podman, name, root, ...changes) {
-  await execa('tar', ['-cf', `${root}.tar`, '-C', root, '.']);
+  await execa('tar', ['--owner=0', '--group=0', '-cf', `${root}.tar`, '-C', root, '.']);
   await podman('import', ...changes.flatMap((change) => ['--change', change]), `${root}.tar`, name);
 }

@@ -9,7 +9,7 @@ issue: |
 reference: ./fix.diff
 test:
   patch: ./tests.diff
-  command: node --test --test-reporter=junit --test-reporter-destination={report} {files}
+  command: node --test-reporter=junit --test-reporter-destination={report} {files}
   failToPass:
     - an approved job starts at once
   passToPass:

@@ -12,7 +12,7 @@ issue: |
 reference: ./fix.diff
 test:
   patch: ./tests.diff
-  command: node --test --test-reporter=junit --test-reporter-destination={report} {files}
+  command: node --test-reporter=junit --test-reporter-destination={report} {files}
   failToPass:
     - attempts are listed newest first when the clock goes back
     - the last two workspaces are kept when the clock goes back

@@ -10,7 +10,7 @@ issue: |
 reference: ./fix.diff
 test:
   patch: ./tests.diff
-  command: node --test --test-reporter=junit --test-reporter-destination={report} {files}
+  command: node --test-reporter=junit --test-reporter-destination={report} {files}
   failToPass:
     - projects that use one key do not share files
     - a purge leaves other projects alone

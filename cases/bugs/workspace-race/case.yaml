@@ -14,7 +14,7 @@ issue: |
 reference: ./fix.diff
 test:
   patch: ./tests.diff
-  command: node --test --test-reporter=junit --test-reporter-destination={report} {files}
+  command: node --test-reporter=junit --test-reporter-destination={report} {files}
   failToPass:
     - attempts of a new project can start at once
   passToPass:
