@@ -4,7 +4,12 @@ import { emit, isStale, sourcesIn } from '../files.mjs';
 
 const target = 'dist/workflow-bundle.js';
 
-if (isStale(target, [...sourcesIn(['workflows', 'domain/orchestration']), 'package-lock.json'])) {
+if (
+  isStale(target, [
+    ...sourcesIn(['workflows', 'domain/orchestration', 'domain/campaigns']),
+    'package-lock.json',
+  ])
+) {
   const { bundleWorkflowCode, DefaultLogger } = await import('@temporalio/worker');
   const { code } = await bundleWorkflowCode({
     workflowsPath: resolve('dist/workflows/index.js'),
