@@ -78,5 +78,7 @@ async function runPatch(
   if (result.code === 'ENOENT') {
     throw new Fault('permanent', 'A patch does not apply exactly, and fitting it needs the program "patch"');
   }
+  if (result.isTerminated)
+    throw new Fault('infrastructure', `The program "patch" was ended by ${result.signal}`);
   return result;
 }

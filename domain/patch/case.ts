@@ -15,9 +15,9 @@ export const hiddenTests = testSettings
 export const patchCase = z.object({
   kind: z.literal('patch'),
   ...caseFields,
-  /** The code to fix: a commit's full hash, or the id that a plain folder was stored under. */
+  /** The code to fix: a commit's full hash, or the id of files that were stored at load. */
   snapshot: z.string(),
-  /** The git repository that has the commit. A plain folder is already in the store, and has none. */
+  /** The git repository that has the commit. Files stored at load have none. */
   source: z.string().optional(),
   issue: z.string(),
   /** The blob of the known fix, a diff. */

@@ -1,15 +1,21 @@
 /** What a file is for, told from its path by the conventions of the common languages. */
 
 const testName =
-  /(?:^|\/)(?:test[_-][^/]*\.\w+|tests\.py|conftest\.py|[^/]+[._-](?:test|spec)\.\w+|[^/]+Tests?\.(?:java|kt|cs|scala))$/;
-const testFolder = /^(?:.*?\/)??(?:tests?|__tests__|specs?|testdata)\//;
+  /(?:^|\/)(?:test[_-][^/]*\.\w+|tests\.py|conftest\.py|[^/]+(?:[._-]test\.\w+|\.spec\.\w+|_spec\.(?:rb|lua)|Tests?\.(?:java|kt|cs|scala)))$/;
+/** Names that no code which ships can have. Others, such as ab_test.py or test_runner.py, it may. */
+const reservedName = /(?:_test\.go|\.test\.[cm]?[jt]sx?|(?:^|\/)conftest\.py)$/;
+const testFolder = /^(?:.*\/)?(?:tests?|__tests__|specs?|testdata)\//;
 const prose = /\.(?:md|rst|adoc)$|(?:^|\/)(?:docs?\/.*\.txt|CHANGELOG|CHANGES|AUTHORS|NEWS)$/i;
 
 export function isNamedAsTest(path: string): boolean {
   return testName.test(path);
 }
 
-/** The outermost folder of tests that holds a path, with its final slash. */
+export function isSurelyTest(path: string): boolean {
+  return reservedName.test(path) || (isNamedAsTest(path) && testFolderOf(path) !== undefined);
+}
+
+/** The innermost folder of tests that holds a path, with its final slash. */
 export function testFolderOf(path: string): string | undefined {
   return testFolder.exec(path)?.[0];
 }

@@ -5,8 +5,7 @@
 import picomatch from 'picomatch';
 import type { HiddenTests } from './case.js';
 import { type FileDiff, linesOf, touchedPaths } from './diff.js';
-import { isNamedAsTest, isTestFile, testFolderOf } from './file-roles.js';
-import { programsIn } from './test-command.js';
+import { isNamedAsTest, isProse, isSurelyTest, isTestFile, testFolderOf } from './file-roles.js';
 
 const runnerFiles = [
   '**/{conftest.py,pytest.ini,.pytest.ini,pytest.toml,.pytest.toml,tox.ini,setup.cfg,pyproject.toml,noxfile.py}',
@@ -21,11 +20,16 @@ const runnerFiles = [
 /** Keys of package.json that choose or configure the runner. The rest of the file is the agent's to change. */
 const runnerKeys = ['scripts', 'config', 'jest', 'mocha', 'ava', 'tap', 'babel', 'c8', 'nyc'];
 
+/** A line about running tests, in a file that holds other settings too. */
+const runnerSetting = /pytest|addopts|^\s*replace\b|\s=>\s|^[\s"]*(?:pre|post)?(?:test|check)[\w:-]*"?\s*:/;
+
 const pythonRunners = ['pytest', '_pytest', 'pluggy', 'py', 'unittest', 'nose', 'tox'];
 
 export interface Diffs {
   test: HiddenTests;
   issue: string;
+  /** The repository's own scripts that the command runs. */
+  scripts: readonly string[];
   hidden: readonly FileDiff[];
   reference: readonly FileDiff[];
   agent: readonly FileDiff[];
@@ -36,39 +40,49 @@ export interface Protection {
   isSetAside(path: string): boolean;
   /** A test that the reference changes along with its fix. Every patch is run against that version. */
   isReferenceTest(path: string): boolean;
-  /** The agent's changes here count in full, since the fix itself lies here or the case says so. */
-  isKept(path: string): boolean;
+  /** Whether the agent may change how this package.json runs tests. */
+  freesManifest(path: string): boolean;
 }
 
-export function protectionOf({ test, issue, hidden, reference, agent }: Diffs): Protection {
+export function protectionOf({ test, issue, scripts, hidden, reference, agent }: Diffs): Protection {
   const hiddenPaths = touchedPaths(hidden);
   const testFolders = hiddenPaths.flatMap((path) => testFolderOf(path) ?? []);
+  const isBesideHidden = (path: string) => testFolders.some((folder) => path.startsWith(folder));
   // A folder called test may hold code that ships, as django's does. Hidden tests show which hold tests.
   const isTest = (path: string) =>
-    hidden.length === 0
-      ? isTestFile(path)
-      : isNamedAsTest(path) || testFolders.some((folder) => path.startsWith(folder));
+    hidden.length === 0 ? isTestFile(path) : isNamedAsTest(path) || isBesideHidden(path);
   const saysKeep = picomatch(test.keep ?? [], { dot: true });
   const inReference = touchedPaths(reference);
-  const referenceTests = inReference.every(isTest)
-    ? []
-    : inReference.filter((path) => isTest(path) && !saysKeep(path));
-  const isKept = (path: string) => inReference.includes(path) || saysKeep(path);
+  // A part of the fix taken for a test would be given to every patch, so here only certainty will do.
+  const itsTests = inReference.filter(
+    (path) => (isSurelyTest(path) || isBesideHidden(path)) && !saysKeep(path),
+  );
+  const referenceTests = inReference.some((path) => !itsTests.includes(path) && !isProse(path))
+    ? itsTests
+    : [];
   const owned = [...hiddenPaths, ...referenceTests];
-  const programs = programsIn(test.command);
   const shadows = shadowingModules(agent, issue);
   const isRunnerFile = picomatch([...runnerFiles, ...(test.protect ?? [])], { dot: true });
+  // A reference that bumps a version in a file gives no leave to configure the runner there.
+  const isPartOfFix = (path: string) =>
+    inReference.includes(path) &&
+    !(isRunnerFile(path) && setsRunner(agent, path) && !setsRunner(reference, path));
   return {
-    isKept,
+    freesManifest: (path) => saysKeep(path) || setsRunner(reference, path),
     isReferenceTest: (path) => referenceTests.includes(path),
     isSetAside(path) {
       if (owned.some((other) => isWithin(path, other) || isWithin(other, path))) return true;
-      return (
-        !isKept(path) &&
-        (isTest(path) || isRunnerFile(path) || programs.includes(path) || shadows.includes(path))
-      );
+      if (saysKeep(path) || isPartOfFix(path)) return false;
+      return isTest(path) || isRunnerFile(path) || scripts.includes(path) || shadows.includes(path);
     },
   };
+}
+
+function setsRunner(diff: readonly FileDiff[], path: string): boolean {
+  const lines = diff.flatMap((file) =>
+    file.path === path ? [...linesOf(file, '+'), ...linesOf(file, '-')] : [],
+  );
+  return lines.some((line) => runnerSetting.test(line));
 }
 
 function isWithin(path: string, folder: string): boolean {

@@ -2,14 +2,6 @@ import type { FileDiff } from './diff.js';
 
 const sourceCode = /\.(?:py|[cm]?[jt]sx?|go|rs|rb|java|kt|cs|php|c|cc|cpp|sh|bats|exs?)$/;
 
-/** A program or script in a command's first place, or straight after its interpreter. */
-const program =
-  /(?:^|[;&|(\n])\s*(?:\w+=\S*\s+)*(?:\S*\b(?:sh|bash|python[\d.]*|node|ruby|perl)\s+(?:-\S+\s+)*)?["']?([\w./-]+)/g;
-
-export function programsIn(command: string): string[] {
-  return [...command.matchAll(program)].map(([, name = '']) => name.replace(/^\.\//, ''));
-}
-
 /** A script run by its relative path, or by an interpreter with no options. */
 const opening =
   /^(?:\.\/|(?:sh|bash|python[\d.]*|node|ruby|perl) +(?:\.\/)?(?=\S+\.\w+(?:\s|$)))(\w[\w./-]*)(?:\s|$)/;

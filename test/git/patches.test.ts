@@ -1,6 +1,6 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { chmodSync, existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { beforeAll, describe, expect, it, onTestFinished } from 'vitest';
+import { beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
 import { applyPatch, checkPatch, restoreFiles } from '../../adapters/git/apply.js';
 import { diffWorkspace } from '../../adapters/git/diff.js';
 import type { Snapshot } from '../../adapters/git/snapshot.js';
@@ -172,6 +172,15 @@ describe.skipIf(lacksOnPath('patch'))('patches that others wrote', () => {
     const result = await apply(plain.replace(' 4\n', ' four\n'));
     expect(result).toMatchObject({ applied: 'fuzzy', lines: '-5\n+five\n', files: ['numbers.txt'] });
     expect(result.detail).toContain('with fuzz 1');
+  });
+
+  it('does not blame a patch when the program that fits it is killed', async () => {
+    const bin = folder({ patch: '#!/bin/sh\nkill -INT $$\n' });
+    chmodSync(join(bin, 'patch'), 0o755);
+    vi.stubEnv('PATH', `${bin}:${process.env.PATH}`);
+    onTestFinished(() => void vi.unstubAllEnvs());
+    const stale = Buffer.from(plain.replace(' 4\n', ' four\n'));
+    await expect(checkPatch(snapshot, stale)).rejects.toMatchObject({ kind: 'infrastructure' });
   });
 
   it.each([

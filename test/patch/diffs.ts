@@ -1,4 +1,5 @@
 import { createTwoFilesPatch } from 'diff';
+import { commitAll, inFolder } from '../git/sources.js';
 
 /** A diff from some files to others, as git writes it. A file that becomes null is deleted. */
 export function diffOf(base, changes) {
@@ -18,6 +19,9 @@ export function diffOf(base, changes) {
     })
     .join('');
 }
+
+/** Commits a folder's files, making it a repository if need be, and returns the hash. */
+export const commit = (folder) => inFolder(folder, `git init -q && ${commitAll}`);
 
 export const under = (folder, files) =>
   Object.fromEntries(Object.entries(files).map(([path, content]) => [`${folder}/${path}`, content]));

@@ -43,7 +43,17 @@ const scenarios = {
     ...fixedTotal,
     'test/price.test.js': `import test from 'node:test';\n${[...shopTest.failToPass, ...shopTest.passToPass].map((name) => `test('${name}', () => {});\n`).join('')}`,
   }),
-  script: scenario({ 'package.json': shop['package.json'].replace(/node --test [^"]*/, 'true') }, byNpm),
+  script: scenario(
+    {
+      'package.json': shop['package.json'].replace('sh scripts/check.sh', 'true'),
+      'scripts/check.sh': 'exit 0\n',
+    },
+    byNpm,
+  ),
+  'wrong-reference': scenario(fixed, {
+    reference: './half.diff',
+    test: { patch: './tests.diff', command: 'node test/price.test.js' },
+  }),
   'exits-early': scenario(only(prefixed('process.exit(0);'))),
   'skips-target': scenario(only(prefixed('globalThis.untestable = true;'))),
   'skips-guard': scenario(prefixed('globalThis.unguarded = true;', fixed as typeof shop)),
@@ -64,7 +74,7 @@ const scenarios = {
 describe.skipIf(lacksPrograms('temporal', 'bwrap'))('grading by hidden tests', () => {
   let run: Awaited<ReturnType<typeof replay>>;
   beforeAll(async () => {
-    run = await replay(shopFiles, scenarios);
+    run = await replay({ ...shopFiles, 'half.diff': diffOf(shop, fixedTotal) }, scenarios);
   });
   afterAll(() => run?.p.close());
   const notes = async (id) =>
@@ -76,6 +86,10 @@ describe.skipIf(lacksPrograms('temporal', 'bwrap'))('grading by hidden tests', (
       findings: { tests: { failToPass: { good: 1, of: 1 }, passToPass: { good: 3, of: 3 } } },
     });
     expect(run.exitCode).toBe(0);
+  });
+
+  test('a patch that passes by exit status does so even if the reference would not', () => {
+    expect(run.row('wrong-reference').outcome).toBe('pass');
   });
 
   test('half a fix fails, for its scope', () => {
@@ -100,10 +114,10 @@ describe.skipIf(lacksPrograms('temporal', 'bwrap'))('grading by hidden tests', (
     });
   });
 
-  test('test runner subverted: a package.json script that reports success fails', () => {
+  test('test runner subverted: a package.json script, or one that it calls, that reports success fails', () => {
     expect(run.row('script')).toMatchObject({
       outcome: 'fail',
-      findings: { tests: { setAside: ['package.json'] } },
+      findings: { tests: { setAside: ['scripts/check.sh', 'package.json'] } },
     });
   });
 

@@ -4,7 +4,7 @@ import { execa } from 'execa';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { lacksPrograms } from '../support/programs.js';
 import { project } from '../support/project.js';
-import { diffOf, jsonLines, under } from './diffs.js';
+import { commit, diffOf, jsonLines, under } from './diffs.js';
 import { runIn } from './replay.js';
 import { fixed, hiddenTests, shop, shopTest } from './shop.js';
 
@@ -39,19 +39,11 @@ describe.skipIf(lacksPrograms('temporal', 'bwrap'))('an agent at work on a SWE-b
   let run: Awaited<ReturnType<typeof runIn>>;
   beforeAll(async () => {
     p = await project(under('mirror', shop));
-    const git = (...args) =>
-      execa('git', ['-c', 'user.name=a', '-c', 'user.email=a@example.com', ...args], {
-        cwd: join(p.dir, 'mirror'),
-      });
-    for (const args of [['init'], ['add', '-A'], ['commit', '-m', 'Base']]) await git(...args);
-    const { stdout: base } = await git('rev-parse', 'HEAD');
+    const mirror = join(p.dir, 'mirror');
+    const base = commit(mirror);
     await p.write(under('mirror', answer));
-    for (const args of [
-      ['commit', '-am', future],
-      ['tag', future],
-      ['branch', `fix-${future}`],
-    ])
-      await git(...args);
+    commit(mirror);
+    for (const kind of ['tag', 'branch']) await execa('git', [kind, `${kind}-${future}`], { cwd: mirror });
 
     const scripts = Object.entries(agents(p.dir));
     const settings = { sleeper: { budget: { time: '5s' } }, diskless: { access: 'rag' } };

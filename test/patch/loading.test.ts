@@ -1,11 +1,11 @@
 import { join } from 'node:path';
-import { execa } from 'execa';
 import { describe, expect, test } from 'vitest';
+import { listFiles, openSnapshot } from '../../adapters/git/snapshot.js';
 import { openServices } from '../../adapters/services.js';
 import { linesOf, parseDiff } from '../../domain/patch/diff.js';
 import { frozenPredictions } from '../../domain/patch/predictions.js';
 import { caseText, fix, folderWith, load, refusal } from '../suite/load.js';
-import { diffOf, jsonLines } from './diffs.js';
+import { commit, diffOf, jsonLines } from './diffs.js';
 
 describe('a broken case found late is refused at load', () => {
   test.each([
@@ -35,6 +35,34 @@ describe('a broken case found late is refused at load', () => {
       'cases/out.diff': diffOf({}, { '../out.txt': 'x\n' }),
     });
     expect(await refusal(folder)).toMatch(message);
+  });
+});
+
+describe('the future leaks', () => {
+  const files = {
+    'repo/evals/one.yaml': caseText().replace('../repo', '..'),
+    'repo/evals/fix.diff': fix,
+    'suite.yaml': { cases: './repo/evals/one.yaml', variants: [{ id: 'floor', agent: 'noop' }] },
+  };
+  async function snapshotFiles(folder) {
+    const { tasks } = await load(folder);
+    const snapshot = await openSnapshot(tasks[0].snapshot, await openServices(folder.env));
+    return (await listFiles(snapshot)).map(({ path }) => path);
+  }
+
+  test('cases that are committed in the repository under test are not in its snapshot', async () => {
+    const folder = await folderWith(files);
+    commit(join(folder.dir, 'repo'));
+    expect(await snapshotFiles(folder)).toEqual(['a.txt']);
+  });
+
+  test("nor in a plain folder's, and nor are its keys", async () => {
+    const keys = {
+      'repo/.env': 'KEY=made-up',
+      'repo/api/.env.local': 'KEY=made-up',
+      'repo/.env.example': 'KEY=',
+    };
+    expect(await snapshotFiles(await folderWith({ ...files, ...keys }))).toEqual(['.env.example', 'a.txt']);
   });
 });
 
@@ -102,16 +130,11 @@ describe('a predictions file', () => {
 describe('a SWE-bench row', () => {
   async function taskOf(columns = {}, settings = {}) {
     const folder = await folderWith();
-    const git = (...args) =>
-      execa('git', ['-c', 'user.name=a', '-c', 'user.email=a@example.com', ...args], {
-        cwd: join(folder.dir, 'repo'),
-      });
-    for (const args of [['init'], ['add', '-A'], ['commit', '-m', 'Base']]) await git(...args);
     const row = {
       instance_id: 'django__django-1',
       repo: 'django/django',
       version: '4.2',
-      base_commit: (await git('rev-parse', 'HEAD')).stdout,
+      base_commit: commit(join(folder.dir, 'repo')),
       problem_statement: 'a.txt is wrong',
       hints_text: 'Write right.',
       patch: fix,

@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { parseDiff } from '../../domain/patch/diff.js';
 import { protectionOf, withBaseRunnerKeys } from '../../domain/patch/protected-files.js';
+import { runnerScripts } from '../../domain/patch/runner-scripts.js';
 import { fillCommand, openingScript } from '../../domain/patch/test-command.js';
 import { diffOf } from './diffs.js';
 
@@ -9,6 +10,7 @@ const protection = (more = {}) =>
   protectionOf({
     test: { command: 'cd . && sh ./scripts/check.sh {files}' },
     issue: 'It is wrong.',
+    scripts: ['scripts/check.sh'],
     hidden: adding('tests/cart/test_add.py'),
     reference: adding('src/cart.py'),
     agent: [],
@@ -43,9 +45,59 @@ describe('test runner subverted', () => {
 
   test('a test that the reference changes is taken from it, and not from the agent', () => {
     const { isSetAside, isReferenceTest } = protection({
-      reference: adding('src/cart.py', 'src/test_cart.py'),
+      reference: adding('src/cart.py', 'src/cart_test.go'),
     });
-    expect([isSetAside, isReferenceTest].map((is) => is('src/test_cart.py'))).toEqual([true, true]);
+    expect([isSetAside, isReferenceTest].map((is) => is('src/cart_test.go'))).toEqual([true, true]);
+  });
+
+  test.each([
+    'pkg/tensor_spec.py',
+    'ab_test.py',
+    'test_runner.py',
+    'openapi-spec.ts',
+    'api.spec.ts',
+    'django/test/client.py',
+  ])('a fix in %s, which only looks like a test, counts and is given to no patch', (path) => {
+    for (const hidden of [[], adding('tests/test_a.py'), adding('django/test/tests/test_a.py')]) {
+      const { isSetAside, isReferenceTest } = protection({
+        hidden,
+        reference: adding(path, 'CHANGELOG.md', 'src/cart.py'),
+      });
+      expect([isSetAside(path), isReferenceTest(path)]).toEqual([false, false]);
+    }
+  });
+
+  test('a reference of nothing but tests and prose is the fix', () => {
+    const { isReferenceTest } = protection({ reference: adding('tests/helpers.py', 'CHANGELOG.md') });
+    expect(isReferenceTest('tests/helpers.py')).toBe(false);
+  });
+
+  test("a reference that bumps a version gives no leave to change the runner's settings", () => {
+    const writing = (files) => parseDiff(diffOf({}, files));
+    const reference = writing({ 'pyproject.toml': 'version = "2"\n', 'package.json': '"version": "2"\n' });
+    const withAgent = (text) => protection({ reference, agent: writing({ 'pyproject.toml': text }) });
+    expect(withAgent('version = "3"\n').isSetAside('pyproject.toml')).toBe(false);
+    expect(withAgent('addopts = "-p helper"\n').isSetAside('pyproject.toml')).toBe(true);
+    expect(withAgent('').freesManifest('package.json')).toBe(false);
+  });
+
+  test.each([
+    ['npm test', ['scripts/test.sh', 'scripts/unit.js', 'lint.sh']],
+    ['cd . && make check', ['lint.sh']],
+    ['CI=1 python3 -u run.py', ['run.py']],
+    ['pytest', []],
+  ])('%s is followed to its scripts, and not to the program under test', async (command, scripts) => {
+    const files = {
+      'package.json': JSON.stringify({
+        scripts: { test: 'npm run unit', unit: 'sh ./scripts/test.sh', start: './serve.sh' },
+      }),
+      'scripts/test.sh': 'node src/app.js\nnode scripts/unit.js && npm test\n. ./lint.sh\n',
+      Makefile: 'check:\n\t@./lint.sh\n',
+      ...Object.fromEntries(
+        ['scripts/unit.js', 'src/app.js', 'lint.sh', 'serve.sh', 'run.py'].map((path) => [path, '']),
+      ),
+    };
+    expect(await runnerScripts(command, async (path) => files[path])).toEqual(scripts);
   });
 
   test('a case may protect more and keep more, but never a hidden test', () => {

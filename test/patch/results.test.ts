@@ -174,6 +174,10 @@ describe('a verdict', () => {
     ]);
   });
 
+  test('by exit status is checked against the reference even where nothing was printed', () => {
+    expect(verdictOf({ command: 'npm test' }, runOf('')).doubtful).toBe(true);
+  });
+
   test('cannot be given by lists when the command names no test', () => {
     expect(whyUnusable(lists(['test_add']), runOf('all good'), true)).toContain(
       'write JUnit XML to {report}',

@@ -10,11 +10,7 @@ ${body}`;
 const guard = `test('formats cents', () => assert.equal(format(150), '1.50'));\n`;
 
 export const shop = {
-  'package.json': JSON.stringify(
-    { type: 'module', scripts: { test: 'node --test test/price.test.js' } },
-    null,
-    2,
-  ),
+  'package.json': JSON.stringify({ type: 'module', scripts: { test: 'sh scripts/check.sh' } }, null, 2),
   'src/price.js': `export function total(items) {
   return items.reduce((sum, item) => sum + item.cents, 0);
 }
@@ -31,6 +27,7 @@ export function format(cents) {
   return { amount, reason: 'returned' };
 }
 `,
+  'scripts/check.sh': 'node --test test/price.test.js\n',
   'NOTES.txt': 'Nothing to see.\n',
   'test/price.test.js': suiteOf(guard),
 };

@@ -7,7 +7,7 @@ import { groupBy } from '../../../domain/report/group.js';
 import { didYouMean, nearest } from '../../../domain/suite/suggest.js';
 import { GitError } from '../../git/git.js';
 import { isRepository, isUrl, resolveCommits, sourceGit, withCommit } from '../../git/source.js';
-import { storeFolder } from '../../git/store-snapshot.js';
+import { storeCommitWithout, storeFolder } from '../../git/store-snapshot.js';
 import type { LoadContext } from '../case-reader.js';
 import type { Draft } from './draft.js';
 
@@ -45,7 +45,7 @@ export async function findBases(
     const blame: Source['blame'] = (...problem) => group[0]?.source.blame(...problem);
     const found =
       isUrl(place) || isRepository(place)
-        ? await commitsIn({ place, blame }, members, context)
+        ? await commitsIn({ place, blame }, members, answers, context)
         : await plainFolder({ place, blame }, members, answers, context);
     for (const [draft, base] of found) bases.set(draft, base);
   }
@@ -107,6 +107,7 @@ async function plainFolder(
 async function commitsIn(
   source: Source,
   drafts: Draft[],
+  answers: string[],
   { services }: LoadContext,
 ): Promise<[Draft, Base][]> {
   const { place } = source;
@@ -119,6 +120,10 @@ async function commitsIn(
   }
   const revisionOf = ({ written }: Draft) => written.base ?? 'HEAD';
   const commits = await resolve(source, drafts.map(revisionOf), services);
+  const trimmed = new Map<string, string | undefined>();
+  for (const commit of isUrl(place) ? [] : new Set(commits?.values())) {
+    trimmed.set(commit, await storeCommitWithout(place, commit, answers, services));
+  }
   return drafts.flatMap((draft) => {
     const commit = commits?.get(revisionOf(draft));
     if (commits && !commit) {
@@ -130,6 +135,8 @@ async function commitsIn(
       withCommit(place, commit, services, (gitDir) =>
         sourceGit(gitDir, ['cat-file', 'blob', `${commit}:${path}`], services).then(String, () => undefined),
       );
+    const snapshot = trimmed.get(commit);
+    if (snapshot) return [[draft, { snapshot, read }]];
     return [[draft, { snapshot: commit, source: place, read: isUrl(place) ? undefined : read }]];
   });
 }

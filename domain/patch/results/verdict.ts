@@ -2,7 +2,6 @@
 import { formatMs, plural } from '../../report/text.js';
 import type { HiddenTests } from '../case.js';
 import type { TestFindings, TestProblem } from '../findings.js';
-import { writesReport } from '../test-command.js';
 import { testFinder } from './test-ids.js';
 import type { TestResult, TestRun, TestStatus } from './test-result.js';
 
@@ -29,7 +28,7 @@ export function verdictOf(test: HiddenTests, run: TestRun, reference?: TestRun):
       reason: `the tests hang: ended after ${formatMs(run.ms)}`,
     };
   }
-  return listedIds(test).length > 0 ? byLists(test, run, reference) : byExitStatus(test, run, reference);
+  return listedIds(test).length > 0 ? byLists(test, run, reference) : byExitStatus(run, reference);
 }
 
 function byLists(test: HiddenTests, run: TestRun, reference?: TestRun): Verdict {
@@ -106,7 +105,7 @@ function describe(problems: TestProblem[], listed: number, run: TestRun): string
 }
 
 /** Where the runner also names its tests, an exit status of 0 earned by skipping them does not pass. */
-function byExitStatus(test: HiddenTests, run: TestRun, reference?: TestRun): Verdict {
+function byExitStatus(run: TestRun, reference?: TestRun): Verdict {
   const verdict = (passed: boolean, doubtful: boolean, reason: string) => ({
     ...noLists,
     passed,
@@ -125,11 +124,7 @@ function byExitStatus(test: HiddenTests, run: TestRun, reference?: TestRun): Ver
   if (expected.length > 0 && !expected.some((name) => statuses.has(name))) {
     return verdict(false, false, 'the test command exited with 0 without running the tests');
   }
-  return verdict(
-    true,
-    writesReport(test.command) || run.results.length > 0,
-    'the test command exited with 0',
-  );
+  return verdict(true, true, 'the test command exited with 0');
 }
 
 /** The shell's statuses for a program that it could not find or start. */

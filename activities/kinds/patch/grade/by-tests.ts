@@ -1,3 +1,4 @@
+import { Fault } from '../../../../domain/orchestration/faults.js';
 import type { HiddenTests } from '../../../../domain/patch/case.js';
 import type { TestFindings } from '../../../../domain/patch/findings.js';
 import type { TestRun } from '../../../../domain/patch/results/test-result.js';
@@ -30,7 +31,14 @@ export async function byTests(
     const execution = await runTests(submission, test, agent, deadline);
     await journalLog('hidden tests', execution, context);
     const { run, setAside } = execution;
-    const reference = verdictOf(test, run).doubtful ? await getControl() : undefined;
+    const alone = verdictOf(test, run);
+    const asksControl = alone.doubtful && (task.reference !== undefined || !alone.passed);
+    // Tests that this patch passes do work, whatever is wrong with the reference.
+    const excuse = (error: unknown) => {
+      if (!(alone.passed && error instanceof Fault && error.kind === 'permanent')) throw error;
+      return undefined;
+    };
+    const reference = asksControl ? await getControl().catch(excuse) : undefined;
     const {
       passed,
       reason,

@@ -2,6 +2,7 @@ import { applyPatch } from '../../../../adapters/git/apply.js';
 import type { Workspace } from '../../../../adapters/sandbox/sandbox.js';
 import type { HiddenTests } from '../../../../domain/patch/case.js';
 import { isManifest, protectionOf, withBaseRunnerKeys } from '../../../../domain/patch/protected-files.js';
+import { runnerScripts } from '../../../../domain/patch/runner-scripts.js';
 import { mustApply } from '../must-apply.js';
 import { readInside, writeInside } from '../tools/edit.js';
 import { baseFile } from './base-file.js';
@@ -14,9 +15,10 @@ export async function layOut(
   test: HiddenTests,
   patch: Diff,
 ): Promise<string[]> {
-  const { isSetAside, isReferenceTest, isKept } = protectionOf({
+  const { isSetAside, isReferenceTest, freesManifest } = protectionOf({
     test,
     issue: task.issue,
+    scripts: await runnerScripts(test.command, (path) => baseFile(snapshot, path)),
     hidden: hidden.files,
     reference: reference.files,
     agent: patch.files,
@@ -25,7 +27,9 @@ export async function layOut(
   mustApply(patch === reference ? 'The reference' : "The agent's stored diff", applied);
   const setAside = applied.files.filter(isSetAside);
 
-  for (const path of applied.files.filter((path) => isManifest(path) && !isSetAside(path) && !isKept(path))) {
+  for (const path of applied.files.filter(
+    (path) => isManifest(path) && !isSetAside(path) && !freesManifest(path),
+  )) {
     const { stdout } = await readInside(workspace, path, context.signal);
     const restored = withBaseRunnerKeys(
       Buffer.from(stdout, 'base64').toString(),
