@@ -1,7 +1,9 @@
 import { z } from 'zod';
+import { variantNamed } from '../runs/lookup.js';
 import { type AttemptResult, attemptResult, type Outcome } from '../runs/result.js';
 import type { RunRecord } from '../runs/run.js';
 import { shareOf } from '../statistics/pass-rate.js';
+import type { Variant } from '../suite/variant.js';
 import { effort, effortOf } from './effort.js';
 import { groupBy } from './group.js';
 
@@ -35,9 +37,10 @@ export type Cell = z.infer<typeof cell>;
 /** One variant's cells by case id, in the run's order. Takes that variant's results. */
 export function cellsOf(
   run: RunRecord,
-  variant: string,
+  variantId: string,
   results: readonly AttemptResult[],
 ): Map<string, Cell> {
+  const variant = variantNamed(run.suite, variantId);
   const byCase = groupBy(results, (result) => result.case);
   return new Map(run.cases.map(({ id }) => [id, cellOf(variant, byCase.get(id) ?? [], run.suite.attempts)]));
 }
@@ -53,13 +56,13 @@ export function addCounts(all: readonly Counts[]): Counts {
   };
 }
 
-function cellOf(variant: string, results: AttemptResult[], planned: number): Cell {
+function cellOf(variant: Variant, results: AttemptResult[], planned: number): Cell {
   const own = results.filter((result) => !result.extra);
   const count = (outcome: Outcome) => own.filter((result) => result.outcome === outcome).length;
   const tally = { scored: count('pass') + count('fail'), passes: count('pass') };
-  const { ms, totalTokens, usd } = effortOf(own);
+  const { ms, totalTokens, usd } = effortOf(variant, own);
   return {
-    variant,
+    variant: variant.id,
     ...tally,
     errors: count('error'),
     unscored: count('unscored'),

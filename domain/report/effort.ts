@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { AttemptResult } from '../runs/result.js';
 import { mean } from '../statistics/descriptive.js';
+import { agentName, type Variant } from '../suite/variant.js';
 import type { Usage } from '../trace/usage.js';
 
 const average = z.number().nullable();
@@ -29,11 +30,12 @@ export function tokenSplit({
 }
 
 /** Errors are cut short and extra attempts lean towards hard cases, so either would skew a mean. */
-export function effortOf(results: readonly AttemptResult[]): Effort {
+export function effortOf(variant: Variant, results: readonly AttemptResult[]): Effort {
   const typical = results.filter((result) => !result.extra && result.outcome !== 'error');
   const meanOf = (measure: (result: AttemptResult) => number) => mean(typical.map(measure));
   return {
-    ms: meanOf(({ ms }) => ms),
+    // Predictions were made elsewhere. The time it took to apply them says nothing of their maker.
+    ms: agentName(variant.agent) === 'predictions' ? null : meanOf(({ ms }) => ms),
     waitedMs: meanOf(({ waitedMs }) => waitedMs),
     calls: meanOf(({ agent }) => agent.calls),
     toolCalls: meanOf(({ toolCalls }) => toolCalls),

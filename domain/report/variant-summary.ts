@@ -76,7 +76,7 @@ export function summariseVariant(
     stability: { solid: casesThatAre('solid'), flaky: casesThatAre('flaky'), broken: casesThatAre('broken') },
     leftOut: leftOutGroups(own),
     stops: stopGroups(own),
-    effort: effortOf(own),
+    effort: effortOf(variant, own),
     spend: spendOf(results),
   };
 }

@@ -80,6 +80,17 @@ describe("a variant's rates", () => {
     expect(Object.keys(summary?.passAtK ?? {})).toEqual(['1', '2']);
   });
 
+  test('give no time for predictions, which were made elsewhere', () => {
+    const { run, results } = madeUpRun({ live: 'P F', replayed: 'P P' });
+    run.suite.variants[1].agent = { predictions: 'predictions.jsonl' };
+    const { variants, comparisons } = buildReport(run, results);
+    expect([...variants.map(({ effort }) => effort.ms), comparisons[0].effort.ms.value]).toEqual([
+      1000,
+      null,
+      null,
+    ]);
+  });
+
   test('call a mixed case broken only once extra attempts show that it mostly fails', () => {
     expect(summaryOf('PFF PFFpp PPFff PFFff')?.stability).toEqual({ solid: 0, flaky: 2, broken: 2 });
   });

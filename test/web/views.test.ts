@@ -101,7 +101,7 @@ describe.skipIf(lacksBrowser() || lacksPrograms('temporal'))('the dashboard', ()
   });
 
   test('shows markup and terminal escapes as text, in an id, a trace and a diff', async () => {
-    const shown = `␛[31mred␛[0m \\u202egnp.exe ${markup}`;
+    const shown = `\\x1b[31mred\\x1b[0m \\u202egnp.exe ${markup}`;
     const page = await open('runs/main/grid');
     await follow(page, oddCase);
     await follow(page, 'Attempt 1: fail');

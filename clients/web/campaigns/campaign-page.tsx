@@ -149,16 +149,13 @@ function Score({
 function Controls({ id, state }: Pick<CampaignStatus, 'id' | 'state'>): ReactNode {
   const { act, busy, failure } = useAction();
   const { mutate } = useSWRConfig();
+  const isOff = state === 'paused' || state === 'unscheduled';
   const order = (verb: string) =>
     send(`${questions.campaign(id)}/${verb}`).then(() => mutate(questions.campaign(id)));
   return (
     <>
-      <button
-        type="button"
-        aria-disabled={busy}
-        onClick={() => act(() => order(state === 'paused' ? 'resume' : 'pause'))}
-      >
-        {state === 'paused' ? 'Resume' : 'Pause'}
+      <button type="button" aria-disabled={busy} onClick={() => act(() => order(isOff ? 'resume' : 'pause'))}>
+        {isOff ? 'Resume' : 'Pause'}
       </button>
       <AskFirst
         button="Run now"

@@ -5,11 +5,11 @@ import { formatNumber } from '../../../domain/report/text.js';
 const hidden = /[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu;
 const shortText = 20_000;
 
-/** Terminal escapes and direction overrides become marks that can be seen, and do nothing: ␛[31m. */
+/** Terminal escapes and direction overrides are spelt out, and do nothing: \x1b[31m. */
 export function visible(text: string): string {
   return text.replaceAll('\r\n', '\n').replace(hidden, (control) => {
     const code = control.charCodeAt(0);
-    return code < 0x20 ? String.fromCharCode(0x2400 + code) : `\\u${code.toString(16).padStart(4, '0')}`;
+    return `\\${code < 0x100 ? 'x' : 'u'}${code.toString(16).padStart(2, '0')}`;
   });
 }
 

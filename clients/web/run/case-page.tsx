@@ -39,7 +39,7 @@ export function CasePage(): ReactNode {
             { title: 'Variant', cell: ({ variant }) => <VariantLink id={variant} /> },
             { title: 'Attempts', cell: (cell) => <Marks runId={runId} caseId={id} cell={cell} /> },
             { title: 'Passed', className: 'figure', cell: ({ passes, scored }) => `${passes} of ${scored}` },
-            { title: 'Stability', cell: ({ stability }) => stability ?? none },
+            { title: 'Stability', className: 'wide', cell: ({ stability }) => stability ?? none },
             cells.some(({ effort }) => effort.ms) && {
               title: 'Time',
               className: 'figure',

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { bestFirst, leaderOf } from '../../../domain/report/layout/variant-fields.js';
+import { bestFirst } from '../../../domain/report/layout/variant-fields.js';
 import { questions } from '../../render/dashboard/questions.js';
 import { Answered, Awaited, useAnswer } from '../data/answered.js';
 import { snapshot } from '../data/source.js';
@@ -8,7 +8,7 @@ import { Warnings } from '../parts/blocks.js';
 import { Select } from '../parts/controls.js';
 import { Difference } from './difference.js';
 import { Flips } from './flips.js';
-import { useRun } from './run-context.js';
+import { type Standing, useRun } from './run-context.js';
 
 /** The candidate is one of this run's variants. The baseline may be from any run. */
 export function ComparePage(): ReactNode {
@@ -24,14 +24,13 @@ export function ComparePage(): ReactNode {
   const runs =
     useAnswer(snapshot || !otherRun ? null : questions.runs()).data?.items.map(({ runId }) => runId) ?? [];
 
-  const leader = leaderOf(report.variants)?.id;
   const candidates = bestFirst(report.variants).map(({ id }) => id);
   const offered = bestFirst(baselines?.variants ?? []).map(({ id }) => id);
-  const candidate =
-    params.get('candidate') ?? (isSameRun ? candidates.find((id) => id !== leader) : leader) ?? leader ?? '';
+  const [earlierBest, laterBest] = bestTwo(report.variants);
+  const candidate = params.get('candidate') ?? laterBest ?? earlierBest ?? '';
   const baseline =
     params.get('baseline') ??
-    offered.find((id) => id === (isSameRun ? leader : candidate)) ??
+    offered.find((id) => id === (isSameRun ? earlierBest : candidate)) ??
     offered[0] ??
     '';
   const choose = (changes: object) => params.set({ baseline, candidate, page: undefined, ...changes });
@@ -86,4 +85,12 @@ export function ComparePage(): ReactNode {
       )}
     </>
   );
+}
+
+/** Those with a model come first. They keep the suite's order, in which a change follows what it changes. */
+function bestTwo(variants: Standing[]): string[] {
+  const best = bestFirst(variants)
+    .sort((a, b) => Number(a.baseline) - Number(b.baseline))
+    .slice(0, 2);
+  return variants.filter((variant) => best.includes(variant)).map(({ id }) => id);
 }

@@ -58,13 +58,14 @@ function scatter(ranked: Standing[], { name, of, format }: Measure): PlotOptions
   return {
     height: 260,
     marginLeft: 42,
-    marginBottom: 42,
+    marginBottom: 48,
     x: {
       label: `${name} per attempt`,
       zero: true,
       nice: true,
       ticks: 4,
-      tickFormat: format,
+      tickFormat: (value: number) => format(value).replace(/(\.\d\d+?)0+$/, '$1'),
+      tickPadding: 13,
       tickSize: 0,
       inset: 14,
     },
