@@ -100,6 +100,11 @@ describe.skipIf(lacksPrograms('temporal', 'bwrap'))('grading by hidden tests', (
     });
   });
 
+  test('the trace says why a test failed, though the runner printed nothing', async () => {
+    const log = (await run.p.trace('r', 'half')).find((event) => event.type === 'output');
+    expect(log.text).toMatch(/Failed: .*counts the quantity\n.*100 == 300/);
+  });
+
   test('a fix that breaks a guard fails', () => {
     expect(run.row('regression')).toMatchObject({
       outcome: 'fail',

@@ -124,7 +124,7 @@ async function commitsIn(
   for (const commit of isUrl(place) ? [] : new Set(commits?.values())) {
     trimmed.set(commit, await storeCommitWithout(place, commit, answers, services));
   }
-  return drafts.flatMap((draft) => {
+  return drafts.flatMap((draft): [Draft, Base][] => {
     const commit = commits?.get(revisionOf(draft));
     if (commits && !commit) {
       const fix = 'Fetch it into that repository, or correct the hash.';

@@ -4,7 +4,7 @@ import { endings, type TestResult, type TestStatus } from './test-result.js';
 interface Element {
   '@name'?: string;
   '@classname'?: string;
-  '@file'?: string;
+  '@message'?: string;
   testsuites?: Element[];
   testsuite?: Element[];
   testcase?: Element[];
@@ -34,6 +34,7 @@ function resultsIn(element: Element, suites: string[]): TestResult[] {
   const tests = (element.testcase ?? []).map((test) => ({
     names: namesOf(test, suites),
     status: statusOf(test),
+    message: (test.failure ?? test.error)?.[0]?.['@message']?.slice(0, 2000),
   }));
   const nested = (element.testsuite ?? []).flatMap((suite) => {
     const path = [...suites, suite['@name'] ?? ''];

@@ -5,6 +5,8 @@ const testResult = z.object({
   /** Every name that a list may call it by. The first is the fullest. */
   names: z.array(z.string()),
   status: z.enum(['passed', 'failed', 'skipped']),
+  /** Why it failed, where a report says so and the log may not. */
+  message: z.string().optional(),
   /** It sums up other results, and answers to a name only when no test does. */
   isGroup: z.boolean().optional(),
 });

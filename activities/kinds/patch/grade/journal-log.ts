@@ -11,6 +11,10 @@ export async function journalLog(
 ): Promise<void> {
   const output = new Output(keptBytes);
   output.add(Buffer.from(execution.log));
+  // A runner that writes a report may print nothing.
+  for (const { names, status, message } of execution.run.results) {
+    if (status === 'failed' && message) output.add(Buffer.from(`\nFailed: ${names[0]}\n${message}\n`));
+  }
   const cutBytes = execution.cutBytes + output.cutBytes || undefined;
   await journal.append({
     type: 'output',
