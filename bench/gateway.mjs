@@ -15,6 +15,7 @@ const gapMs = 200;
 
 const client = `
 async function time(body) {
+  if (body.user === 'new') body.messages.at(-1).content += '.';
   const started = performance.now();
   const reply = await fetch(process.env.OPENAI_BASE_URL + '/chat/completions', {
     method: 'POST',
@@ -34,6 +35,7 @@ const shapes = [
   ['2 kB', 200, { messages: history(2) }, 'whole'],
   ['2 kB, streamed', 200, { messages: history(2), stream: true }, 'whole'],
   ['200 kB, streamed', 200, { messages: history(200), stream: true }, 'whole'],
+  ['2 kB, with a new message to record', 200, { messages: history(2), user: 'new' }, 'whole'],
   ['first event of a stream that takes ${gapMs} ms', 20, { messages: history(2), stream: true, user: 'slow' }, 'first'],
 ];
 const medians = {};

@@ -34,6 +34,13 @@ export class Declined extends ProviderError {
   }
 }
 
+/** The provider lacks the API or the object that was asked for. The agent may know another way. */
+export class NotServed extends Declined {
+  override get meaning(): 'bad_request' {
+    return 'bad_request';
+  }
+}
+
 /** The agent's headers, with the real key in place of the stand-in. */
 export function headersFor(
   provider: Provider,

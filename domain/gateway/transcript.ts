@@ -20,6 +20,8 @@ interface OpenCall {
 export class Transcript {
   readonly #recorded: Set<string>;
   readonly #ids = new Set<string>();
+  /** Some servers number every reply's calls afresh. */
+  readonly #reusedIds = new Set<string>();
   readonly #open: OpenCall[] = [];
 
   /** `given` are the texts that the agent was handed, which are on record already. */
@@ -40,7 +42,7 @@ export class Transcript {
   called(calls: ToolCall[], now: number): ToolCall[] {
     return calls.map(({ id, name, input }) => {
       const call = { id: id || this.#newId(), name: name.replace(servedPrefix, ''), input };
-      this.#ids.add(call.id);
+      (this.#ids.has(call.id) ? this.#reusedIds : this.#ids).add(call.id);
       this.#open.push({ call, spoken: name, since: now });
       return call;
     });
@@ -56,8 +58,12 @@ export class Transcript {
 
   /** The results of the agent's own tools that a request brings for the first time. */
   results(conversation: Said[], now: number): NewEvent[] {
-    return sinceLastReply(conversation).flatMap((said): NewEvent[] => {
-      const open = said.role === 'tool' && this.#answeredBy(said);
+    const recent = new Set(sinceLastReply(conversation));
+    // An agent may put each of a reply's calls just before its result. There only an id tells new from old.
+    const isCertain = (id = '') => this.#ids.has(id) && !this.#reusedIds.has(id);
+    return conversation.flatMap((said): NewEvent[] => {
+      const open =
+        said.role === 'tool' && (recent.has(said) || isCertain(said.callId)) && this.#answeredBy(said);
       if (!open) return [];
       this.#close(open);
       const { id: callId, name, input } = open.call;

@@ -110,6 +110,46 @@ describe.skipIf(lacksPrograms('bwrap'))("a provider's failure", () => {
     expect((await attempt(impatient, { script })).fault).toMatchObject({ kind: 'provider' });
   });
 
+  test('a reply that comes after the agent has given up does not make the rate limit its failure', async () => {
+    const impatient = nodeAgent('await ask({ ...hello, stream: true }); process.exit(1)');
+    let calls = 0;
+    const script = () => (calls++ === 0 ? { status: 429 } : { text: 'Late', pause: sleep(4000) });
+    expect((await attempt(impatient, { script })).fault?.message).toContain('answered 429');
+  });
+
+  test('a refusal of every request is a fault even where the agent exits quietly, as curl does', async () => {
+    const { fault } = await attempt(nodeAgent('await ask()'), { script: () => ({ status: 400 }) });
+    expect(fault).toMatchObject({ kind: 'provider' });
+  });
+
+  test('an agent that waits out its time after a broken stream has not failed', async () => {
+    const stuck = nodeAgent(`
+      await (await ask({ ...hello, stream: true })).text().catch(() => {});
+      setInterval(() => {}, 1000);`);
+    const script = () => ({ text: 'Half', cut: true });
+    expect((await attempt(stuck, { script, budget: { time: '8s' } })).fault).toMatchObject({
+      kind: 'provider',
+    });
+  });
+
+  test('an agent may fall back from an API that the provider lacks', async () => {
+    const agent = nodeAgent(
+      `say([(await ask({ input: 'Hello' }, '/v1/responses')).status, (await ask()).status])`,
+    );
+    const { said, stop } = await attempt(agent, {
+      script: replies({ status: 404, error: 'Not Found' }, hi()),
+    });
+    expect(said()).toEqual([404, 200]);
+    expect(stop).toEqual({ reason: 'answered' });
+  });
+
+  test.each([
+    ['Not Found', 'provider'],
+    ['The model scripted does not exist', 'credentials'],
+  ])('a 404 that says "%s" is a fault of the kind %s', async (error, kind) => {
+    expect((await attempt(once, { script: () => ({ status: 404, error }) })).fault).toMatchObject({ kind });
+  });
+
   const persistent = (tries) =>
     nodeAgent(`
       for (let left = ${tries}; left > 0; left--) {

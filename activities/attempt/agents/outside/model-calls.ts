@@ -2,7 +2,7 @@ import type { ServerResponse } from 'node:http';
 import { z } from 'zod';
 import { Relay } from '../../../../adapters/gateway/relay.js';
 import { type Exchange, Refusal, sendJson } from '../../../../adapters/gateway/server.js';
-import { Declined, headersFor, type Post, post } from '../../../../adapters/gateway/upstream.js';
+import { Declined, headersFor, NotServed, type Post, post } from '../../../../adapters/gateway/upstream.js';
 import { apiKeyOf } from '../../../../adapters/models/api-key.js';
 import { ProviderError } from '../../../../adapters/models/provider-error.js';
 import type { Asked, Call, Dialect } from '../../../../domain/gateway/dialect.js';
@@ -11,6 +11,7 @@ import { errorBody } from '../../../../domain/gateway/route.js';
 import type { Transcript } from '../../../../domain/gateway/transcript.js';
 import { messageOf } from '../../../../domain/problems.js';
 import { baseUrlOf, type Model } from '../../../../domain/suite/model.js';
+import type { NewEvent } from '../../../../domain/trace/events.js';
 import type { AgentContext } from '../agent.js';
 import { modelCallEvent } from './model-call-event.js';
 import { Turns } from './turns.js';
@@ -22,10 +23,11 @@ const usageUnknown = 'Some model calls ended with no count of their tokens, so t
 /** Passes an agent's calls to the variant's model, within the budgets and on the record. */
 export class ModelCalls {
   readonly turns: Turns;
-  /** The provider's last failure, until a later call succeeds. */
+  /** The provider's last failure, until a later call's reply reaches the agent. */
   setback: ProviderError | undefined;
   readonly #key: string | undefined;
   #breaks = 0;
+  #journalled: Promise<unknown> = Promise.resolve();
 
   constructor(
     readonly model: Model,
@@ -43,12 +45,10 @@ export class ModelCalls {
   async generate(exchange: Exchange, dialect: Dialect, path: string): Promise<void> {
     const call = { path, body: await exchange.json() };
     const { conversation } = await this.#read(dialect, call);
-    const { journal, meter } = this.context;
-    const results = this.transcript.results(conversation, meter.clock.now());
-    await Promise.all(results.map((result) => journal.append(result)));
-    await this.turns.take(async () => {
-      for (const prompt of this.transcript.prompts(conversation)) await journal.append(prompt);
-      await this.#pass(exchange, dialect, call);
+    this.#journal(this.transcript.results(conversation, this.context.meter.clock.now()));
+    await this.turns.take(() => {
+      this.#journal(this.transcript.prompts(conversation));
+      return this.#pass(exchange, dialect, call);
     });
   }
 
@@ -62,6 +62,12 @@ export class ModelCalls {
     } catch (error) {
       this.#show(exchange.response, error);
     }
+  }
+
+  /** What a request brings is stored while the provider works, so only the reply's own write delays the agent. */
+  #journal(events: NewEvent[]): void {
+    const writes = events.map((event) => this.context.journal.append(event));
+    this.#journalled = Promise.all([this.#journalled, ...writes]).catch((error) => this.watch.fail(error));
   }
 
   async #read(dialect: Dialect, call: Call): Promise<Asked> {
@@ -88,18 +94,20 @@ export class ModelCalls {
       const started = performance.now();
       const relay = new Relay(response, { dialect, call, toolStop });
       try {
-        await relay.read(await post(request));
+        const reply = await this.#post(request);
+        // The budget of tool calls is counted from the journal.
+        await this.#journalled;
+        await relay.read(reply);
       } catch (error) {
-        if (request.signal.aborted) return this.#record(relay.draft, started);
+        if (request.signal.aborted) return this.#record(response, relay.draft, started);
         if (!(error instanceof ProviderError)) throw error;
         this.setback = error;
         // Until the agent has seen part of a reply, the call can be made again without its knowing.
         if (!response.headersSent) throw error;
         return this.#breakOff(response, error, performance.now() - started);
       }
-      this.setback = undefined;
       this.#breaks = 0;
-      await this.#record(relay.draft, started);
+      await this.#record(response, relay.draft, started);
       if (relay.stop) this.watch.halt(relay.stop);
       else relay.release();
     };
@@ -112,8 +120,18 @@ export class ModelCalls {
     }
   }
 
-  async #record(draft: Draft, started: number): Promise<void> {
+  /** A 404 that does not name the model is about what this agent asked for, and no reason to stop the run. */
+  #post(request: Post): ReturnType<typeof post> {
+    return post(request).catch((error: unknown) => {
+      const lacking = error instanceof Declined && error.status === 404;
+      throw lacking && !error.body.includes(this.model.model) ? new NotServed(error.body, 404, {}) : error;
+    });
+  }
+
+  async #record(response: ServerResponse, draft: Draft, started: number): Promise<void> {
     const { journal, meter } = this.context;
+    // A reply that comes after the agent has given up makes up for nothing.
+    if (!response.closed) this.setback = undefined;
     const whole = draft.ending !== undefined;
     const toolCalls = this.transcript.called(whole ? toolCallsOf(draft) : [], meter.clock.now());
     await journal.append(modelCallEvent(this.model, draft, toolCalls, started));

@@ -45,8 +45,7 @@ export async function runProgram(context: AgentContext, program: Program): Promi
   }
   await recordOutput(context, exit);
   watch.throwIfFailed();
-  const stop =
-    watch.stop ?? (exit.killed ? meter.timeUp() : undefined) ?? ownStop(context, exit, gateway.calls);
+  const stop = watch.stop ?? stopOf(context, exit, gateway.calls);
   const breach = accessBreach(context, program.fileTools);
   if (breach) await watch.note(breach, true);
   return { answer: exit.stdout.trim(), stop };
@@ -65,16 +64,19 @@ async function recordOutput({ journal, signal }: AgentContext, exit: Exit): Prom
   });
 }
 
-/** Why a program ended by itself. Throws where that was not its own doing. */
-function ownStop({ journal }: AgentContext, exit: Exit, calls: ModelCalls | undefined): Stop {
+/** Why a program that was refused nothing ended. Throws where that was not its own doing. */
+function stopOf({ journal, meter }: AgentContext, exit: Exit, calls: ModelCalls | undefined): Stop {
   const crashed = exit.code !== 0;
   const wasAnswered = eventsOf(survivingEvents(journal.events), 'model_call').length > 0;
+  const timeUp = exit.killed ? meter.timeUp() : undefined;
   if (calls?.setback) {
-    const { meaning, message } = calls.setback;
-    if (meaning === 'context_full') return { reason: 'context_full', detail: message };
-    // A provider that refuses the very first request does not suit the agent: the suite is at fault.
-    if (meaning !== 'bad_request' || (crashed && !wasAnswered)) throw calls.setback.toFault(calls.model);
+    const { meaning, message, status } = calls.setback;
+    if (meaning === 'context_full') return timeUp ?? { reason: 'context_full', detail: message };
+    // A provider that refuses every request does not suit the agent, whatever its exit status: curl's is 0.
+    const agentsOwn = meaning === 'bad_request' && wasAnswered && !(crashed && status === 404);
+    if (!agentsOwn) throw calls.setback.toFault(calls.model);
   }
+  if (timeUp) return timeUp;
   if (!crashed) return { reason: 'answered' };
   const lastLine = exit.stderr.trim().split('\n').at(-1)?.slice(0, 300);
   if (!wasAnswered && neverStarted(exit)) {
