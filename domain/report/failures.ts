@@ -78,7 +78,7 @@ function fill(
       bars: readings.map(({ value, text, results }) => ({
         text,
         length: (value ?? 0) / full,
-        attempts: results.flatMap((result) => positions.get(result) ?? []),
+        attempts: results.map((result) => positions.get(result)).filter((position) => position !== undefined),
       })),
     })),
   };

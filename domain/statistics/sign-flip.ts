@@ -19,12 +19,17 @@ export function signFlip(differences: readonly number[]): { pValue: number; exac
   if (observed <= tolerance) return { pValue: 1, exact: true };
   const counted = byConvolution(sizes, observed);
   if (counted !== undefined) return { pValue: Math.min(counted, 1), exact: true };
-  const reaches = (total: number) => Math.abs(total) >= observed - tolerance;
   if (2 ** sizes.length <= draws) {
-    return { pValue: signedSums(sizes).filter(reaches).length / 2 ** sizes.length, exact: true };
+    return { pValue: reaching(signedSums(sizes), observed) / 2 ** sizes.length, exact: true };
   }
   // The observed signs count as one more draw, so the result is never 0 (Phipson and Smyth 2010).
-  return { pValue: (sampledSums(sizes).filter(reaches).length + 1) / (draws + 1), exact: false };
+  return { pValue: (reaching(sampledSums(sizes), observed) + 1) / (draws + 1), exact: false };
+}
+
+function reaching(totals: Float64Array, observed: number): number {
+  let count = 0;
+  for (const total of totals) if (Math.abs(total) >= observed - tolerance) count++;
+  return count;
 }
 
 /**
@@ -78,19 +83,36 @@ function convolve(chances: Float64Array, units: number, count: number): Float64A
 }
 
 /** The sum under each way of giving signs. */
-function signedSums(sizes: number[]): number[] {
-  return sizes.reduce((sums, size) => [...sums.map((s) => s + size), ...sums.map((s) => s - size)], [0]);
+function signedSums(sizes: number[]): Float64Array {
+  const sums = new Float64Array(2 ** sizes.length);
+  for (const [index, size] of sizes.entries()) {
+    for (let way = 0, ways = 2 ** index; way < ways; way++) {
+      sums[ways + way] = (sums[way] ?? 0) - size;
+      sums[way] = (sums[way] ?? 0) + size;
+    }
+  }
+  return sums;
 }
 
 /** One random byte tosses the coins of eight cases. */
 function sampledSums(sizes: number[]): Float64Array {
-  const random = xoroshiro128plus(1);
   const totals = new Float64Array(draws);
   for (let start = 0; start < sizes.length; start += 8) {
     const sums = signedSums(sizes.slice(start, start + 8));
+    const [bytes, mask] = [tossesOf(start / 8), sums.length - 1];
     for (let draw = 0; draw < draws; draw++) {
-      totals[draw] = (totals[draw] ?? 0) + (sums[(random.unsafeNext() >>> 24) % sums.length] ?? 0);
+      totals[draw] = (totals[draw] ?? 0) + (sums[(bytes[draw] ?? 0) & mask] ?? 0);
     }
   }
   return totals;
+}
+
+const random = xoroshiro128plus(1);
+const tosses: Uint8Array[] = [];
+
+/** Kept, since every pair of variants uses the same ones. They are made in order, so they never vary. */
+function tossesOf(group: number): Uint8Array {
+  const bytes = tosses[group] ?? new Uint8Array(draws).map(() => random.unsafeNext() >>> 24);
+  tosses[group] = bytes;
+  return bytes;
 }

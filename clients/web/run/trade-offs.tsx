@@ -27,8 +27,9 @@ const time: Measure = { name: 'time', of: ({ effort }) => effort.ms, format: for
 
 /** Quality against cost and against time. Tokens stand in for cost where no price is known. */
 export function TradeOffs({ ranked }: { ranked: Standing[] }): ReactNode {
-  const measures = [ranked.some(cost.of) ? cost : tokens, time].filter(({ of }) => ranked.some(of));
-  if (ranked.length < 2 || measures.length === 0) return null;
+  const measures = [ranked.filter(cost.of).length > 1 ? cost : tokens, time].filter(
+    ({ of }) => ranked.filter(of).length > 1,
+  );
   return measures.map((measure) => (
     <Card
       key={measure.name}

@@ -29,9 +29,12 @@ export function tallies<Key extends string>(
   keysOf: (result: AttemptResult) => NoInfer<Key> | NoInfer<Key>[] | undefined,
 ): Chart['columns'] {
   return columnsOf(terms, (key, results) => {
-    const hits = results.flatMap((result) =>
-      [keysOf(result)].flat().flatMap((found) => (found === key ? [result] : [])),
-    );
+    const hits: AttemptResult[] = [];
+    for (const result of results) {
+      const found = keysOf(result);
+      if (found === key) hits.push(result);
+      if (Array.isArray(found)) for (const each of found) if (each === key) hits.push(result);
+    }
     return { value: hits.length, text: formatNumber(hits.length), results: [...new Set(hits)] };
   });
 }
@@ -44,10 +47,8 @@ export function means<Key extends string>(
 ): Chart['columns'] {
   return columnsOf(terms, (key, results) => {
     const measured = results
-      .flatMap((result) => {
-        const figure = figureOf(result, key);
-        return figure === undefined ? [] : [{ result, figure }];
-      })
+      .map((result) => ({ result, figure: figureOf(result, key) ?? Number.NaN }))
+      .filter(({ figure }) => !Number.isNaN(figure))
       .sort((a, b) => (first === 'lowest' ? a.figure - b.figure : b.figure - a.figure));
     const value = mean(measured.map(({ figure }) => figure));
     return { value, text: format(value), results: measured.map(({ result }) => result) };
