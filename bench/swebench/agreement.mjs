@@ -2,7 +2,7 @@
 // each outcome with the official evaluation's. Exits with 1 on any difference.
 // Usage: node scripts/build.mjs && node bench/swebench/agreement.mjs --data DIR --python PREFIX
 //          [--sympy CLONE] [--django CLONE] [--select REGEX] [--keep DIR]
-// PREFIX: micromamba create -p PREFIX -c conda-forge python=3.9 mpmath pytest asgiref sqlparse pytz tzdata
+// PREFIX: micromamba create -p PREFIX -c conda-forge python=3.9 mpmath pytest asgiref sqlparse jinja2 pytz tzdata
 // --keep stores the run in that folder instead of a bucket, for `retrial report` and `retrial trace`.
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
