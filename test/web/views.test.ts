@@ -110,6 +110,8 @@ describe.skipIf(lacksBrowser() || lacksPrograms('temporal'))('the dashboard', ()
     expect(await openStep(page).innerText()).toContain(shown);
     await follow(page, 'Diff');
     expect(await page.locator('.added').first().innerText()).toContain(shown);
+    await page.getByLabel('Set beside').selectOption({ label: 'old #2: pass' });
+    await see(page.locator('.pane').nth(1), 'Steps');
     expect(await page.locator('main :is(img, script)').count()).toBe(0);
   });
 

@@ -7,6 +7,7 @@ import { ParamScope, useParams } from '../navigation/place.js';
 import { Select } from '../parts/controls.js';
 import { PageHead } from '../parts/page-head.js';
 import { AttemptPane } from './attempt-pane.js';
+import { useStored } from './use-attempt.js';
 
 /** One attempt, or two at the same case side by side. */
 export function AttemptPage({ runId }: { runId: string }): ReactNode {
@@ -45,7 +46,7 @@ export function AttemptPage({ runId }: { runId: string }): ReactNode {
 
 function BesidePicker({ first, second }: { first: AttemptRef; second?: AttemptRef }): ReactNode {
   // A large run's report would hold up the trace, so it is asked for afterwards.
-  const hasTrace = useAnswer(questions.trace(first), { fetcher: null }).data !== undefined;
+  const hasTrace = useStored(first).trace.data !== undefined;
   const report = useAnswer(hasTrace ? questions.report(first.runId) : null).data;
   const cells = report?.cases.find(({ id }) => id === first.case)?.cells ?? [];
   const options = new Map([[attemptLink(first), 'nothing']]);

@@ -1,6 +1,8 @@
 import { useState } from 'react';
+import type { SWRResponse } from 'swr';
 import type { AttemptRef } from '../../../domain/orchestration/attempt-ref.js';
 import type { TraceEvent } from '../../../domain/trace/events.js';
+import type { Page } from '../../api/schemas.js';
 import { aboutAttempt, questions, type ShownAttempt } from '../../render/dashboard/questions.js';
 import { useAnswer } from '../data/answered.js';
 import { snapshot } from '../data/source.js';
@@ -11,11 +13,18 @@ export interface Attempt extends ShownAttempt {
   isLive: boolean;
 }
 
+/** Asked in this order, a result never comes with a trace from before its end. */
+export function useStored(ref: AttemptRef): {
+  detail: SWRResponse<ShownAttempt, Error>;
+  trace: SWRResponse<Page<TraceEvent>, Error>;
+} {
+  const detail = useAnswer(questions.attempt(ref));
+  return { detail, trace: useAnswer(detail.data ? questions.trace(ref) : null) };
+}
+
 /** An attempt with its trace, which grows while it runs. */
 export function useAttempt(ref: AttemptRef): { attempt?: Attempt; error?: Error } {
-  const detail = useAnswer(questions.attempt(ref));
-  // In this order, a result never comes with a trace from before its end.
-  const trace = useAnswer(detail.data ? questions.trace(ref) : null);
+  const { detail, trace } = useStored(ref);
   const [streamed, setStreamed] = useState<TraceEvent[]>([]);
   const [isOver, setOver] = useState(false);
   const fetched = trace.data?.items ?? [];
