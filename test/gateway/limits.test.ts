@@ -68,6 +68,19 @@ describe.skipIf(lacksPrograms('bwrap'))("the gateway's limits", () => {
     expect(totals.agent.input).toBe(100);
   });
 
+  test('results that are still being stored count against the budget of tool calls', async () => {
+    const agent = nodeAgent(`
+      const messages = [...hello.messages];
+      for (;;) {
+        const { message } = (await (await ask({ messages })).json()).choices[0];
+        messages.push(message, { role: 'tool', tool_call_id: message.tool_calls[0].id, content: 'a.js' });
+      }`);
+    const script = () => ({ toolCalls: [{ name: 'ls', input: {} }] });
+    const { stop, totals } = await attempt(agent, { script, budget: { toolCalls: 3 } });
+    expect(stop).toMatchObject({ budget: 'toolCalls' });
+    expect(totals.toolCalls).toBe(3);
+  });
+
   test("an attempt's parallel calls keep within its one slot of the model's limit", async () => {
     const { scripted, said } = await attempt(atOnce, { script: slowly, model: { concurrency: 4 } });
     expect(scripted.peak).toBe(1);

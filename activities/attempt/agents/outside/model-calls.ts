@@ -27,7 +27,8 @@ export class ModelCalls {
   setback: ProviderError | undefined;
   readonly #key: string | undefined;
   #breaks = 0;
-  #journalled: Promise<unknown> = Promise.resolve();
+  /** Results on their way to the journal, from which the budget of tool calls is counted. */
+  #unstoredResults = 0;
 
   constructor(
     readonly model: Model,
@@ -45,9 +46,12 @@ export class ModelCalls {
   async generate(exchange: Exchange, dialect: Dialect, path: string): Promise<void> {
     const call = { path, body: await exchange.json() };
     const { conversation } = await this.#read(dialect, call);
-    this.#journal(this.transcript.results(conversation, this.context.meter.clock.now()));
+    for (const result of this.transcript.results(conversation, this.context.meter.clock.now())) {
+      this.#unstoredResults++;
+      void this.#journal(result).then(() => this.#unstoredResults--);
+    }
     await this.turns.take(() => {
-      this.#journal(this.transcript.prompts(conversation));
+      for (const prompt of this.transcript.prompts(conversation)) void this.#journal(prompt);
       return this.#pass(exchange, dialect, call);
     });
   }
@@ -65,9 +69,8 @@ export class ModelCalls {
   }
 
   /** What a request brings is stored while the provider works, so only the reply's own write delays the agent. */
-  #journal(events: NewEvent[]): void {
-    const writes = events.map((event) => this.context.journal.append(event));
-    this.#journalled = Promise.all([this.#journalled, ...writes]).catch((error) => this.watch.fail(error));
+  #journal(event: NewEvent): Promise<unknown> {
+    return this.context.journal.append(event).catch((error: unknown) => this.watch.fail(error));
   }
 
   async #read(dialect: Dialect, call: Call): Promise<Asked> {
@@ -87,17 +90,15 @@ export class ModelCalls {
     const { response } = exchange;
     const { meter } = this.context;
     const request = this.#request(exchange, dialect.pin(call, this.model));
-    const toolStop = (count: number) => meter.forbids('tool', this.transcript.openCalls + count - 1);
+    const toolStop = (count: number) =>
+      meter.forbids('tool', this.transcript.openCalls + this.#unstoredResults + count - 1);
     const tryOnce = async (): Promise<void> => {
       // An agent may tire of waiting for its turn, or for a rate limit to lift.
       if (response.closed) return;
       const started = performance.now();
       const relay = new Relay(response, { dialect, call, toolStop });
       try {
-        const reply = await this.#post(request);
-        // The budget of tool calls is counted from the journal.
-        await this.#journalled;
-        await relay.read(reply);
+        await relay.read(await this.#post(request));
       } catch (error) {
         if (request.signal.aborted) return this.#record(response, relay.draft, started);
         if (!(error instanceof ProviderError)) throw error;
