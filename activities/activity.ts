@@ -50,7 +50,8 @@ export function activity<Args extends unknown[], Result>(
         ...args,
       );
     } catch (thrown) {
-      const error = signal.aborted ? signal.reason : await causeOf(thrown, disk);
+      const isLost = thrown instanceof Fault && thrown.kind === 'worker_lost';
+      const error = signal.aborted && !isLost ? signal.reason : await causeOf(thrown, disk);
       if (error === temporal.cancellationSignal.reason) throw error;
       const type =
         error instanceof Fault ? error.kind : error instanceof InputError ? 'permanent' : 'infrastructure';

@@ -23,7 +23,8 @@ export async function runAttempt(base: ActivityContext, ref: AttemptRef): Promis
   await context.checkDisk();
 
   const agent = await agentFor(variant, kind);
-  const resumed = journal.events.length > 0 && kind.replayable && agent.resumes === true;
+  const resumes = kind.replayable && agent.resumes === true;
+  const resumed = resumes && journal.events.length > 0;
   await journal.append({ type: 'try_started', worker: workerIdentity, resumed });
   let stage: Stage | undefined;
   try {
@@ -35,7 +36,15 @@ export async function runAttempt(base: ActivityContext, ref: AttemptRef): Promis
     await context.checkDisk();
     await journal.append({ type: 'finished', ...ending, evidence });
   } catch (error) {
-    await noteFailure(context, signal.aborted ? signal.reason : error);
+    const cause = signal.aborted ? signal.reason : error;
+    await noteFailure(context, cause);
+    // A handover is free, and so unlimited, only where the next try goes on from this one.
+    if (!resumes && cause instanceof Fault && cause.kind === 'handover') {
+      throw new Fault(
+        'worker_lost',
+        'Its worker had to go before it was done, and this attempt can only start again',
+      );
+    }
     throw error;
   } finally {
     await stage?.close();
