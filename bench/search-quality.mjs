@@ -69,9 +69,9 @@ for (const file of dataFiles) {
     const snapshot = checkOut(row.repo, row.base_commit);
     for (const mode of values.modes.split(',')) {
       const result = await measure(row, snapshot, mode);
+      console.error(row.instance_id, mode, JSON.stringify(result));
       for (const name of [mode, `${mode} ${row.repo}`]) groups[name] = [...(groups[name] ?? []), result];
     }
-    console.error(row.instance_id);
   }
   const percent = (results, key) =>
     Number(((100 * results.reduce((sum, one) => sum + one[key], 0)) / results.length).toFixed(1));

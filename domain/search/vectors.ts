@@ -20,6 +20,11 @@ const documentScale = 255;
 const queryTotal = 30_000;
 const denseLength = 4000;
 
+/** A chunk with no term has an empty vector, which is sparse too. */
+export function isSparse({ ids, values }: Vector): boolean {
+  return ids.length === values.length;
+}
+
 /** FNV-1a. With no shared dictionary, a file's vectors never depend on another file. */
 export function termId(term: string): number {
   let hash = 0x811c9dc5;

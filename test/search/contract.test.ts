@@ -43,6 +43,13 @@ for (const name of Object.keys(backends)) {
       expect(pathsOf(both)).toEqual(expect.arrayContaining(['src/car.py', 'README.md']));
     });
 
+    test('holds a chunk that has no term', async () => {
+      const { open } = await scene(name, { 'a.txt': 'A'.repeat(200), ...garage });
+      const { summary, searchFiles } = await open();
+      expect(summary.files).toBe(6);
+      expect(pathsOf(await searchFiles('evictOldest', 1))).toEqual(['src/cache.ts']);
+    });
+
     test('sees exactly its own commit', async () => {
       const { open, commit } = await scene(name);
       const later = await commit(

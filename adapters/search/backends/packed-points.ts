@@ -1,5 +1,5 @@
 import type { Chunk } from '../../../domain/search/chunks.js';
-import type { Point, Vector } from '../../../domain/search/vectors.js';
+import { isSparse, type Point, type Vector } from '../../../domain/search/vectors.js';
 
 /** A file's points laid end to end, which is how they are stored and scanned. */
 export interface Packed extends Vector {
@@ -37,7 +37,7 @@ export function unpack({ chunks, ends, ids, values }: Packed): Point[] {
 export type Scorer = (packed: Packed, start: number, end: number) => number;
 
 export function scorerFor(query: Vector): Scorer {
-  return query.ids.length ? sparseScorer(query) : denseScorer(query);
+  return isSparse(query) ? sparseScorer(query) : denseScorer(query);
 }
 
 function denseScorer({ values: wanted }: Vector): Scorer {

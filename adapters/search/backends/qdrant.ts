@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { sum } from '../../../domain/search/bm25.js';
 import { bestOf, type Hit } from '../../../domain/search/hits.js';
 import type { Content } from '../../../domain/search/manifest.js';
-import type { Point, Vector } from '../../../domain/search/vectors.js';
+import { isSparse, type Point, type Vector } from '../../../domain/search/vectors.js';
 import { batches } from '../batches.js';
 import { type Backend, type Entry, incomplete } from './backend.js';
 import { clientOptions, explain, statusOf } from './qdrant-connection.js';
@@ -65,7 +65,9 @@ export class QdrantBackend implements Backend {
     return this.calling(async () => {
       const collection = this.prefix + shelf;
       for (let asked = limit + 20; ; asked *= 4) {
-        const found = await this.query(collection, contents, query, asked);
+        const found = await this.query(collection, contents, query, asked).catch((error) => {
+          throw statusOf(error) === 404 ? incomplete(this) : error;
+        });
         const best = bestOf(found, limit);
         // Until a worse point turns up, more may tie with the last.
         if (found.length === asked && best.length === asked) continue;
@@ -125,11 +127,11 @@ export class QdrantBackend implements Backend {
     return contents.filter(({ key, points }) => held.get(key) !== points);
   }
 
-  private async prepare(collection: string, { ids, values }: Vector): Promise<void> {
+  private async prepare(collection: string, sample: Vector): Promise<void> {
     if (this.prepared.has(collection)) return;
-    const vectors: Schemas['CreateCollection'] = ids.length
+    const vectors: Schemas['CreateCollection'] = isSparse(sample)
       ? { sparse_vectors: { sparse: {} } }
-      : { vectors: { dense: { size: values.length, distance: 'Dot' } } };
+      : { vectors: { dense: { size: sample.values.length, distance: 'Dot' } } };
     await this.client.createCollection(collection, { ...vectors, hnsw_config: { m: 0 } }).catch((error) => {
       if (statusOf(error) !== 409) throw error;
     });
@@ -161,7 +163,9 @@ function only(contents: readonly Content[]): Schemas['Filter'] {
 }
 
 function named({ ids, values }: Vector): [string, number[] | Schemas['SparseVector']] {
-  return ids.length ? ['sparse', { indices: [...ids], values: [...values] }] : ['dense', [...values]];
+  return isSparse({ ids, values })
+    ? ['sparse', { indices: [...ids], values: [...values] }]
+    : ['dense', [...values]];
 }
 
 /** The id follows from the content, so writing a point again replaces it. Key and position fill a UUID. */
