@@ -1,8 +1,10 @@
 /** Decides, for each of a parent's attempts, whether a rerun keeps it, grades it again or makes it again. */
 import type { KindName } from '../kinds.js';
+import { attemptName } from '../orchestration/attempt-ref.js';
+import { groupBy } from '../report/group.js';
 import type { AttemptResult } from '../runs/result.js';
 import type { FrozenSuite, RunRecord, TodoEntry } from '../runs/run.js';
-import { cellKey, groupBy } from '../runs/timings.js';
+import { cellKey } from '../runs/timings.js';
 import { numbers } from '../runs/wanted.js';
 import type { Variant } from '../suite/variant.js';
 import { type Change, settingsChange, worst } from './change.js';
@@ -26,6 +28,8 @@ export interface Rerun {
   caseChanges: Map<string, Change>;
   request: RerunRequest;
   isChosen(cell: Cell): boolean;
+  /** Whether a mount that the cell's agent is shown has changed. */
+  isRemounted(cell: Cell): boolean;
 }
 
 type Cell = { case: string; variant: string };
@@ -33,11 +37,14 @@ type Cell = { case: string; variant: string };
 export function planRerun(rerun: Rerun): RerunPlan {
   const { parent, target } = rerun;
   const earlier = groupBy(parent.results, cellKey);
+  const ungraded = groupBy(ungradedOf(parent), cellKey);
   const changeOf = changesIn(rerun);
   const plans = target.cases.flatMap(({ id, kind }) =>
     target.suite.variants.map((variant) => {
       const cell = { case: id, variant: variant.id };
-      return planCell(rerun, cell, changeOf(id, kind, variant), earlier.get(cellKey(cell)) ?? []);
+      const change = rerun.isRemounted(cell) ? 'work' : changeOf(id, kind, variant);
+      const key = cellKey(cell);
+      return planCell(rerun, cell, change, earlier.get(key) ?? [], ungraded.get(key) ?? []);
     }),
   );
   return {
@@ -50,7 +57,10 @@ export function planRerun(rerun: Rerun): RerunPlan {
 export function planRegrade({ run, results }: Parent): RerunPlan {
   return {
     kept: results.filter((result) => !hasEvidence(result)).map((result) => inherit(run, run, result)),
-    todo: results.filter(hasEvidence).map((result) => regrade(run, result)),
+    todo: [
+      ...results.filter(hasEvidence).map((result) => regrade(run, result)),
+      ...ungradedOf({ run, results }),
+    ],
   };
 }
 
@@ -75,7 +85,13 @@ function changesIn({
   };
 }
 
-function planCell(rerun: Rerun, cell: Cell, change: Change, earlier: AttemptResult[]): RerunPlan {
+function planCell(
+  rerun: Rerun,
+  cell: Cell,
+  change: Change,
+  earlier: AttemptResult[],
+  ungraded: TodoEntry[],
+): RerunPlan {
   const { parent, target } = rerun;
   const chosen = rerun.isChosen(cell);
   const request = chosen ? rerun.request : {};
@@ -85,14 +101,14 @@ function planCell(rerun: Rerun, cell: Cell, change: Change, earlier: AttemptResu
   if (change === 'work' || (chosen && replacesChosen(request)))
     return { kept: [], todo: chosen ? wanted.map(make) : [] };
 
-  const plan: RerunPlan = { kept: [], todo: [] };
+  const plan: RerunPlan = { kept: [], todo: [...ungraded] };
   for (const result of earlier) {
     const again = request.errors && result.outcome === 'error';
     if ((again || change === 'grading') && hasEvidence(result)) plan.todo.push(regrade(parent.run, result));
     else if (again) plan.todo.push(make(result.attempt));
     else plan.kept.push(inherit(parent.run, target, result));
   }
-  const made = new Set(earlier.map(({ attempt }) => attempt));
+  const made = new Set([...earlier, ...ungraded].map(({ attempt }) => attempt));
   const isDue = (attempt: number) => request.errors || attempt > parent.run.suite.attempts;
   plan.todo.push(...wanted.filter((attempt) => !made.has(attempt) && isDue(attempt)).map(make));
   if (request.failures) {
@@ -101,6 +117,12 @@ function planCell(rerun: Rerun, cell: Cell, change: Change, earlier: AttemptResu
     plan.todo.push(...numbers(Math.max(wanted.length, ...made) + 1, failures.length).map(make));
   }
   return plan;
+}
+
+/** What a parent that was cut short had yet to grade again. The agent's work on it is already paid for. */
+function ungradedOf({ run: { todo = [] }, results }: Parent): TodoEntry[] {
+  const graded = new Set(results.map(attemptName));
+  return todo.filter((entry) => entry.from && !graded.has(attemptName(entry)));
 }
 
 /** The agent finished, so grading needs nothing more from it. */

@@ -1,11 +1,12 @@
 import { z } from 'zod';
+import { groupBy } from '../report/group.js';
 import { sum } from '../statistics/descriptive.js';
 import { defaultBudget } from '../suite/budget.js';
 import { toMs } from '../suite/fields.js';
 import { judgesOf, type Suite } from '../suite/suite.js';
 import type { Variant } from '../suite/variant.js';
 import { plannedAttempts, type RunRecord } from './run.js';
-import { cellKey, groupBy, type Timings } from './timings.js';
+import { cellKey, type Timings } from './timings.js';
 import { mainAttempts } from './wanted.js';
 
 const figures = z.object({

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { groupBy } from '../report/group.js';
 import type { AttemptResult } from './result.js';
 
 /** How long, and how dear, a suite's attempts were when they last ran: the means per case and variant. */
@@ -15,15 +16,6 @@ type Cell = Pick<AttemptResult, 'case' | 'variant'>;
 
 export function cellKey(cell: Cell): string {
   return JSON.stringify([cell.case, cell.variant]);
-}
-
-export function groupBy<T>(items: readonly T[], keyOf: (item: T) => string): Map<string, [T, ...T[]]> {
-  const groups = new Map<string, [T, ...T[]]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
-  }
-  return groups;
 }
 
 const mean = (values: number[]) => values.reduce((sum, value) => sum + value, 0) / values.length;

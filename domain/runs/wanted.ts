@@ -1,10 +1,11 @@
 import { type AttemptId, attemptName } from '../orchestration/attempt-ref.js';
 import type { Tally } from '../orchestration/contract.js';
+import { groupBy } from '../report/group.js';
 import type { Suite } from '../suite/suite.js';
 import { summarise } from './make-result.js';
 import type { AttemptResult } from './result.js';
 import { plannedAttempts, type RunRecord } from './run.js';
-import { cellKey, groupBy } from './timings.js';
+import { cellKey } from './timings.js';
 
 export function numbers(from: number, count: number): number[] {
   return Array.from({ length: count }, (_, index) => from + index);

@@ -1,4 +1,4 @@
-import { groupBy } from '../../runs/timings.js';
+import { groupBy } from '../../report/group.js';
 import type { ResultRow } from './row.js';
 
 /** The rows of each configuration, named as its model is unless several used that model. */

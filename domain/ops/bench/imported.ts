@@ -1,5 +1,5 @@
+import { groupBy } from '../../report/group.js';
 import type { AttemptResult } from '../../runs/result.js';
-import { groupBy } from '../../runs/timings.js';
 import type { SuiteInput } from '../../suite/suite.js';
 import { noUsage } from '../../trace/usage.js';
 import { byContender } from './contenders.js';

@@ -1,7 +1,7 @@
 /** What `analyze` says of result rows: k8s-ai-bench's counts, with error bars. */
 import type { Block } from '../../report/blocks.js';
+import { groupBy } from '../../report/group.js';
 import { formatEstimate, formatPercent } from '../../report/text.js';
-import { groupBy } from '../../runs/timings.js';
 import { passRate } from '../../statistics/pass-rate.js';
 import { outcomeOf, type ResultRow } from './row.js';
 
