@@ -7,6 +7,7 @@ import {
   sleep,
   startChild,
   uuid4,
+  workflowInfo,
 } from '@temporalio/workflow';
 import {
   type CampaignInput,
@@ -29,7 +30,8 @@ export async function campaign(input: CampaignInput): Promise<string> {
   const { campaignId, definition, routing, machine } = input;
   const { cancelRequested } = CancellationScope.current();
   const at = new Date().toISOString();
-  const ref = { definition, at, runId: firingRunId(campaignId, at, uuid4()) };
+  const { workflowId } = workflowInfo();
+  const ref = { definition, at, workflowId, runId: firingRunId(campaignId, at, uuid4()) };
   // Even a cancelled firing must wind its run down and take its place in the trend.
   return CancellationScope.nonCancellable(async () => {
     const cutShort = await step(routing, { summary: 'Read the suite', machine }, (the) =>

@@ -14,13 +14,13 @@ export async function beginFiring({ services, signal }: ActivityContext, ref: Fi
   const unpriced = await unpricedModels(frozen.suite);
   if (unpriced.length > 0) throw new InputError(unpriced);
   await update({ commit });
-  const { id, select, model } = campaign;
+  const { id, select, attempts, model } = campaign;
   await services.runs.create({
     format: 1,
     ...frozen,
     id: ref.runId,
     createdAt: ref.at,
     campaign: id,
-    choices: { select, model },
+    choices: { select, attempts, model },
   });
 }

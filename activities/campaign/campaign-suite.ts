@@ -1,4 +1,5 @@
 import { withGitSuite } from '../../adapters/campaigns/git-suite.js';
+import { withMountHashes } from '../../adapters/reruns/hash-mounts.js';
 import type { Services } from '../../adapters/services.js';
 import { loadSuite, type SuiteSource } from '../../adapters/suite-files/load-suite.js';
 import { type CampaignRecord, frozenSuite } from '../../domain/campaigns/campaign.js';
@@ -21,7 +22,7 @@ export async function freezeWhole(
     runsHere: false,
   });
   await checkoutLocal(services, frozen, signal);
-  return frozen;
+  return withMountHashes(services, frozen);
 }
 
 /** What a campaign would run if it fired now. */

@@ -14,13 +14,13 @@ interface OpenFiring {
 
 export async function openFiring(
   { store, blobs }: Services,
-  { definition, runId, at }: FiringRef,
+  { definition, runId, workflowId, at }: FiringRef,
 ): Promise<OpenFiring> {
   const campaigns = new CampaignStore(store);
   const campaign = await blobs.json(definition, campaignRecord);
   const firing =
     (await campaigns.firing(campaign.id, runId)) ??
-    firingSchema.parse({ format: 1, runId, at, state: 'running' });
+    firingSchema.parse({ format: 1, runId, workflowId, at, state: 'running' });
   return {
     campaigns,
     campaign,

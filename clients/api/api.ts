@@ -3,6 +3,7 @@ import { createRoute, OpenAPIHono } from '@hono/zod-openapi';
 import { InputError } from '../../domain/problems.js';
 import { checkToken } from './access.js';
 import { checkBody } from './check-body.js';
+import { checkQuery } from './check-query.js';
 import type { Api, ApiEnv, Backend } from './context.js';
 import { json, problems } from './operation.js';
 import { addAttemptRoutes } from './routes/attempts.js';
@@ -46,7 +47,7 @@ export function createApi(backend: Backend): Api {
       );
     },
   });
-  api.use(checkToken(backend.access), checkBody);
+  api.use(checkToken(backend.access), checkQuery, checkBody);
   api.openapi(getSession, (c) =>
     c.json({ readOnly: c.get('readOnly'), version, uiUrl: backend.engine.uiUrl }, 200),
   );

@@ -6,7 +6,12 @@ import { keys, sha256 } from '../../adapters/store/keys.js';
 import { commitRecord, readRecord } from '../../adapters/store/records.js';
 import { contentHash } from '../../domain/suite/fields.js';
 
-const claim = z.object({ format: z.literal(1), request: contentHash, decision: contentHash });
+const claim = z.object({
+  format: z.literal(1),
+  request: contentHash,
+  decision: contentHash,
+  done: z.boolean().optional(),
+});
 
 export const idempotencyHeaders = z.object({
   'idempotency-key': z
@@ -46,4 +51,16 @@ export async function decideOnce<T>(
   const standing = await claimed();
   if (standing?.request === request) return blobs.json(standing.decision, schema);
   throw new HTTPException(422, { message: 'This Idempotency-Key was already used for a different request.' });
+}
+
+/**
+ * Carries out what `decideOnce` decided, unless an earlier request got to the end of it. `act` must be safe to
+ * repeat at once. A late repeat is not: it would bring back a campaign that has since been deleted.
+ */
+export async function actOnce(c: Context, { store }: Services, act: () => Promise<unknown>): Promise<void> {
+  const key = c.req.header('idempotency-key');
+  const standing = key === undefined ? undefined : await readRecord(store, keys.request(key), claim);
+  if (standing?.done) return;
+  await act();
+  if (key !== undefined) await store.put(keys.request(key), JSON.stringify({ ...standing, done: true }));
 }

@@ -3,6 +3,7 @@ import { routePath } from 'hono/route';
 import pMap from 'p-map';
 import { collectDefaultMetrics, Gauge, Histogram, Registry } from 'prom-client';
 import { CampaignStore } from '../../adapters/campaigns/campaign-store.js';
+import { liveFirings } from '../../adapters/campaigns/live-firings.js';
 import { storeConcurrency } from '../../adapters/store/records.js';
 import { outcome } from '../../domain/runs/result.js';
 import { runStatus } from '../../domain/runs/status.js';
@@ -70,7 +71,7 @@ async function measureRuns({ services, engine }: Backend, gauge: MakeGauge): Pro
   await pMap(await services.runs.ids(), measure, { concurrency: storeConcurrency });
 }
 
-async function measureCampaigns({ services }: Backend, gauge: MakeGauge): Promise<void> {
+async function measureCampaigns({ services, engine }: Backend, gauge: MakeGauge): Promise<void> {
   const firedAt = gauge(
     'campaign_last_firing_timestamp_seconds',
     'When the last firing that has ended began',
@@ -81,7 +82,7 @@ async function measureCampaigns({ services }: Backend, gauge: MakeGauge): Promis
   const regressed = gauge('campaign_regressed', 'Whether it tripped the gate', 'campaign', 'variant');
   const campaigns = new CampaignStore(services.store);
   for (const { id: campaign } of await campaigns.all()) {
-    const last = (await campaigns.firings(campaign, recentFirings)).findLast(
+    const last = (await liveFirings(campaigns, engine, campaign, recentFirings)).findLast(
       ({ state }) => state !== 'running',
     );
     if (!last) continue;

@@ -8,6 +8,7 @@ import { InputError, messageOf } from '../../domain/problems.js';
 import { work } from '../sdk/work.js';
 import { accessOf } from './access.js';
 import { createApp } from './app.js';
+import { RememberedRuns } from './finished-runs.js';
 
 /** How long requests in flight may take once it is closing. */
 const graceMs = 5000;
@@ -43,7 +44,13 @@ export async function serve(options: ServeOptions = {}): Promise<ApiServer> {
   const runsHere = options.worker ?? engine.embedded;
   const closing = new AbortController();
   const { signal } = closing;
-  const app = createApp({ services, engine, access, runsHere, closing: signal });
+  const app = createApp({
+    services: { ...services, runs: new RememberedRuns(services) },
+    engine,
+    access,
+    runsHere,
+    closing: signal,
+  });
   // The worker's libraries need the real Request and Response. Node discards a refused body without hanging up.
   const listener = getRequestListener(app.fetch, {
     overrideGlobalObjects: false,

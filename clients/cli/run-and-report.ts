@@ -1,8 +1,9 @@
+import { openServices } from '../../adapters/services.js';
 import type { Report } from '../../domain/report/report.js';
 import type { Forecast } from '../../domain/runs/forecast.js';
 import { renderReport } from '../render/index.js';
 import { print, printJson, say } from './output.js';
-import { settleExitCode, type WatchOptions, watching } from './watch.js';
+import { settleExitCode, settleExitCodeAdvising, type WatchOptions, watching } from './watch.js';
 
 /** The whole of a command that runs attempts in the foreground. */
 export async function runAndReport(
@@ -11,7 +12,11 @@ export async function runAndReport(
 ): Promise<void> {
   const report = await watching(work);
   print(await renderReport(report, json ? 'json' : 'terminal'));
-  settleExitCode(report);
+  const { runId, parent } = report;
+  const isInherited =
+    parent && (await (await import('../sdk/child-run.js')).hasInheritedGaps(await openServices(), runId));
+  if (isInherited) settleExitCodeAdvising(`retrial rerun ${runId} --errors`, report);
+  else settleExitCode(report);
 }
 
 /** The end of a command that has left a run to the workers. */

@@ -43,7 +43,12 @@ export async function watching<T>(work: (options: WatchOptions) => Promise<T>): 
 }
 
 /** Exits with 1, and says why, unless every attempt was made and none ended in `error`. */
-export function settleExitCode({ runId, progress, variants }: Report): void {
+export function settleExitCode(report: Report): void {
+  settleExitCodeAdvising(`retrial resume ${report.runId}`, report);
+}
+
+/** The same, where `retry` is the command that tries a finished run's errors again. */
+export function settleExitCodeAdvising(retry: string, { runId, progress, variants }: Report): void {
   const errors = variants.reduce((sum, variant) => sum + variant.errors, 0);
   const { ending } = progress;
   if (errors === 0 && progress.missing === 0 && ending?.state === 'finished') return;
@@ -55,6 +60,6 @@ export function settleExitCode({ runId, progress, variants }: Report): void {
       errors > 0 && `${plural(errors, 'attempt')} ended in error.`,
       progress.missing > 0 && `${plural(progress.missing, 'attempt')} left no result.`,
     ];
-    say(`${said.filter(Boolean).join(' ')} To try again: retrial resume ${runId}`);
+    say(`${said.filter(Boolean).join(' ')} To try again: ${retry}`);
   }
 }

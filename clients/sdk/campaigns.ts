@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import pMap from 'p-map';
 import { CampaignSchedule } from '../../adapters/campaigns/campaign-schedule.js';
 import { CampaignStore } from '../../adapters/campaigns/campaign-store.js';
+import { liveFirings } from '../../adapters/campaigns/live-firings.js';
 import { type Env, openServices, type Services } from '../../adapters/services.js';
 import { type Engine, withEngine } from '../../adapters/temporal/engine.js';
 import { hasWorker, machineQueueOf, sharedRouting } from '../../adapters/temporal/queues.js';
@@ -95,7 +96,7 @@ export async function readCampaign(
     skipped: described?.info.numActionsSkippedOverlap ?? 0,
     missed: described?.info.numActionsMissedCatchupWindow ?? 0,
     uiUrl: schedule.uiUrl,
-    firings: await new CampaignStore(store).firings(campaign.id, firings),
+    firings: await liveFirings(new CampaignStore(store), engine, campaign.id, firings),
   };
 }
 

@@ -2,14 +2,17 @@
 import { existsSync } from 'node:fs';
 import pMap from 'p-map';
 import type { Services } from '../../adapters/services.js';
+import { putLabel, withLabels } from '../../adapters/store/labels.js';
 import { storeConcurrency } from '../../adapters/store/records.js';
 import { loadSuite, type SuiteSource } from '../../adapters/suite-files/load-suite.js';
+import { attemptName } from '../../domain/orchestration/attempt-ref.js';
 import { ConflictError, InputError } from '../../domain/problems.js';
 import type { Report } from '../../domain/report/report.js';
 import { plural } from '../../domain/report/text.js';
 import { type Change, caseChange } from '../../domain/reruns/change.js';
 import type { Parent, RerunPlan } from '../../domain/reruns/plan-rerun.js';
-import type { CaseEntry, FrozenSuite, RunRecord } from '../../domain/runs/run.js';
+import type { AttemptResult } from '../../domain/runs/result.js';
+import { type CaseEntry, type FrozenSuite, plannedAttempts, type RunRecord } from '../../domain/runs/run.js';
 import { suiteToRun } from '../../domain/runs/wanted.js';
 import { unsetKeys } from '../../domain/suite/check-suite.js';
 import { refuseAny } from './checked.js';
@@ -76,7 +79,7 @@ export async function caseChanges(
 export async function childRecord(
   { runs }: Services,
   parent: RunRecord,
-  { suite, suiteFile, cases, caveats }: FrozenSuite,
+  { suite, suiteFile, cases, caveats, mounts }: FrozenSuite,
   { kept, todo }: RerunPlan,
   how: string,
   {
@@ -92,6 +95,7 @@ export async function childRecord(
     suiteFile,
     cases,
     caveats,
+    mounts,
     parent: { runId: parent.id, how },
     choices: parent.choices,
     todo,
@@ -112,6 +116,29 @@ export async function runChild(
 ): Promise<Report> {
   // Before it is recorded, so that a refusal leaves no run behind.
   if (!(await hasClusterWorkers(services))) refuseAny(unsetKeys(suiteToRun(record), services.env));
-  await services.runs.create(record);
+  await recordRun(services, record);
   return execute(services, record, options);
+}
+
+/** Stores a run. One with a parent gets a copy of people's labels on the results that it keeps as they were. */
+export async function recordRun({ runs, store }: Services, record: RunRecord): Promise<void> {
+  await runs.create(record);
+  if (!record.parent) return;
+  const kept = (await runs.results(record.id)).filter(
+    ({ inheritedFrom, regraded }) => inheritedFrom && !regraded,
+  );
+  const copy = async ({ case: id, variant, attempt, findings }: AttemptResult) => {
+    const label = findings?.kind === 'triage' && findings.label;
+    if (label) await putLabel(store, record.id, { format: 1, case: id, variant, attempt, ...label });
+  };
+  await pMap(await withLabels(store, record.parent.runId, kept), copy, { concurrency: storeConcurrency });
+}
+
+/** Whether a run has errors or gaps that came from its parent, which resuming it would not fill. */
+export async function hasInheritedGaps({ runs }: Services, runId: string): Promise<boolean> {
+  const [run, results] = await Promise.all([runs.get(runId), runs.results(runId)]);
+  if (!run.todo) return false;
+  const filled = [...run.todo, ...results.filter(({ outcome }) => outcome !== 'error')];
+  const counted = filled.filter(({ attempt }) => attempt <= run.suite.attempts);
+  return new Set(counted.map(attemptName)).size < plannedAttempts(run);
 }

@@ -50,6 +50,7 @@ export async function prepareRegrade(
     suiteFile: current.suiteFile,
     cases: run.cases.map((entry) => newer.get(entry.id) ?? entry),
     caveats: run.caveats,
+    mounts: run.mounts,
   };
   return childRecord(services, run, target, planRegrade(parent), 'regrade', options);
 }

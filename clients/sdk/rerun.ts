@@ -1,14 +1,17 @@
+import { withMountHashes } from '../../adapters/reruns/hash-mounts.js';
 import { type Env, openServices, type Services } from '../../adapters/services.js';
 import { selectorOf } from '../../adapters/suite-files/load-options.js';
 import { ProblemList } from '../../adapters/suite-files/problem-list.js';
 import { InputError } from '../../domain/problems.js';
 import type { Report } from '../../domain/report/report.js';
 import { listOf } from '../../domain/report/text.js';
-import { planRerun, type Rerun, replacesChosen } from '../../domain/reruns/plan-rerun.js';
+import { type Parent, planRerun, type Rerun, replacesChosen } from '../../domain/reruns/plan-rerun.js';
 import { type RerunRequest, rerunRequest } from '../../domain/reruns/request.js';
 import { variantNamed } from '../../domain/runs/lookup.js';
+import type { AttemptResult } from '../../domain/runs/result.js';
 import type { FrozenSuite, RunRecord } from '../../domain/runs/run.js';
 import { tooManyAttempts } from '../../domain/suite/check-suite.js';
+import { changedMounts } from './changed-mounts.js';
 import { checked, refuseAny } from './checked.js';
 import {
   type ChildOptions,
@@ -44,9 +47,10 @@ export async function prepareRerun(
   }
   const narrowed = asked.select !== undefined || asked.variants !== undefined;
   const unspecified = replacesChosen(asked);
-  const request = unspecified && !narrowed ? { errors: true, changed: true } : asked;
   const reads = unspecified || asked.changed || options.suite !== undefined;
-  const current = reads ? await currentSuite(services, run, options, asked.changed) : run;
+  const current = reads
+    ? await withMountHashes(services, await currentSuite(services, run, options, asked.changed))
+    : run;
   // More attempts for only some cells would tilt the rates, so there they count as extra.
   const attempts = Math.max(
     run.suite.attempts,
@@ -57,7 +61,17 @@ export async function prepareRerun(
 
   const isChosen = chooser(target, asked);
   const changes = await caseChanges(services, run, target);
-  const plan = planRerun({ parent, target, caseChanges: changes, request, isChosen });
+  const isRemounted = await changedMounts(services, run, target);
+  const onlyFailures = unspecified && choosesOnlyFailures(parent, isChosen);
+  if (onlyFailures)
+    options.progress?.(
+      'Every chosen case had failed, so where nothing has changed the new attempts stay out of the rates.',
+    );
+  const request =
+    onlyFailures || (unspecified && !narrowed)
+      ? { ...asked, errors: true, changed: true, failures: onlyFailures }
+      : asked;
+  const plan = planRerun({ parent, target, caseChanges: changes, request, isChosen, isRemounted });
   const kept = new Set(plan.kept.map((result) => result.case));
   const picked =
     (replacesChosen(request) &&
@@ -70,6 +84,18 @@ export async function prepareRerun(
     .filter((text) => text !== pickedCases)
     .concat(picked && kept.size > 0 ? pickedCases : []);
   return childRecord(services, run, { ...target, caveats }, plan, describe(request), options);
+}
+
+/** Choosing the failed cases by name is `--failures` by other means. Choosing all cases is a fair draw. */
+function choosesOnlyFailures({ results }: Parent, isChosen: Rerun['isChosen']): boolean {
+  const casesOf = (some: AttemptResult[]) => new Set(some.map((result) => result.case)).size;
+  const scored = results.filter(({ extra, outcome }) => !extra && ['pass', 'fail'].includes(outcome));
+  const chosen = scored.filter(isChosen);
+  const variants = new Set(chosen.map(({ variant }) => variant));
+  const failed = casesOf(chosen.filter(({ outcome }) => outcome === 'fail'));
+  return (
+    failed === casesOf(chosen) && failed < casesOf(scored.filter(({ variant }) => variants.has(variant)))
+  );
 }
 
 function chooser({ suite, cases }: FrozenSuite, { select, variants }: RerunRequest): Rerun['isChosen'] {

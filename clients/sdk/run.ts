@@ -1,3 +1,4 @@
+import { withMountHashes } from '../../adapters/reruns/hash-mounts.js';
 import { type Env, openServices, type Services } from '../../adapters/services.js';
 import { type LoadOptions, loadSuite, type SuiteSource } from '../../adapters/suite-files/load-suite.js';
 import type { Report } from '../../domain/report/report.js';
@@ -37,7 +38,7 @@ export async function prepareRun(
 ): Promise<RunRecord> {
   const { concurrency, maxUsd } = checkSteering(options);
   await checkRunId(services, options.id);
-  const frozen = await loadSuite(source, services, { ...options, runsHere });
+  const frozen = await withMountHashes(services, await loadSuite(source, services, { ...options, runsHere }));
   // In the record, so that they still hold when the run is resumed.
   const suite = {
     ...frozen.suite,
@@ -49,6 +50,6 @@ export async function prepareRun(
     ...frozen,
     suite,
     id: options.id,
-    choices: { select: options.select, model: options.model },
+    choices: { select: options.select, attempts: options.attempts, model: options.model },
   });
 }

@@ -57,7 +57,7 @@ export const campaignRecord = campaignSettings.extend({
 });
 
 /** The blob that `source.frozen` names. */
-export const frozenSuite = runRecord.pick({ suite: true, cases: true, caveats: true });
+export const frozenSuite = runRecord.pick({ suite: true, cases: true, caveats: true, mounts: true });
 
 export type GitSource = z.infer<typeof gitSource>;
 export type CampaignSettings = z.input<typeof campaignSettings>;

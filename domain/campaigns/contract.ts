@@ -15,6 +15,7 @@ export interface CampaignInput {
 export interface FiringRef {
   definition: string;
   runId: string;
+  workflowId: string;
   at: string;
 }
 

@@ -29,6 +29,7 @@ const delivery = z.object({
 export const firing = z.object({
   format: z.literal(1),
   runId: z.string().describe('There is no such run where the suite could not be loaded'),
+  workflowId: z.string().optional().describe("The firing's own, in Temporal"),
   at: z.iso.datetime(),
   commit: z.string().optional(),
   state: z.enum(['running', 'finished', 'cancelled', 'failed']),

@@ -31,6 +31,8 @@ export const runRecord = z.object({
   cases: z.array(caseEntry),
   /** What a reader of the report must know, found when the suite was loaded. */
   caveats: z.array(z.string()).default([]),
+  /** Mounts are not frozen. These hashes, by absolute path, let a rerun see that one has changed. */
+  mounts: z.record(z.string(), contentHash).optional(),
   /** Set where the results came from another harness, so there is nothing to resume or rerun. */
   importedFrom: z.string().optional(),
   parent: z.object({ runId: handle, how: z.string() }).optional(),
@@ -57,7 +59,7 @@ export type RunRecord = z.infer<typeof runRecord>;
 export type RunEnding = z.infer<typeof runEnding>;
 
 /** All that loading a suite gives: enough to make a run. */
-export type FrozenSuite = Pick<RunRecord, 'suite' | 'suiteFile' | 'cases' | 'caveats'>;
+export type FrozenSuite = Pick<RunRecord, 'suite' | 'suiteFile' | 'cases' | 'caveats' | 'mounts'>;
 
 export function plannedAttempts({ suite, cases }: FrozenSuite): number {
   return cases.length * suite.variants.length * suite.attempts;

@@ -223,6 +223,22 @@ describe.concurrent('a firing', () => {
     });
   });
 
+  it('is not shown as running once an operator has terminated its workflow', async () => {
+    const held = gate();
+    s.scripts.terminated = () => held.opened.then(() => right);
+    await create('terminated');
+    await trigger('terminated');
+    await called('terminated', 1);
+    const [{ workflowId }] = (await show('terminated')).firings;
+    await withEngine(await openServices(s.env), ({ client }) =>
+      client.workflow.getHandle(workflowId).terminate(),
+    );
+    held.open();
+    expect((await show('terminated')).firings).toMatchObject([
+      { state: 'cancelled', reason: 'Its workflow was terminated' },
+    ]);
+  });
+
   it('fails on too many errors, and tries the webhook again under the same id', async () => {
     s.scripts.down = () => ({ status: 500, error: 'The provider is down' });
     refusals.set('/down', [503]);
@@ -277,6 +293,24 @@ describe('a campaign', () => {
     const { nextAt } = await create('either', { cron: '0 0 13 * FRI' });
     await s.ok('DELETE', '/campaigns/either');
     expect(Date.parse(nextAt[2]) - Date.now()).toBeLessThan(22 * 86_400_000);
+  });
+
+  it('is not brought back by a late repeat of the request that made it', async () => {
+    const body = { id: 'once', cron: yearly, suite: s.suite({ agent: 'once' }), folder: s.dir };
+    const post = () => s.call('POST', '/campaigns', body, { 'idempotency-key': 'make' });
+    expect([(await post()).status, (await post()).status]).toEqual([201, 201]);
+    await s.ok('DELETE', '/campaigns/once');
+    expect([(await post()).status, (await s.call('GET', '/campaigns/once')).status]).toEqual([404, 404]);
+  });
+
+  it.each([
+    ['?dryRun=true', undefined],
+    ['', { dryRun: true }],
+  ])('is not fired by a request with an option that it does not know: %s %j', async (query, body) => {
+    expect(await s.call('POST', `/campaigns/tokyo/trigger${query}`, body)).toMatchObject({
+      status: 400,
+      body: { detail: expect.stringContaining('dryRun') },
+    });
   });
 
   it('gets its schedule back where Temporal has lost it', async () => {

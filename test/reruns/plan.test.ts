@@ -85,13 +85,14 @@ describe('what a change undoes', () => {
 });
 
 describe('a plan', () => {
-  const plan = (results, request, { change = 'none', chosen = true, target = run } = {}) =>
+  const plan = (results, request, { change = 'none', chosen = true, target = run, parent = run } = {}) =>
     planRerun({
-      parent: { run, results },
+      parent: { run: parent, results },
       target,
       caseChanges: new Map([['c', change]]),
       request,
       isChosen: () => chosen,
+      isRemounted: () => false,
     });
 
   it('never reports stale work, even where it was not chosen to be made again', () => {
@@ -120,6 +121,13 @@ describe('a plan', () => {
       { target },
     );
     expect([kept.map(({ extra }) => extra), todo]).toEqual([[false, false, false, true], []]);
+  });
+
+  it('does not pay an agent again for work that a cancelled regrade had yet to grade', () => {
+    const todo = [1, 2].map((attempt) => ({ case: 'c', variant: 'v', attempt, from: 'first' }));
+    const [parent, results] = [{ ...run, todo }, [result(1, 'pass')]];
+    expect(plan(results, { errors: true }, { parent }).todo).toEqual([todo[1]]);
+    expect(planRegrade({ run: parent, results }).todo).toContainEqual(todo[1]);
   });
 
   it('for a regrade makes no extra attempts, though the new grades disagree', () => {

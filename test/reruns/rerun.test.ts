@@ -98,9 +98,27 @@ describe('a run with a failure and an error', () => {
     expect(report).toMatchObject({ attempts: 2, variants: [{ passes: 3, scored: 4 }, { errors: 1 }] });
   });
 
-  it('makes chosen cases afresh, and warns that picking them can flatter the rate', async () => {
+  it('never raises the rate by choosing the failed cases by name', async () => {
     const report = await s.complete('/runs/mixed/reruns', { select: 'c1', variants: ['failing'] });
     expect(report.calls).toEqual(['failing c1']);
+    expect(report.variants[0]).toMatchObject({ passRate: { value: 0.5 }, extra: 1 });
+  });
+
+  it("keeps a person's label, and advises a rerun for an error that resuming would not try", async () => {
+    const label = '/label?case=c1&variant=failing';
+    await s.ok('PUT', `/runs/mixed${label}`, { tag: 'over_claim', by: 'tester' });
+    const { exitCode, stderr } = await s.cli('rerun', 'mixed', '--changed', '--id', 'heir');
+    expect([exitCode, stderr]).toEqual([1, expect.stringContaining('retrial rerun heir --errors')]);
+    const labelled = async (runId) =>
+      (await s.ok('GET', `/runs/${runId}/attempts?finding=label.tag=over_claim`)).total;
+    expect(await labelled('heir')).toBe(1);
+    await s.ok('DELETE', `/runs/heir${label}`);
+    expect([await labelled('heir'), await labelled('mixed')]).toEqual([0, 1]);
+  });
+
+  it('makes chosen cases afresh, and warns that picking them can flatter the rate', async () => {
+    const report = await s.complete('/runs/mixed/reruns', { select: 'c1|c2', variants: ['failing'] });
+    expect(report.calls).toEqual(['failing c1', 'failing c2']);
     expect(report.caveats.join()).toContain('picked for failing');
   });
 

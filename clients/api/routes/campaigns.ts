@@ -14,7 +14,7 @@ import {
 } from '../../sdk/campaigns.js';
 import { prepareCampaign, startCampaign } from '../../sdk/create-campaign.js';
 import type { Api, Backend } from '../context.js';
-import { decideOnce, idempotencyHeaders } from '../idempotency.js';
+import { actOnce, decideOnce, idempotencyHeaders } from '../idempotency.js';
 import { body, json, problems, suiteFields, suiteSource } from '../operation.js';
 import { paged, pageQuery } from '../paging.js';
 import { pageOf } from '../schemas.js';
@@ -73,13 +73,14 @@ const remove = createRoute({
   responses: { 204: { description: 'It will not fire again' }, ...problems },
 });
 
+const noOptions = body(z.strictObject({}), false);
 const action = (name: string, summary: string) =>
   ({
     method: 'post',
     path: `/campaigns/{id}/${name}`,
     operationId: `${name}Campaign`,
     summary,
-    request: { params },
+    request: { params, body: noOptions },
     responses,
   }) as const;
 
@@ -87,12 +88,14 @@ const pause = createRoute(action('pause', 'Stop a campaign firing. A run under w
 const resume = createRoute(action('resume', 'Let a paused campaign fire again'));
 const trigger = createRoute({
   ...action('trigger', 'Fire a campaign now, subject to its overlap policy'),
-  request: { params, headers: idempotencyHeaders },
+  request: { params, headers: idempotencyHeaders, body: noOptions },
 });
 
 export function addCampaignRoutes(api: Api, { services, engine }: Backend): void {
   const { env } = services;
   const campaigns = new CampaignStore(services.store);
+  const statusOf = async (id: string, firings?: number) =>
+    readCampaign(services, engine, await campaigns.get(id), firings);
 
   api.openapi(list, async (c) => {
     const { items, ...rest } = paged(await campaigns.all(), c.req.valid('query'), ({ id }) => id);
@@ -110,19 +113,12 @@ export function addCampaignRoutes(api: Api, { services, engine }: Backend): void
     const record = await decideOnce(c, services, campaignRecord, () =>
       prepareCampaign(services, suiteSource(suite, folder), options),
     );
-    return c.json(await startCampaign(services, record), 201, { location: `/api/v1/campaigns/${record.id}` });
+    await actOnce(c, services, () => startCampaign(services, record));
+    return c.json(await statusOf(record.id), 201, { location: `/api/v1/campaigns/${record.id}` });
   });
 
   api.openapi(show, async (c) =>
-    c.json(
-      await readCampaign(
-        services,
-        engine,
-        await campaigns.get(c.req.valid('param').id),
-        c.req.valid('query').firings,
-      ),
-      200,
-    ),
+    c.json(await statusOf(c.req.valid('param').id, c.req.valid('query').firings), 200),
   );
 
   api.openapi(remove, async (c) => {
@@ -136,6 +132,7 @@ export function addCampaignRoutes(api: Api, { services, engine }: Backend): void
   api.openapi(trigger, async (c) => {
     const { id } = await campaigns.get(c.req.valid('param').id);
     const requestId = await decideOnce(c, services, z.string(), async () => randomUUID());
-    return c.json(await triggerCampaign(id, { env, requestId }), 200);
+    await actOnce(c, services, () => triggerCampaign(id, { env, requestId, firings: 1 }));
+    return c.json(await statusOf(id), 200);
   });
 }

@@ -11,6 +11,7 @@ import { suiteToRun } from '../../../domain/runs/wanted.js';
 import { unsetKeys } from '../../../domain/suite/check-suite.js';
 import { handle } from '../../../domain/suite/fields.js';
 import { refuseAny } from '../../sdk/checked.js';
+import { recordRun } from '../../sdk/child-run.js';
 import { estimate } from '../../sdk/estimate.js';
 import { dispatch } from '../../sdk/execute.js';
 import { prepareRegrade } from '../../sdk/regrade.js';
@@ -18,7 +19,7 @@ import { prepareRerun } from '../../sdk/rerun.js';
 import { prepareRun } from '../../sdk/run.js';
 import { steering } from '../../sdk/steer.js';
 import type { Api, Backend } from '../context.js';
-import { decideOnce, idempotencyHeaders } from '../idempotency.js';
+import { actOnce, decideOnce, idempotencyHeaders } from '../idempotency.js';
 import { liveStatusOf } from '../live-status.js';
 import { body, json, problems, runParams, suiteFields, suiteSource } from '../operation.js';
 import { liveStatus } from '../schemas.js';
@@ -84,7 +85,7 @@ export function addNewRunRoutes(api: Api, backend: Backend): void {
       if (runsHere) refuseAny(unsetKeys(suiteToRun(record), services.env));
       return record;
     });
-    await ensureStarted(backend, run);
+    await actOnce(c, services, () => ensureStarted(backend, run));
     return c.json(await liveStatusOf(backend, run), 201, { location: `/api/v1/runs/${run.id}` });
   };
 
@@ -114,7 +115,7 @@ export function addNewRunRoutes(api: Api, backend: Backend): void {
 
 /** A repeated request finishes what an earlier one began, but neither unpauses its run nor starts it over. */
 async function ensureStarted({ services, engine }: Backend, run: RunRecord): Promise<void> {
-  await services.runs.create(run);
+  await recordRun(services, run);
   if ((await new RunWorkflow(engine, run.id).describe()) || (await services.runs.ending(run.id))) return;
   await dispatch(services, run).catch((error: unknown) => {
     if (!(error instanceof WorkflowExecutionAlreadyStartedError)) throw error;

@@ -1,13 +1,15 @@
 import { createRoute } from '@hono/zod-openapi';
+import type { Context } from 'hono';
 import { z } from 'zod';
-import { failures as failuresSchema } from '../../../domain/report/failures.js';
+import { failuresOf, failures as failuresSchema } from '../../../domain/report/failures.js';
 import { gatedComparison } from '../../../domain/report/gate.js';
-import { report as reportSchema } from '../../../domain/report/report.js';
+import { buildReport, report as reportSchema } from '../../../domain/report/report.js';
+import { selectWhere } from '../../../domain/report/selection.js';
 import { renderReport } from '../../render/index.js';
-import { compare } from '../../sdk/compare.js';
-import { failures } from '../../sdk/failures.js';
-import { report } from '../../sdk/report.js';
+import { compareIn } from '../../sdk/compare.js';
+import { readRun } from '../../sdk/read-run.js';
 import type { Api, Backend } from '../context.js';
+import { RememberedAnswers } from '../finished-runs.js';
 import { json, pairsOf, problems, repeatable, runParams, whereQuery } from '../operation.js';
 
 const mediaTypes = { md: 'text/markdown', csv: 'text/csv', junit: 'application/xml' };
@@ -71,36 +73,45 @@ const getComparison = createRoute({
   },
 });
 
-export function addReportRoutes(api: Api, { services: { env } }: Backend): void {
-  api.openapi(getReport, async (c) => {
+export function addReportRoutes(api: Api, { services }: Backend): void {
+  const answers = new RememberedAnswers(services);
+  // The routes' types describe the values that these texts hold.
+  const answer = async (c: Context, runIds: string[], build: () => Promise<string>, type?: string) =>
+    c.body(await answers.get(c.req.url, runIds, build), 200, {
+      'content-type': type ? `${type}; charset=utf-8` : 'application/json',
+    }) as never;
+
+  api.openapi(getReport, (c) => {
+    const { runId } = c.req.valid('param');
     const { where, by, format } = c.req.valid('query');
-    const built = await report(c.req.valid('param').runId, { by, where: pairsOf('where', where), env });
-    if (format === 'json') return c.json(built, 200);
-    return c.body(await renderReport(built, format), 200, {
-      'content-type': `${mediaTypes[format]}; charset=utf-8`,
-    });
+    const build = async () => {
+      // Read first, so that a report which says the run has ended has all of its results.
+      const ending = await services.runs.ending(runId);
+      const { run, results } = await readRun(services, runId);
+      const report = buildReport(run, results, { by, where: pairsOf('where', where), ending });
+      return format === 'json' ? JSON.stringify(report) : renderReport(report, format);
+    };
+    return answer(c, [runId], build, format === 'json' ? undefined : mediaTypes[format]);
   });
 
-  api.openapi(getFailures, async (c) =>
-    c.json(
-      await failures(c.req.valid('param').runId, {
-        where: pairsOf('where', c.req.valid('query').where),
-        env,
-      }),
-      200,
-    ),
-  );
+  api.openapi(getFailures, (c) => {
+    const { runId } = c.req.valid('param');
+    const where = pairsOf('where', c.req.valid('query').where);
+    return answer(c, [runId], async () =>
+      JSON.stringify(failuresOf(selectWhere(await readRun(services, runId), where))),
+    );
+  });
 
-  api.openapi(getComparison, async (c) => {
+  api.openapi(getComparison, (c) => {
     const { baseline, candidate, where, gate, margin, maxErrors } = c.req.valid('query');
     const gated = gate === 'true' || margin !== undefined || maxErrors !== undefined;
-    return c.json(
-      await compare(baseline, candidate, {
-        gate: gated ? { margin, maxErrors } : undefined,
-        where: pairsOf('where', where),
-        env,
-      }),
-      200,
+    const options = {
+      gate: gated ? { margin, maxErrors } : undefined,
+      where: pairsOf('where', where),
+    };
+    const runIds = [baseline, candidate].map((side) => side.trim().split(':')[0] ?? '');
+    return answer(c, runIds, async () =>
+      JSON.stringify(await compareIn(services, baseline, candidate, options)),
     );
   });
 }

@@ -76,9 +76,9 @@ async function start<Options extends ChildOptions & Flags>(
       flags.json,
     );
   }
-  const { runChild } = await import('../../sdk/child-run.js');
+  const { recordRun, runChild } = await import('../../sdk/child-run.js');
   if (!flags.detach) return runAndReport((options) => runChild(services, record, options), flags.json);
-  await services.runs.create(record);
+  await recordRun(services, record);
   await (await import('../../sdk/execute.js')).dispatch(services, record);
   await reportDetached(record.id, flags.json);
 }
