@@ -1,8 +1,8 @@
-import { type Env, openServices } from '../../adapters/services.js';
+import { type Env, openServices, type Services } from '../../adapters/services.js';
 import { InputError } from '../../domain/problems.js';
 import { type Contender, compareVariants } from '../../domain/report/comparison.js';
 import { type GatedComparison, type GateRules, gateOf, gateRules } from '../../domain/report/gate.js';
-import { selectWhere } from '../../domain/report/selection.js';
+import { type Selection, selectWhere } from '../../domain/report/selection.js';
 import { readRun } from './read-run.js';
 
 export interface CompareOptions {
@@ -19,15 +19,25 @@ export async function compare(
   candidate: string,
   options: CompareOptions = {},
 ): Promise<GatedComparison> {
+  return compareIn(await openServices(options.env), baseline, candidate, options);
+}
+
+export async function compareIn(
+  services: Services,
+  baseline: string,
+  candidate: string,
+  options: Omit<CompareOptions, 'env'>,
+): Promise<GatedComparison> {
   const rules = options.gate && checked(options.gate);
-  const services = await openServices(options.env);
-  const read = async (name: string): Promise<Contender> => {
+  const read = async (name: string, known?: Selection): Promise<Contender> => {
     // A run's id holds no colon, but a variant's may.
     const [runId = '', ...variant] = name.trim().split(':');
-    const selection = selectWhere(await readRun(services, runId), options.where ?? {});
+    const selection =
+      known?.run.id === runId ? known : selectWhere(await readRun(services, runId), options.where ?? {});
     return { ...selection, variant: variant.join(':').trim() || undefined };
   };
-  const [before, after] = [await read(baseline), await read(candidate)];
+  const before = await read(baseline);
+  const after = await read(candidate, before);
   const ids = new Set(before.run.cases.map(({ id }) => id));
   if (!after.run.cases.some(({ id }) => ids.has(id))) {
     throw new InputError(
