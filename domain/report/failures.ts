@@ -62,17 +62,16 @@ export function failuresOf({ run, results }: Selection): Failures {
 
 /** A variant with nothing to show gets no row, and a chart with nothing to show has no rows. */
 function fill(
-  { columns, scale, ...about }: Chart,
+  { read, scale, ...about }: Chart,
   variants: { id: string; results: AttemptResult[] }[],
   positions: Map<AttemptResult, number>,
 ): FilledChart {
   const rows = variants
-    .map(({ id, results }) => ({ variant: id, readings: columns.map(({ read }) => read(results)) }))
+    .map(({ id, results }) => ({ variant: id, readings: read(results) }))
     .filter(({ readings }) => readings.some(({ value }) => (scale ? value !== null : value)));
   const full = scale ?? Math.max(...rows.flatMap(({ readings }) => readings.map(({ value }) => value ?? 0)));
   return {
     ...about,
-    columns: columns.map((column) => chartColumn.parse(column)),
     rows: rows.map(({ variant, readings }) => ({
       variant,
       bars: readings.map(({ value, text, results }) => ({

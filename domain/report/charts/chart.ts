@@ -20,23 +20,31 @@ export interface Chart {
   about: string;
   /** The value that fills a bar. Otherwise the greatest does. */
   scale?: number;
-  columns: (z.infer<typeof chartColumn> & { read(results: AttemptResult[]): Reading })[];
+  columns: z.infer<typeof chartColumn>[];
+  /** One for each column. */
+  read(results: AttemptResult[]): Reading[];
 }
+
+type Bars = Pick<Chart, 'columns' | 'read'>;
 
 /** A column for each key, counting how often the attempts show it. */
 export function tallies<Key extends string>(
   terms: Terms<Key>,
   keysOf: (result: AttemptResult) => NoInfer<Key> | NoInfer<Key>[] | undefined,
-): Chart['columns'] {
-  return columnsOf(terms, (key, results) => {
-    const hits: AttemptResult[] = [];
+): Bars {
+  const read = (results: AttemptResult[]) => {
+    const hits = new Map(keysIn(terms).map((key) => [key, [] as AttemptResult[]]));
     for (const result of results) {
-      const found = keysOf(result);
-      if (found === key) hits.push(result);
-      if (Array.isArray(found)) for (const each of found) if (each === key) hits.push(result);
+      const found = keysOf(result) ?? [];
+      for (const key of Array.isArray(found) ? found : [found]) hits.get(key)?.push(result);
     }
-    return { value: hits.length, text: formatNumber(hits.length), results: [...new Set(hits)] };
-  });
+    return [...hits.values()].map((each) => ({
+      value: each.length,
+      text: formatNumber(each.length),
+      results: [...new Set(each)],
+    }));
+  };
+  return { columns: columnsOf(terms), read };
 }
 
 /** A column for each key, with its mean over the attempts that have a figure for it. */
@@ -44,23 +52,27 @@ export function means<Key extends string>(
   terms: Terms<Key>,
   figureOf: (result: AttemptResult, key: Key) => number | undefined,
   { format, first }: { format(value: number | null): string; first: 'lowest' | 'highest' },
-): Chart['columns'] {
-  return columnsOf(terms, (key, results) => {
-    const measured = results
-      .map((result) => ({ result, figure: figureOf(result, key) ?? Number.NaN }))
-      .filter(({ figure }) => !Number.isNaN(figure))
-      .sort((a, b) => (first === 'lowest' ? a.figure - b.figure : b.figure - a.figure));
+): Bars {
+  const readingOf = (results: AttemptResult[], key: Key): Reading => {
+    const measured: { result: AttemptResult; figure: number }[] = [];
+    for (const result of results) {
+      const figure = figureOf(result, key);
+      if (figure !== undefined) measured.push({ result, figure });
+    }
+    measured.sort((a, b) => (first === 'lowest' ? a.figure - b.figure : b.figure - a.figure));
     const value = mean(measured.map(({ figure }) => figure));
     return { value, text: format(value), results: measured.map(({ result }) => result) };
-  });
+  };
+  return {
+    columns: columnsOf(terms),
+    read: (results) => keysIn(terms).map((key) => readingOf(results, key)),
+  };
 }
 
-function columnsOf<Key extends string>(
-  terms: Terms<Key>,
-  read: (key: Key, results: AttemptResult[]) => Reading,
-): Chart['columns'] {
-  return (Object.keys(terms) as Key[]).map((id) => {
-    const [title, about] = terms[id];
-    return { id, title, about, read: (results) => read(id, results) };
-  });
+function keysIn<Key extends string>(terms: Terms<Key>): Key[] {
+  return Object.keys(terms) as Key[];
+}
+
+function columnsOf<Key extends string>(terms: Terms<Key>): Chart['columns'] {
+  return keysIn(terms).map((id) => ({ id, title: terms[id][0], about: terms[id][1] }));
 }

@@ -7,7 +7,7 @@ export const endingChart: Chart = {
   id: 'endings',
   title: 'How they ended',
   about: 'The attempts that did not pass.',
-  columns: tallies(
+  ...tallies(
     {
       answered: ['Wrong result', 'It finished, and the grader said no'],
       budget: ['Out of budget'],
@@ -27,7 +27,7 @@ export const tokenChart: Chart = {
   id: 'tokens',
   title: 'Token economics',
   about: 'Tokens in an average attempt.',
-  columns: means(
+  ...means(
     {
       newTokens: ['New', 'Input that the model had not been sent before'],
       outputTokens: ['Output', 'What the model wrote'],

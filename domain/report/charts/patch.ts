@@ -10,7 +10,7 @@ function funnelChart(id: 'files' | 'functions'): Chart {
     id,
     title: `Funnel: ${id}`,
     about: `The ${id} that the reference changes, by how far the agent got with each.`,
-    columns: tallies(funnelTerms, (result) =>
+    ...tallies(funnelTerms, (result) =>
       found(result)
         ?.funnel.filter(({ symbol }) => (symbol === undefined) === (id === 'files'))
         .map(({ step }) => step),
@@ -23,7 +23,7 @@ export const patchCharts: Chart[] = [
     id: 'causes',
     title: 'Retrieval, scope or reasoning',
     about: 'Failed patches, where the diff and the trace can tell why.',
-    columns: tallies(causeTerms, (result) => (result.outcome === 'fail' ? found(result)?.cause : undefined)),
+    ...tallies(causeTerms, (result) => (result.outcome === 'fail' ? found(result)?.cause : undefined)),
   },
   funnelChart('files'),
   funnelChart('functions'),
@@ -32,7 +32,7 @@ export const patchCharts: Chart[] = [
     title: 'Rubric scores',
     about: 'The mean level against the reference, from 0 to 4.',
     scale: 4,
-    columns: means(dimensionTerms, (result, dimension) => found(result)?.rubric[dimension]?.level, {
+    ...means(dimensionTerms, (result, dimension) => found(result)?.rubric[dimension]?.level, {
       format: (level) => formatNumber(level, 1),
       first: 'lowest',
     }),
@@ -41,6 +41,6 @@ export const patchCharts: Chart[] = [
     id: 'habits',
     title: 'Habits',
     about: 'Attempts that show each, whether they passed or not.',
-    columns: tallies(flagTerms, (result) => [...new Set(found(result)?.flags.map(({ flag }) => flag))]),
+    ...tallies(flagTerms, (result) => [...new Set(found(result)?.flags.map(({ flag }) => flag))]),
   },
 ];

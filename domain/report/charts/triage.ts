@@ -11,12 +11,12 @@ export const triageCharts: Chart[] = [
     id: 'taxonomy',
     title: 'Triage failures',
     about: "Failed attempts by tag. A person's tag overrules the rule's.",
-    columns: tallies(tagTerms, (result) => failureOf(ofFailed(result) ?? {})),
+    ...tallies(tagTerms, (result) => failureOf(ofFailed(result) ?? {})),
   },
   {
     id: 'precedents',
     title: 'Would past threads have helped?',
     about: "Failed attempts, by the judge's view of what the nearest past threads would have done.",
-    columns: tallies(effectTerms, (result) => ofFailed(result)?.precedents?.effect),
+    ...tallies(effectTerms, (result) => ofFailed(result)?.precedents?.effect),
   },
 ];
