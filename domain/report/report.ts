@@ -58,12 +58,14 @@ export interface ReportView {
   by?: string[];
   /** Report only on the cases that have these labels' values. */
   where?: Record<string, string>;
+  /** False leaves the analyses empty. On a large run they take longer than all the rest. */
+  analyses?: boolean;
 }
 
 export function buildReport(
   whole: RunRecord,
   allResults: AttemptResult[],
-  { by = [], where = {}, ending }: ReportView & { ending?: RunEnding } = {},
+  { by = [], where = {}, analyses = true, ending }: ReportView & { ending?: RunEnding } = {},
 ): Report {
   for (const label of by) valuesOf(whole, label);
   const { run, results } = selectWhere({ run: whole, results: allResults }, where);
@@ -88,23 +90,23 @@ export function buildReport(
     caveats: caveatsOf(run, results),
     ...standings,
     spend: spendOf(results),
-    slices: [...new Set(by)].flatMap((label) => slicesBy({ run, results }, label)),
+    slices: [...new Set(by)].flatMap((label) => slicesBy({ run, results }, label, analyses)),
     cases: run.cases.map(({ id, kind, labels }) => ({
       id,
       kind,
       labels,
       cells: columns.flatMap(({ cells }) => cells.get(id) ?? []),
     })),
-    analyses: analyse(run, results),
+    analyses: analyses ? analyse(run, results) : {},
   };
 }
 
-function slicesBy(selection: Selection, label: string): Slice[] {
+function slicesBy(selection: Selection, label: string, analyses: boolean): Slice[] {
   return splitBy(selection, label).map(({ value, run, results }) => ({
     label,
     value,
     cases: run.cases.length,
     ...standingsOf(run, results).standings,
-    analyses: analyse(run, results),
+    analyses: analyses ? analyse(run, results) : {},
   }));
 }

@@ -44,7 +44,8 @@ export async function overviewOf(services: Services, whole: Selection, view: Rep
     const asked = Object.entries(filter).map((entry) => entry.join('='));
     const where = { ...report.where, ...filter };
     const selection = selectWhere(whole, where);
-    const narrowed = asked.length === 0 ? report : buildReport(whole.run, whole.results, { where, ending });
+    const narrowed =
+      asked.length === 0 ? report : buildReport(whole.run, whole.results, { where, analyses: false, ending });
     yield answered(questions.report(runId, asked), narrowed);
     yield answered(questions.failures(runId, asked), failuresOf(selection));
     const sides = suite.variants.map(({ id: variant }) => ({ ...selection, runId, variant }));
