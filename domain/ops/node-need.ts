@@ -4,14 +4,18 @@ import { Fault } from '../orchestration/faults.js';
 const signs = [
   /condition[= ]['"]?(ready|available|complete|initialized|containersready|podscheduled)\b/i,
   /\brollout\s+status\b/,
-  /\bkubectl\b.*\s(exec|logs|attach|port-forward|cp|top)\s/,
+  /\b(kubectl|k|kc|oc)\b.*\s(exec|logs|attach|port-forward|cp|top)\s/i,
   /\b(ready|available)Replicas\b|\bcontainerStatuses\b|\b(podIP|volumeName)\b/,
-  /[="' ](Running|Succeeded|Bound)["']|=(Running|Succeeded|Bound)\b/,
+  /\b(Running|Succeeded|Bound)\b/,
+  /\b(get|describe|wait)\b.*\s(ep|endpoints?|endpointslices?)\b/,
 ];
+
+/** Comments, and messages that run no command and feed no pipe. */
+const prose = /^\s*#.*|\b(echo|printf|Write-(Host|Output))\s((?!\$\()[^|;&`\n])*(?=$|[;&])/gm;
 
 /** k8s-ai-bench's tasks do not say whether they need a node, but their scripts show it. */
 export function showsNeedOfNode(script: string): boolean {
-  const code = script.replace(/^\s*(#|echo\b[^|$]*$).*/gm, '');
+  const code = script.replace(prose, '');
   return signs.some((sign) => sign.test(code));
 }
 

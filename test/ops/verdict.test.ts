@@ -1,8 +1,9 @@
 import { describe, expect, it } from 'vitest';
 import { opsCase } from '../../domain/ops/case.js';
 import { callsIn } from '../../domain/ops/cli-audit.js';
-import { isRegistryOutage } from '../../domain/ops/image-pulls.js';
+import { clusterEvents, isRegistryOutage, lastingOutages } from '../../domain/ops/image-pulls.js';
 import { showsNeedOfNode } from '../../domain/ops/node-need.js';
+import { workloads } from '../../domain/ops/rest.js';
 import { afterLastCommand, gradeTask } from '../../domain/ops/verdict.js';
 
 const grade = (fields, evidence) =>
@@ -55,6 +56,13 @@ it.each([
   ['data=$(kubectl exec a -- cat /f)', true],
   ["kubectl get deploy a -o jsonpath='{.status.availableReplicas}'", true],
   ['[ "$phase" = "Running" ]', true],
+  ['kubectl get pods | grep -q Running', true],
+  ['[ "$p" = Running ]', true],
+  ['kubectl get endpoints web', true],
+  ['k get endpointslices -o name', true],
+  ['k exec a -- true', true],
+  ['$KUBECTL logs a', true],
+  ['exec 2>&1; echo "Running $name, with endpoints"', false],
   ['# kubectl logs a\necho "Running" the checks', false],
   ["kubectl wait --for=jsonpath='{.status.phase}'=Active namespace a", false],
   ['kubectl wait --for=condition=AbleToScale hpa/a', false],
@@ -69,4 +77,25 @@ it.each([
   ['made.up/nginx:1', 'dial tcp: lookup made.up: no such host', false],
 ])('a failed pull of %s with "%s" is an outage: %s', (image, cause, isOutage) => {
   expect(isRegistryOutage(`failed to pull and unpack image "${image}": ${cause}`)).toBe(isOutage);
+});
+
+const happened = (second, name, reason, message) => ({
+  ...{ reason, message, lastTimestamp: new Date(second * 1000).toISOString() },
+  involvedObject: { namespace: 'n', name },
+});
+const cause = 'failed to pull and unpack image "docker.io/library/web:1": 429 Too Many Requests';
+const refused = happened(5, 'a', 'Failed', `Failed to pull image "web:1": ${cause}`);
+const pulled = (second, image) => happened(second, 'b', 'Pulled', `Successfully pulled image "${image}"`);
+
+it.each([
+  ['that still waits', { waiting: { reason: 'ImagePullBackOff' } }, [pulled(9, 'web:1')], 1],
+  ['that has since started', { running: {} }, [], 0],
+  ['that has since crashed', { waiting: { reason: 'CrashLoopBackOff' } }, [], 0],
+  ['that is gone', undefined, [pulled(1, 'web:1'), pulled(9, 'other:1')], 1],
+  ['that is gone, whose image came later', undefined, [pulled(9, 'web:1')], 0],
+])('an outage is weighed by its pod: one %s', (_, state, others, count) => {
+  const metadata = { namespace: 'n', name: 'a', creationTimestamp: new Date(0).toISOString() };
+  const pod = { kind: 'Pod', metadata, spec: {}, status: { containerStatuses: [{ ready: false, state }] } };
+  const events = clusterEvents.parse({ items: [refused, ...others] });
+  expect(lastingOutages(events, workloads.parse({ items: state ? [pod] : [] }))).toHaveLength(count);
 });
