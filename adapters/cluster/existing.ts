@@ -19,7 +19,8 @@ export async function existingCluster(
   const view = ['config', 'view', `--kubeconfig=${userPath(setting.kubeconfig, request.folder)}`, ...context];
   const program = await requireProgram('kubectl', request.env);
   const text = await runTool([program, ...view, '--minify', '--flatten'], request);
-  return sharedCluster(text, 'an existing cluster (provider kubeconfig)', request);
+  const named = setting.context ? `, context ${setting.context}` : '';
+  return sharedCluster(text, `an existing cluster (provider kubeconfig${named})`, request);
 }
 
 /** The run keeps its own attempts at a task apart. The lock does so for other runs on this machine. */

@@ -17,6 +17,8 @@ export const opsCase = z.object({
   source: z.string().default('.'),
   /** Its content, among whatever its scripts reach for outside it. An imported task has none. */
   files: frozenPath.optional(),
+  /** What the verifier and the solution use outside the task's folder, relative to it. */
+  neighbours: z.array(z.string()).default([]),
   steps: z.array(z.object({ prompt: z.string(), args: z.array(z.string()) })).default([]),
   /** Relative to the task's folder. */
   scripts: z.partialRecord(z.enum(['setup', 'verifier', 'cleanup', 'solution']), z.string()).default({}),

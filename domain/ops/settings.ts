@@ -33,7 +33,7 @@ const vcluster = z.strictObject({
 const existing = z.strictObject({
   provider: z.literal('kubeconfig'),
   kubeconfig: path,
-  context: name.optional().describe("The file's current context by default"),
+  context: name.optional().describe("By default, the file's current context when the run starts"),
   isolated: z
     .enum(['local', 'kind'])
     .optional()
@@ -49,6 +49,13 @@ export type ClusterOf<P extends ClusterSetting['provider']> = Extract<ClusterSet
 export const opsSuiteFields = {
   cluster: clusterSetting.optional().describe('Where Kubernetes tasks run. A fresh local cluster by default'),
   skillsDir: path.optional().describe("Where tasks' skills are. Each task's own folder by default"),
+  verifierDir: path
+    .optional()
+    .describe("Where tasks' verifiers run. A copy of each task's own folder by default"),
+  hiddenDirs: z
+    .array(path)
+    .optional()
+    .describe('Folders that are empty to an agent run as the user, such as earlier results'),
   clisDir: path.optional().describe("Where tasks' CLIs are. Each task's own folder by default"),
 };
 

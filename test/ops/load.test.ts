@@ -12,9 +12,9 @@ async function load(files, fields = {}, options = {}) {
   onTestFinished(p.close);
   const services = await openServices(p.env);
   const value = { cases: './tasks', variants: [{ id: 'floor', agent: 'noop' }], ...fields };
-  const { cases, caveats } = await loadSuite({ value, folder: p.dir }, services, options);
+  const { suite, cases, caveats } = await loadSuite({ value, folder: p.dir }, services, options);
   const tasks = await Promise.all(cases.map((entry) => services.runs.case(entry)));
-  return { tasks: tasks.filter((each) => each.kind === 'ops'), caveats, services };
+  return { tasks: tasks.filter((each) => each.kind === 'ops'), caveats, services, suite };
 }
 
 const fine = { verifier: 'true' };
@@ -84,6 +84,26 @@ describe('task folders', () => {
     await expect(stat(join(root, 'b'))).rejects.toThrow();
   });
 
+  it('need what the scripts that they source need, however deep', async () => {
+    const { tasks } = await load({
+      ...task('a', { verifier: '. ../lib/common.sh' }),
+      ...task('b', { verifier: '. ../lib/plain.sh' }),
+      'tasks/lib/plain.sh': 'true',
+      'tasks/lib/common.sh': '. "$here/../deep/pods.sh"',
+      'tasks/deep/pods.sh': 'k get pods -o json | jq . | grep -q Running',
+    });
+    expect(tasks.map(({ node, usesJq, neighbours }) => [node, usesJq, neighbours])).toEqual([
+      [true, true, ['../lib', '../deep']],
+      [undefined, false, ['../lib']],
+    ]);
+  });
+
+  it("keep to the kubeconfig's context as it was at load", async () => {
+    const files = { ...task('a', fine), config: 'current-context: staging\n' };
+    const { suite } = await load(files, { cluster: { provider: 'kubeconfig', kubeconfig: 'config' } });
+    expect(suite.cluster).toMatchObject({ context: 'staging' });
+  });
+
   it('put their skills and CLIs in the prompt', async () => {
     const fields = {
       ...fine,
@@ -132,6 +152,7 @@ describe('a broken case found late', () => {
   it.each([
     [{ cluster: { provider: 'vcluster' } }, /cluster.hostContext: is missing/],
     [{ cluster: { provider: 'kubeconfig' } }, /cluster.kubeconfig: is missing/],
+    [{ cluster: { provider: 'kubeconfig', kubeconfig: 'plain' } }, /plain has no current-context/],
     [variant({ variables: { TOKEN: '$NOT_SET' } }), /variables.TOKEN: the variable NOT_SET is not set/],
     [variant({ agent: { bin: './gone' } }), /gone does not exist/],
     [variant({ agent: { bin: './plain' } }), /lacks its run bit/],

@@ -42,7 +42,7 @@ export class Freezer {
   }
 }
 
-async function filesAt(path: string): Promise<string[]> {
+export async function filesAt(path: string): Promise<string[]> {
   if (!(await stat(path)).isDirectory()) return [path];
   return glob('**', { cwd: path, absolute: true, dot: true, ignore: ['**/.git/**'] });
 }

@@ -1,6 +1,10 @@
 /** Checks what a suite and its variants say for Kubernetes tasks. */
+import { existsSync } from 'node:fs';
+import { parseDocument } from 'yaml';
+import { z } from 'zod';
 import { binAgentOf } from '../../../domain/ops/bin-agent.js';
 import type { OpsCase } from '../../../domain/ops/case.js';
+import type { ClusterOf } from '../../../domain/ops/settings.js';
 import { expandAll, unsetIn } from '../../../domain/ops/variables.js';
 import { findBin } from '../../cluster/find-bin.js';
 import type { LoadContext } from '../case-reader.js';
@@ -8,11 +12,12 @@ import type { LoadContext } from '../case-reader.js';
 export async function checkSettings(context: LoadContext, cases: OpsCase[]): Promise<void> {
   const { suite, suiteEntry, services } = context;
   const { cluster } = suite;
-  if (cluster?.provider === 'kubeconfig')
-    await suiteEntry.readFile(['cluster', 'kubeconfig'], cluster.kubeconfig);
+  if (cluster?.provider === 'kubeconfig') suite.cluster = await pinned(cluster, context);
   if (cluster?.provider === 'vcluster' && cluster.hostKubeconfig) {
     await suiteEntry.readFile(['cluster', 'hostKubeconfig'], cluster.hostKubeconfig);
   }
+  if (suite.verifierDir && !existsSync(suiteEntry.resolve(suite.verifierDir)))
+    suiteEntry.problem(['verifierDir'], `${suite.verifierDir} does not exist`);
   for (const [at, variant] of suite.variants.entries()) {
     for (const [key, text] of Object.entries(variant.variables ?? {})) {
       for (const name of unsetIn(text, services.env)) {
@@ -30,6 +35,26 @@ export async function checkSettings(context: LoadContext, cases: OpsCase[]): Pro
       suiteEntry.problem(['variants', at, 'agent', 'bin'], found.message, found.fix);
   }
   noteUnwrapped(context, cases);
+}
+
+const kubeconfigFile = z.object({ 'current-context': z.string().min(1) });
+
+/** The user may turn to another context while the run goes on, or before it is resumed. */
+async function pinned(
+  cluster: ClusterOf<'kubeconfig'>,
+  { suiteEntry }: LoadContext,
+): Promise<ClusterOf<'kubeconfig'>> {
+  const field = ['cluster', 'kubeconfig'];
+  const text = await suiteEntry.readText(field, cluster.kubeconfig);
+  if (text === undefined || cluster.context) return cluster;
+  const context = kubeconfigFile.safeParse(parseDocument(text, { schema: 'failsafe' }).toJS()).data?.[
+    'current-context'
+  ];
+  if (!context) {
+    const fix = 'Choose one with "kubectl config use-context", or set cluster.context in a suite';
+    suiteEntry.problem(field, `${cluster.kubeconfig} has no current-context`, fix);
+  }
+  return { ...cluster, context };
 }
 
 /** Only a wrapper or a direct-cli agent writes to the audit. */

@@ -8,6 +8,7 @@ import type { WrittenTask } from '../../../domain/ops/written-task.js';
 import { isInside } from '../case-files.js';
 import type { Entry, LoadContext } from '../case-reader.js';
 import { type Freezer, tooLarge } from './freezer.js';
+import { type Reach, reachOf } from './reach.js';
 
 interface Reading extends Pick<LoadContext, 'suite' | 'suiteEntry' | 'services'> {
   entry: Entry;
@@ -73,7 +74,6 @@ async function readScripts({ entry, task, freezer }: Reading): Promise<Partial<O
   const solution =
     task.solution ?? ['solution.sh', 'solution.ps1'].find((name) => existsSync(join(home, name)));
   const scripts: OpsCase['scripts'] = {};
-  const texts: Partial<Record<ScriptRole, string>> = {};
   for (const role of ['setup', 'verifier', 'cleanup', 'solution'] as const) {
     const written = role === 'solution' ? solution : task[role];
     const bytes = written && (await entry.readFile([role], written));
@@ -82,10 +82,14 @@ async function readScripts({ entry, task, freezer }: Reading): Promise<Partial<O
       entry.problem([role], `${written} is not UTF-8 text`, 'Save it as UTF-8');
     }
     scripts[role] = relative(home, entry.resolve(written));
-    texts[role] = bytes.toString();
   }
-  const code = Object.values(texts).join('\n');
-  const paths = [home, ...neighboursIn([code, ...Object.values(scripts)].join('\n'), home)];
+  const reach = (...roles: ScriptRole[]): Promise<Reach> =>
+    reachOf(
+      roles.flatMap((role) => scripts[role] ?? []),
+      home,
+    );
+  const { code, neighbours } = await reach('setup', 'verifier', 'cleanup', 'solution');
+  const paths = [home, ...neighbours];
   let root = home;
   while (!paths.every((path) => isInside(path, root))) root = dirname(root);
   const folder = await freezer.freeze(root, paths);
@@ -93,15 +97,8 @@ async function readScripts({ entry, task, freezer }: Reading): Promise<Partial<O
   return {
     scripts,
     files: folder ? { folder, path: relative(root, home) } : undefined,
-    node: task.node ?? (showsNeedOfNode(`${texts.setup}\n${texts.verifier}`) || undefined),
+    node: task.node ?? (showsNeedOfNode((await reach('setup', 'verifier')).code) || undefined),
+    neighbours: (await reach('verifier', 'solution')).neighbours.map((path) => relative(home, path)),
     usesJq: /\bjq\b/.test(code),
   };
-}
-
-/** What scripts reach for outside their folder, such as ../lib in ../lib/common.sh. */
-function neighboursIn(code: string, home: string): string[] {
-  const named = [...code.matchAll(/(?:\.\.[/\\])+\w[\w.-]*/g)].map(([path]) =>
-    resolve(home, path.replaceAll('\\', '/')),
-  );
-  return [...new Set(named)].filter((path) => existsSync(path) && !isInside(home, path));
 }
