@@ -1,7 +1,9 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it, onTestFinished } from 'vitest';
+import { chooseCluster } from '../../clients/sdk/k8s/choose-cluster.js';
 import { k8sRun } from '../../clients/sdk/k8s/run.js';
+import { runFlags } from '../../domain/ops/bench/flags.js';
 import { project } from '../support/project.js';
 import { bash, task } from './support/tasks.js';
 
@@ -37,7 +39,7 @@ it.each([
   [{ taskPattern: 'zzz' }, /--task-pattern: no case/],
   [{ clusterProvider: 'vcluster' }, /--host-cluster-context: is required/],
   [{ clusterProvider: undefined, clusterCreationPolicy: 'DoNotCreate' }, /--kubeconfig: is required/],
-  [{ clusterCreationPolicy: 'DoNotCreate', kubeconfig: 'gone' }, /--kubeconfig: .*gone does not exist/],
+  [{ clusterProvider: 'kubeconfig', kubeconfig: 'gone' }, /--kubeconfig: .*gone does not exist/],
 ])('refuses the flags %j before it starts anything', async (flags, message) => {
   expect(await refusal(flags)).toMatch(message);
 });
@@ -55,4 +57,9 @@ it.each([
   [bridge('hermes'), /agents\[0\]: HERMES_BASE_URL is not set/],
 ])('refuses the matrix %j by field', async (matrix, message) => {
   expect(await refusal({}, matrix)).toMatch(message);
+});
+
+it("never turns to the user's cluster when asked for a local one", async () => {
+  const flags = runFlags.parse({ clusterProvider: 'local', kubeconfig: '/given' });
+  expect(await chooseCluster(flags, 'DoNotCreate', { env: {} })).toEqual({ provider: 'local' });
 });

@@ -39,18 +39,16 @@ export async function chooseCluster(
       ingressIp: flags.hostClusterIngressExternalIp,
     };
   }
-  const usual = onPath('kind', options.env) ? 'kind' : 'local';
-  const own = clusterProvider === 'kind' || clusterProvider === 'local' ? clusterProvider : usual;
+  if (clusterProvider === 'local') return { provider: 'local' };
+  const own = clusterProvider === 'kind' || onPath('kind', options.env) ? 'kind' : 'local';
   if (clusterProvider === 'kubeconfig' || policy === 'DoNotCreate') {
     if (kubeconfig) return { provider: 'kubeconfig', kubeconfig, isolated: own };
-    if (clusterProvider !== 'local') {
-      const fix = 'Pass --kubeconfig ~/.kube/config for your current context, or --cluster-provider local';
-      throw refuse(
-        '--kubeconfig',
-        'is required to run on an existing cluster, which tasks change and delete from',
-        fix,
-      );
-    }
+    const fix = 'Pass --kubeconfig ~/.kube/config for your current context, or --cluster-provider local';
+    throw refuse(
+      '--kubeconfig',
+      'is required to run on an existing cluster, which tasks change and delete from',
+      fix,
+    );
   }
   if (own === 'local') return { provider: 'local' };
   const existing = await kindClusters(options.env).catch((error) => {

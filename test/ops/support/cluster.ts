@@ -20,7 +20,7 @@ export async function testCluster(mirror?: string) {
     attempt: 'test',
     try: 1,
     task: 'test',
-    node: mirror !== undefined,
+    node: Boolean(mirror),
     folder: dir,
     dir,
     env,
