@@ -55,7 +55,11 @@ Resources:
             Resource: !Sub ${Bucket.Arn}/*
           - Effect: Allow
             Action: s3:DeleteObject
-            Resource: [!Sub "${Bucket.Arn}/runs/*", !Sub "${Bucket.Arn}/doctor/*"]
+            Resource:
+              - !Sub ${Bucket.Arn}/runs/*
+              - !Sub ${Bucket.Arn}/campaigns/*
+              - !Sub ${Bucket.Arn}/search/*
+              - !Sub ${Bucket.Arn}/doctor/*
 
   Logs:
     Type: AWS::Logs::LogGroup

@@ -36,8 +36,9 @@ jobs:
           ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}
         run: |
           git worktree add --detach "$RUNNER_TEMP/before" HEAD^1
-          npx --no retrial run "$RUNNER_TEMP/before/evals/suite.yaml" --id before
-          npx --no retrial run evals/suite.yaml --id after
+          # 1 means that some attempt ended in error. The gate decides whether too many did.
+          npx --no retrial run "$RUNNER_TEMP/before/evals/suite.yaml" --id before || [ $? = 1 ]
+          npx --no retrial run evals/suite.yaml --id after || [ $? = 1 ]
       - name: Gate
         run: |
           verdict=0
