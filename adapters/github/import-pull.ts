@@ -33,10 +33,13 @@ async function fetchPull(
 ): Promise<ImportedPull | undefined> {
   const { owner, repo, number } = pull;
   const { data } = await github.rest.pulls.get({ owner, repo, pull_number: number });
+  const { full_name, clone_url } = data.base.repo;
+  const { host } = new URL(clone_url);
   const { issues, guessed } =
     options.issue === undefined
       ? await linkedIssues(github, pull, {
           description: data.body ?? '',
+          host,
           hasToken: tokenOf(options.env) !== undefined,
         })
       : { issues: await namedIssue(github, { owner, repo, number: options.issue }), guessed: false };
@@ -60,7 +63,6 @@ async function fetchPull(
   if (diff.length === 0) throw new InputError(`${referenceName(pull)} changes no text file`);
 
   const issue = issues.map(({ text }) => text).join('\n\n---\n\n');
-  const { full_name, clone_url } = data.base.repo;
   return {
     format: 1,
     repo: clone_url.startsWith('https://github.com/') ? full_name : clone_url,
@@ -77,7 +79,9 @@ async function fetchPull(
         ? [`It closes no issue, so the only one that it mentions is used: ${issues[0]?.name}`]
         : []),
       ...(binaryFiles > 0 ? [`Binary files left out of the reference: ${binaryFiles}`] : []),
-      ...giveaways(issue, diff.toString(), pull).map((how) => `The issue may give the fix away: ${how}`),
+      ...giveaways(issue, diff.toString(), pull, host).map(
+        (how) => `The issue may give the fix away: ${how}`,
+      ),
     ],
   };
 }

@@ -36,9 +36,9 @@ interface SidebarReply {
 export async function linkedIssues(
   github: Octokit,
   pull: Reference,
-  { description, hasToken }: { description: string; hasToken: boolean },
+  { description, host, hasToken }: { description: string; host: string; hasToken: boolean },
 ): Promise<{ issues: Issue[]; guessed: boolean }> {
-  const mentions = mentionsIn(description, pull);
+  const mentions = mentionsIn(description, pull, host);
   let issues = await readIssues(
     github,
     mentions.filter(({ closes }) => closes),

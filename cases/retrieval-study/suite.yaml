@@ -5,6 +5,8 @@ description: Nine Kubernetes bugs, one model, five minutes, and three ways of se
 cases: ./pulls.yaml
 attempts: 3
 budget: { time: 5m }
+# As in the study, BM25 and embeddings together. With mode: keyword, no model is downloaded.
+search: { mode: hybrid }
 models:
   opus: { provider: anthropic, model: claude-opus-4-6 }
 judge: opus

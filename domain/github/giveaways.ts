@@ -8,7 +8,7 @@ const shortestTelling = 20;
 const squeezed = (text: string) => text.replace(/\s+/g, '');
 
 /** The ways in which an issue tells the fix, so that a pass would say little. */
-export function giveaways(issue: string, diff: string, pull: Reference): string[] {
+export function giveaways(issue: string, diff: string, pull: Reference, host: string): string[] {
   const files = parseDiff(diff).filter(({ path }) => !isTestFile(path) && !isProse(path));
   const old = files.flatMap(({ patch }) =>
     patch.hunks.flatMap(({ lines }) => lines.filter((line) => line[0] !== '+')),
@@ -23,6 +23,8 @@ export function giveaways(issue: string, diff: string, pull: Reference): string[
   return [
     ...(quoted ? [`it quotes a line that the fix adds: ${quoted.trim()}`] : []),
     ...(/^(?:@@ -\d+(?:,\d+)? \+\d|```diff\b)/m.test(issue) ? ['it holds a diff'] : []),
-    ...(mentionsIn(issue, pull).some((each) => isSame(each, pull)) ? ['it links to the pull request'] : []),
+    ...(mentionsIn(issue, pull, host).some((each) => isSame(each, pull))
+      ? ['it links to the pull request']
+      : []),
   ];
 }

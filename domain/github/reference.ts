@@ -28,15 +28,24 @@ export function isSame(a: Reference, b: Reference): boolean {
   return referenceName(a).toLowerCase() === referenceName(b).toLowerCase();
 }
 
-/** Templates leave their instructions, example references included, in HTML comments. */
+/**
+ * Templates leave their instructions, example references included, in HTML comments. As Markdown has it,
+ * code holds no comment, and one that never ends is a comment only at the start of a line.
+ */
 export function withoutComments(markdown: string): string {
-  return markdown.replace(/(```.*?```)|<!--.*?(?:-->|$)/gs, '$1');
+  return markdown.replace(/(```.*?```|~~~.*?~~~|`[^`\n]*`)|<!--.*?-->|(?:^|\n) {0,3}<!--(?!.*-->).*/gs, '$1');
 }
 
-/** What a text refers to, and whether with one of GitHub's closing keywords. */
-export function mentionsIn(markdown: string, home: Reference): (Reference & { closes: boolean })[] {
+/** What a text refers to on its own host, and whether with one of GitHub's closing keywords. */
+export function mentionsIn(
+  markdown: string,
+  home: Reference,
+  host: string,
+): (Reference & { closes: boolean })[] {
   const prose = withoutComments(markdown).replace(/```.*?```|`[^`\n]*`/gs, '');
-  return [...prose.matchAll(mentioned)].map((match) => ({
+  const isHere = ([text]: RegExpMatchArray) =>
+    (/^https?:\/\/(?:www\.)?([^/]+)/.exec(text.toLowerCase())?.[1] ?? host) === host;
+  return [...prose.matchAll(mentioned)].filter(isHere).map((match) => ({
     owner: match[1] ?? match[3] ?? home.owner,
     repo: match[2] ?? match[4] ?? home.repo,
     number: Number(match[5]),

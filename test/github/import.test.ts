@@ -72,6 +72,10 @@ beforeAll(async () => {
       },
       2: { title: 'Crash', body: `Just write\n\n    ${fixedLine}\n\nas in #12.` },
       3: { title: 'Only a title', body: null },
+      4: {
+        title: 'Markup',
+        body: 'A name with `<!-- x -->` or <!-- in it crashes.\nEvery time.\n<!-- Thanks',
+      },
     },
     pulls: {
       10: {
@@ -84,6 +88,7 @@ beforeAll(async () => {
       13: { head: 'huge', body: 'resolves acme/shop#3' },
       14: { head: 'picture', body: 'Related to #1' },
       15: { head: 'small', body: null },
+      16: { head: 'small', body: 'Fixes https://gitlab.example/acme/shop/issues/1' },
       ...Object.fromEntries(studied.map((number) => [number, { head: 'small', body: 'Fixes #1' }])),
     },
   });
@@ -164,6 +169,16 @@ describe('import github', () => {
 
   test('with a token, an issue linked by hand is found', async () => {
     expect((await imported(11, { env: { GITHUB_TOKEN: 'made-up' } })).written.issue).toBe('Only a title\n');
+  });
+
+  test("another site's issue is not taken for GitHub's of the same number", async () => {
+    expect((await imported(16)).problems[0]?.message).toContain('links no issue');
+  });
+
+  test('what only looks like a comment stays in the issue', async () => {
+    expect((await imported(15, { issue: 4 })).written.issue).toBe(
+      'Markup\n\nA name with `<!-- x -->` or <!-- in it crashes.\nEvery time.\n',
+    );
   });
 
   test('--issue supplies the issue', async () => {
@@ -262,6 +277,7 @@ describe('a case that names a pull request', () => {
     for (const number of studied) expect(asked).toContain(`/repos/kubernetes/kubernetes/pulls/${number}`);
     expect(suite).toMatchObject({
       budget: { time: '5m' },
+      search: { mode: 'hybrid' },
       variants: ['rag', 'hybrid', 'local'].map((access) => ({ access })),
     });
   });
