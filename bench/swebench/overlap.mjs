@@ -38,7 +38,7 @@ const scored = [];
 const issues = [];
 for (const row of readLines(join(args.data, 'lite.jsonl'))) {
   const [id, wanted] = [row.instance_id, parseDiff(row.patch)];
-  const changesIn = (files) => mapChanges(fixOf(files, wanted), baseOf(row));
+  const changesIn = (files, against) => mapChanges(fixOf(files, wanted), baseOf(row), against);
   const reference = await changesIn(wanted);
   const symbols = reference.flatMap(({ places }) =>
     places.flatMap(({ definition }) => definition?.name ?? []),
@@ -46,7 +46,7 @@ for (const row of readLines(join(args.data, 'lite.jsonl'))) {
   const labels = issueLabels(row.problem_statement, { paths: reference.map(({ path }) => path), symbols });
   issues.push({ ...labels, theirs: published.find((each) => each.instance_id === id) });
   for (const [at, system] of systems.entries()) {
-    const agent = await changesIn(parseDiff(patches[at].get(id) ?? ''));
+    const agent = await changesIn(parseDiff(patches[at].get(id) ?? ''), reference);
     const [files, location] = [filesScore, locationScore].map((score) => score(reference, agent).level);
     scored.push({ system, files, location, ...labels, resolved: isResolved(system, id) });
   }

@@ -2,7 +2,7 @@
 import { applyPatch, type StructuredPatchHunk, structuredPatch } from 'diff';
 import type { Definition } from '../search/definition.js';
 import type { FileDiff } from './diff.js';
-import { isProse, isTestFile } from './file-roles.js';
+import { inlineTestsFrom, isProse, isTestFile } from './file-roles.js';
 
 export interface CodeReader {
   /** A file as the base has it. Undefined when it is absent, or not text. */
@@ -26,12 +26,38 @@ export interface FileChange {
   places: Place[];
   /** The functions and types that it adds. */
   introduced: string[];
+  /** Whether all that changes is the tests that the file itself holds. */
+  onlyTests: boolean;
 }
 
-export async function mapChanges(files: readonly FileDiff[], code: CodeReader): Promise<FileChange[]> {
+/** Lines of the top level that are this close are one place. */
+const nearLines = 3;
+
+/** An agent's diff is mapped against the reference's changes, which say where the top level matters. */
+export async function mapChanges(
+  files: readonly FileDiff[],
+  code: CodeReader,
+  reference?: readonly FileChange[],
+): Promise<FileChange[]> {
   const changes: FileChange[] = [];
-  for (const file of files) changes.push(await mapChange(file, code));
-  return changes;
+  for (const file of files) {
+    const change = await mapChange(file, code);
+    const theirs = reference?.find(({ path }) => path === change.path);
+    // Imports and helpers at the top level follow from a change inside a function, and say no more of where it is.
+    const inside = change.places.filter(({ definition }) => definition);
+    changes.push(
+      inside.length === 0 || sharesTopLevel(change, theirs) ? change : { ...change, places: inside },
+    );
+  }
+  const hasFix = (reference ?? changes).some(({ onlyTests }) => !onlyTests);
+  return changes.filter(({ onlyTests }) => !(onlyTests && hasFix));
+}
+
+function sharesTopLevel(change: FileChange, theirs: FileChange | undefined): boolean {
+  const [own, wanted] = [change, theirs].map((each) => each?.places.find(({ definition }) => !definition));
+  if (!own || !wanted) return false;
+  const bothIntroduce = [change, theirs].every((each) => each?.introduced.length);
+  return bothIntroduce || own.lines.some((a) => wanted.lines.some((b) => Math.abs(a - b) <= nearLines));
 }
 
 /** The fix in a diff: not its tests or its prose, unless the reference has nothing else. */
@@ -54,7 +80,13 @@ async function mapChange(diff: FileDiff, code: CodeReader): Promise<FileChange> 
   ];
   const named = (name: string) => old.find((definition) => definition.name === name);
   const places = new Map<string | undefined, Place>();
-  for (const { sign, oldLine, newLine } of editsIn((exact ?? diff.patch).hunks)) {
+  const [oldTests, newTests] = [inlineTestsFrom(path, before), inlineTestsFrom(diff.path, after || '')];
+  const edits = [...editsIn((exact ?? diff.patch).hunks)];
+  const fixing = edits.filter(({ sign, oldLine, newLine }) =>
+    sign === '+' ? newLine < newTests : oldLine < oldTests,
+  );
+  const onlyTests = edits.length > 0 && fixing.length === 0;
+  for (const { sign, oldLine, newLine } of onlyTests ? edits : fixing) {
     const holders = sign === '+' && after ? holding(changed, newLine) : holding(old, oldLine);
     const name = holders.findLast((holder) => named(holder.name))?.name;
     const definition = holding(old, oldLine).find((holder) => holder.name === name) ?? named(name ?? '');
@@ -62,14 +94,14 @@ async function mapChange(diff: FileDiff, code: CodeReader): Promise<FileChange> 
     if (place.lines.at(-1) !== oldLine) place.lines.push(oldLine);
     places.set(name, place);
   }
-  // Imports and helpers at the top level follow from a change inside a function, and say no more of where it is.
-  if (places.size > 1) places.delete(undefined);
+  const defined = changed.filter(({ startLine }) => startLine < newTests).map(({ name }) => name);
   return {
     path,
     diff,
     baseLines: before === '' ? [] : before.split('\n'),
     places: places.size > 0 ? [...places.values()] : [{ lines: [] }],
-    introduced: [...new Set(changed.map(({ name }) => name))].filter((name) => !named(name)),
+    introduced: [...new Set(defined)].filter((name) => !named(name)),
+    onlyTests,
   };
 }
 

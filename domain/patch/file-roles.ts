@@ -24,6 +24,12 @@ export function isTestFile(path: string): boolean {
   return isNamedAsTest(path) || testFolderOf(path) !== undefined;
 }
 
+/** Rust keeps unit tests in a module at the end of the file that they test. Its first line, or Infinity. */
+export function inlineTestsFrom(path: string, text: string): number {
+  const at = path.endsWith('.rs') ? text.search(/^#\[cfg\(test\)\]\s*mod \w+ \{/m) : -1;
+  return at < 0 ? Number.POSITIVE_INFINITY : text.slice(0, at).split('\n').length;
+}
+
 export function isProse(path: string): boolean {
   return prose.test(path);
 }

@@ -1,5 +1,5 @@
 /** How far an agent got with each file and function that the reference changes, and so why it failed. */
-import { type EventOf, eventsOf, survivingEvents, type TraceEvent } from '../trace/events.js';
+import { type EventOf, eventsOf, type Sighting, survivingEvents, type TraceEvent } from '../trace/events.js';
 import type { FileChange, Place } from './change-map.js';
 import type { FailureCause, FunnelEntry, FunnelStep, PatchFindings } from './findings.js';
 
@@ -23,10 +23,13 @@ export function funnelOf(
     if (file.diff.oldPath === undefined) return [];
     const { path, places } = file;
     const theirs = agent.find((change) => change.path === path);
-    const about = results.filter((result) => surfacesFile(result, path) || namesInInput(result, path));
+    const about = results.filter(
+      (result) => surfacesFile(result, path) || namesInInput(result, path) || showsByGlob(result, file),
+    );
     const wasRead = (place: Place) => about.some((result) => readsPlace(result, file, place));
-    const opened = about.some(({ seen }) =>
-      seen?.some((sight) => sight.path === path && sight.how === 'read'),
+    const opened = about.some(
+      (result) =>
+        showsFile(result, file) || result.seen?.some((sight) => sight.path === path && isPassage(sight)),
     );
     const functions = places.flatMap((place) => {
       const symbol = place.definition?.name;
@@ -35,7 +38,9 @@ export function funnelOf(
       const surfaced = about.some((result) => surfacesPlace(result, path, place));
       return [{ path, symbol, step: furthest(changed, wasRead(place), surfaced) }];
     });
-    const fileRead = opened || places.some(wasRead) || about.some((result) => showsFile(result, file));
+    // With no function to stand for them, the file's step is that of the lines to change.
+    const standsForLines = functions.length === 0 && places.some(({ lines }) => lines.length > 0);
+    const fileRead = places.some(wasRead) || (opened && !standsForLines);
     return [{ path, step: furthest(theirs !== undefined, fileRead, about.length > 0) }, ...functions];
   });
 }
@@ -56,6 +61,13 @@ function surfacesFile({ seen, input, output }: ToolResult, path: string): boolea
 function namesInInput({ seen, input, isError, output }: ToolResult, path: string): boolean {
   if (seen || (isError && output.split('\n').length <= 3)) return false;
   return pathsIn(JSON.stringify(input ?? '')).some((each) => isPath(each, path) || path.endsWith(`/${each}`));
+}
+
+/** `cat pod/*.py` shows a file and never names it. */
+function showsByGlob(result: ToolResult, file: FileChange): boolean {
+  const globbed = /\*(\.\w+)/g;
+  const endings = [...JSON.stringify(result.input ?? '').matchAll(globbed)].map((match) => match[1] ?? '');
+  return endings.some((ending) => file.path.endsWith(ending)) && showsFile(result, file);
 }
 
 function pathsIn(text: string): string[] {
@@ -80,12 +92,15 @@ function surfacesPlace({ seen, output }: ToolResult, path: string, { definition 
 function readsPlace({ seen, output }: ToolResult, { path, baseLines }: FileChange, place: Place): boolean {
   const edits = place.lines.map((line) => Math.max(line, 1));
   if (!seen) return edits.some((line) => showsMost(output, baseLines.slice(Math.max(line - 4, 0), line + 3)));
-  return seen.some(({ path: at, how, lines }) => {
-    if (at !== path || !lines) return at === path && how === 'read';
-    return (
-      (how === 'read' || lines[1] > lines[0]) && edits.some((line) => lines[0] <= line && line <= lines[1])
-    );
+  return seen.some((sight) => {
+    const [first, last] = sight.lines ?? [1, Number.POSITIVE_INFINITY];
+    return sight.path === path && isPassage(sight) && edits.some((line) => first <= line && line <= last);
   });
+}
+
+/** Part of a file or a search's chunk, as opposed to a name or one matching line. */
+function isPassage({ how, lines }: Sighting): boolean {
+  return how === 'read' || (lines !== undefined && lines[1] > lines[0]);
 }
 
 function showsFile({ seen, output }: ToolResult, { baseLines }: FileChange): boolean {

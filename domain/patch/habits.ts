@@ -17,17 +17,37 @@ const testDeclaration =
 const incidental =
   /^\s*(?:$|import\b|from \S+ import\b|use\b|#include\b|\/\/|# |(?:\w+ )?"[\w./-]+"\s*$)|\brequire\(/;
 
+const helperOpening = /^(?:\S|\s*(?:@|(?:async )?(?:def|fn|function)\b|class\b|(?:private|static)\b))/;
+const importedName = /^\s*\w+,$/;
+
 export function testWorkOf(files: readonly FileDiff[]): TestWork {
-  const tests = files.filter(({ path }) => isTestFile(path));
   const declared = (file: FileDiff, sign: '+' | '-') =>
     linesOf(file, sign).filter((line) => testDeclaration.test(line));
   const adds = (file: FileDiff) => declared(file, '+').length > declared(file, '-').length;
   const updates = (file: FileDiff) => {
-    const edited = [...linesOf(file, '-'), ...(adds(file) ? [] : linesOf(file, '+'))];
+    const edited = [...linesOf(file, '-'), ...(adds(file) ? insideOldTests(file) : linesOf(file, '+'))];
     return file.oldPath !== undefined && edited.some((line) => !incidental.test(line));
   };
-  const paths = (chosen: FileDiff[]) => chosen.map(({ path }) => path);
-  return { updated: paths(tests.filter(updates)), added: paths(tests.filter(adds)) };
+  const tests = files.filter(({ path }) => isTestFile(path));
+  const rust = files.filter(({ path }) => path.endsWith('.rs') && !isTestFile(path));
+  const changesAssertion = (file: FileDiff) =>
+    linesOf(file, '-').some((line) => /^\s*assert_(?:eq|ne)!/.test(line));
+  const paths = (chosen: FileDiff[]) => [...new Set(chosen.map(({ path }) => path))];
+  return {
+    updated: paths([...tests.filter(updates), ...rust.filter(changesAssertion)]),
+    added: paths([...tests, ...rust].filter(adds)),
+  };
+}
+
+/** Added lines that belong to no new test or helper, such as a row in an existing test's table. */
+function insideOldTests({ patch }: FileDiff): string[] {
+  const runs = patch.hunks.flatMap(({ lines }) => lines.join('\n').match(/(?:^\+.*\n?)+/gm) ?? []);
+  return runs.flatMap((run) => {
+    const lines = run.split('\n').map((line) => line.slice(1));
+    if (lines.some((line) => testDeclaration.test(line))) return [];
+    const telling = lines.filter((line) => !incidental.test(line) && !importedName.test(line));
+    return helperOpening.test(telling[0] ?? '') ? [] : telling;
+  });
 }
 
 export function testHabit(reference: TestWork, agent: TestWork): PatchFindings['flags'] {
@@ -47,7 +67,7 @@ export function abstractionHabit(
   const isUsed = (name: string, own: FileChange) =>
     own.diff.oldPath !== undefined ||
     agent.some((other) => other !== own && linesOf(other.diff, '+').some((line) => line.includes(name)));
-  const fields = (changes: readonly FileChange[]) => newFields(changes).filter((name) => !known.has(name));
+  const fields = (changes: readonly FileChange[]) => newFields(changes, known);
   if (reference.some(({ introduced }) => introduced.length > 0) || fields(reference).length > 0) return [];
   const names = [
     ...agent.flatMap((change) => change.introduced.filter((name) => isUsed(name, change))),
@@ -62,18 +82,25 @@ export function abstractionHabit(
   ];
 }
 
-/** An assignment to a member, a key of an object or a typed member, and a field of a Go struct. */
-const fieldDeclarations = [
-  /\.(\w+) *=(?!=)/g,
-  /(?:^|[{,]) *\t*(\w+)\??: /g,
-  /^\s+([A-Z]\w*) +[\w*[\].]+(?: +`.*`)?$/g,
-];
+/** An assignment to a member, and a key of an object or a typed member. Either may also use a field that exists. */
+const fieldUses = [/\.(\w+) *=(?!=)/g, /(?:^|[{,]) *\t*(\w+)\??: /g];
+/** Go declares every field in a struct, so there it is new whatever else has its name. */
+const goField = /^\t(?!(?:return|break|continue|goto)\b)(\w+) +[\w*[\].]+(?: +`.*`)?(?: +\/\/.*)?$/g;
 
 /** Outlines have no fields, so these are told from the text: names that added lines both declare and use as members. */
-function newFields(changes: readonly FileChange[]): string[] {
-  const added = changes.flatMap(({ diff }) => linesOf(diff, '+')).filter((line) => line.length < 500);
-  const names = (pattern: RegExp) =>
-    added.flatMap((line) => [...line.matchAll(pattern)].map((match) => match[1] ?? ''));
-  const members = new Set(names(/\.(\w+)/g));
-  return [...new Set(fieldDeclarations.flatMap(names))].filter((name) => members.has(name));
+function newFields(changes: readonly FileChange[], known: ReadonlySet<string>): string[] {
+  const names = (some: readonly FileChange[], sign: '+' | '-', pattern: RegExp) =>
+    some
+      .flatMap(({ diff }) => linesOf(diff, sign))
+      .filter((line) => line.length < 500)
+      .flatMap((line) => [...line.matchAll(pattern)].map((match) => match[1] ?? ''));
+  const go = changes.filter(({ path }) => path.endsWith('.go'));
+  const others = changes.filter((change) => !go.includes(change));
+  const realigned = names(go, '-', goField);
+  const declared = [
+    ...names(go, '+', goField).filter((name) => !realigned.includes(name)),
+    ...fieldUses.flatMap((pattern) => names(others, '+', pattern)).filter((name) => !known.has(name)),
+  ];
+  const members = new Set(names(changes, '+', /\.(\w+)/g));
+  return [...new Set(declared)].filter((name) => members.has(name));
 }

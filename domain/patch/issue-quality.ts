@@ -4,11 +4,39 @@ export interface Targets {
   symbols: string[];
 }
 
-/** The functions that git names after each hunk's line numbers: a rough outline, for when the base is not at hand. */
-export function symbolsInHeadings(diff: string): string[] {
-  return [...diff.matchAll(/^@@ [^@\n]+@@ (?:func \([^)\n]*\))?[^(\n]*?(\w+) ?[(:{]/gm)].flatMap(
-    (match) => match[1] ?? [],
-  );
+const modifiers = String.raw`(?:(?:export|default|pub(?:\(\w+\))?|public|abstract|final|async|static) )*`;
+const keyword = String.raw`(?:func(?: \([^)]*\))?|def|fn|function|class|type|struct|interface|enum|trait)`;
+const declarations = [
+  new RegExp(
+    String.raw`^\s*${modifiers}${keyword} (\w+)(?: ?[(:{<[]| (?:struct|interface|extends|implements)\b)`,
+  ),
+  /^[A-Za-z_][^(=]*?[ *&:](\w+)\(/,
+];
+
+function declaredIn(line: string): string | undefined {
+  return declarations.map((pattern) => pattern.exec(line.slice(0, 300))?.[1]).find(Boolean);
+}
+
+/**
+ * What holds a diff's changes to some files: a rough outline, for when the base is not at hand. A hunk's
+ * heading is the last definition before the hunk, which may end, or give way to another, before the change.
+ */
+export function symbolsInHunks(diff: string, paths: readonly string[]): string[] {
+  const sections = diff.replaceAll('\r\n', '\n').split(/^(?=--- .*\n\+\+\+ )/m);
+  return sections.flatMap((section) => {
+    const [header = '', , ...lines] = section.split('\n');
+    if (!paths.includes(header.replace(/^--- [^/]*\/|\t.*/g, ''))) return [];
+    let holder: string | undefined;
+    return lines.flatMap((line) => {
+      const heading = /^@@ [^@]+@@ ?(.*)/.exec(line)?.[1];
+      const [sign, code] = [line[0], line.slice(1)];
+      const declared = declaredIn(heading ?? code);
+      if (heading !== undefined || declared) holder = sign === '+' ? undefined : declared;
+      const changed = (sign === '+' || sign === '-') && code.trim() !== '' ? holder : undefined;
+      if (code.startsWith('}')) holder = undefined;
+      return changed ?? [];
+    });
+  });
 }
 
 /** Labels for whether an issue points at a file, and at a function or type, that the reference changes. */

@@ -1,7 +1,7 @@
 /** What can be told of a case's diffs from its base's files alone, with no checkout. */
 import { fixOf, mapChanges } from '../../../domain/patch/change-map.js';
 import { type FileDiff, linesOf, touchedPaths } from '../../../domain/patch/diff.js';
-import { issueLabels, symbolsInHeadings } from '../../../domain/patch/issue-quality.js';
+import { issueLabels, symbolsInHunks } from '../../../domain/patch/issue-quality.js';
 import { openingScript } from '../../../domain/patch/test-command.js';
 import { oneLine } from '../../../domain/report/text.js';
 import { outline } from '../../search/outline.js';
@@ -60,8 +60,9 @@ export async function qualityLabels(
   const symbols = changes?.flatMap(({ places }) =>
     places.flatMap(({ definition }) => definition?.name ?? []),
   );
+  const paths = fix.flatMap(({ oldPath }) => oldPath ?? []);
   return issueLabels(written.issue, {
-    paths: fix.flatMap(({ oldPath }) => oldPath ?? []),
-    symbols: symbols ?? symbolsInHeadings(reference.bytes.toString()),
+    paths,
+    symbols: symbols ?? symbolsInHunks(reference.bytes.toString(), paths),
   });
 }

@@ -16,9 +16,10 @@ const foregone = ['reference', 'noop'];
 
 /** The attempts that have findings, extra ones aside, by variant in the suite's order. */
 export function gradedVariants({ suite }: RunRecord, results: readonly AttemptResult[]): GradedVariant[] {
-  const graded = results.flatMap(({ findings, extra, case: id, variant, outcome }) =>
-    findings?.kind === 'patch' && !extra ? [{ ...findings, case: id, variant, outcome }] : [],
-  );
+  const graded: Graded[] = [];
+  for (const { findings, extra, case: id, variant, outcome } of results) {
+    if (findings?.kind === 'patch' && !extra) graded.push({ case: id, variant, outcome, ...findings });
+  }
   const byVariant = groupBy(graded, ({ variant }) => variant);
   return suite.variants.flatMap(({ id, agent }) => {
     const attempts = byVariant.get(id);

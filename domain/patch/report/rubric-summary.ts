@@ -36,14 +36,18 @@ function byDimension<T>(value: (name: Dimension) => T): Record<Dimension, T> {
 
 function levelsByCase(attempts: Graded[]): Map<string, Levels> {
   const levels = (own: Graded[]) =>
-    byDimension((name) => mean(own.flatMap(({ rubric }) => rubric[name]?.level ?? [])));
+    byDimension((name) =>
+      mean(own.map(({ rubric }) => rubric[name]?.level).filter((level) => level !== undefined)),
+    );
   return new Map([...groupBy(attempts, (attempt) => attempt.case)].map(([id, own]) => [id, levels(own)]));
 }
 
 function estimates(cases: Levels[], least: number): Record<Dimension, Estimate> {
   const possible = (end: number | null) => (end === null ? null : clamp(end, least, topLevel));
   return byDimension((name) => {
-    const { value, low, high } = meanEstimate(cases.flatMap((levels) => levels[name] ?? []));
+    const { value, low, high } = meanEstimate(
+      cases.map((levels) => levels[name]).filter((level) => level !== null),
+    );
     return { value, low: possible(low), high: possible(high) };
   });
 }
@@ -57,9 +61,9 @@ export function rubricPairs(variants: GradedVariant[]): RubricPair[] {
   const pairs = columns.flatMap((baseline, at) =>
     columns.slice(at + 1).flatMap((candidate) => {
       const differences = [...baseline.cases].map(([id, before]) => minus(candidate.cases.get(id), before));
-      const overall = differences.flatMap(
-        (each) => mean(Object.values(each).filter((one) => one !== null)) ?? [],
-      );
+      const overall = differences
+        .map((each) => mean(Object.values(each).filter((one) => one !== null)))
+        .filter((one) => one !== null);
       if (overall.length === 0) return [];
       const dimensions = estimates(differences, -topLevel);
       return [
@@ -88,10 +92,11 @@ function minus(after: Levels | undefined, before: Levels): Levels {
 
 /** Empty unless some attempt had two judges. */
 export function judgeAgreementOf(attempts: Graded[]): z.infer<typeof judgeAgreement>[] {
+  const judged = attempts.filter(({ rubric }) => judgedDimensions.some((name) => rubric[name]?.votes));
   return judgedDimensions
     .map((name) => ({
       dimension: name,
-      ...agreementOf(attempts.map(({ rubric }) => rubric[name]?.votes?.map(({ level }) => level) ?? [])),
+      ...agreementOf(judged.map(({ rubric }) => rubric[name]?.votes?.map(({ level }) => level) ?? [])),
     }))
     .filter((each) => each.attempts > 0);
 }

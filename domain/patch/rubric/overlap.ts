@@ -20,7 +20,9 @@ export function locationScore(reference: readonly FileChange[], agent: readonly 
   return overlapScore('places', placeNames(reference), placeNames(agent));
 }
 
-function overlapScore(noun: string, wanted: string[], touched: string[]): Score {
+function overlapScore(noun: string, ofReference: string[], ofAgent: string[]): Score {
+  // A series of commits may change a file more than once.
+  const [wanted, touched] = [[...new Set(ofReference)], [...new Set(ofAgent)]];
   const missed = wanted.filter((name) => !touched.includes(name));
   const extra = touched.filter((name) => !wanted.includes(name));
   const shared = wanted.length - missed.length;

@@ -21,7 +21,7 @@ export async function againstReference(
 
   const code = { read: (path: string) => baseFile(snapshot, path), outline };
   const reference = await mapChanges(fixOf(wanted, wanted), code);
-  const agent = await mapChanges(fixOf(made, wanted), code);
+  const agent = await mapChanges(fixOf(made, wanted), code, reference);
   const testWork = { reference: testWorkOf([...wanted, ...hidden.files]), candidate: testWorkOf(made) };
   return {
     rubric: {

@@ -30,7 +30,7 @@ export function writeFileTool(workspace: Workspace): Tool {
     changesState: true,
     async run({ path, content }, signal) {
       const exit = await writeInside(workspace, path, Buffer.from(content), signal);
-      return exit.code === 0 ? { output: `Wrote ${path}.` } : failureOf(exit);
+      return exit.code === 0 ? { output: `Wrote ${path}.`, seen: [] } : failureOf(exit);
     },
   });
 }
@@ -62,7 +62,7 @@ export function editFileTool(workspace: Workspace): Tool {
         );
       }
       const exit = await writeInside(workspace, path, Buffer.from(parts.join(replacement), 'latin1'), signal);
-      return exit.code === 0 ? { output: `Edited ${path}.` } : failureOf(exit);
+      return exit.code === 0 ? { output: `Edited ${path}.`, seen: [] } : failureOf(exit);
     },
   });
 }
