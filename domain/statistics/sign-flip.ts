@@ -44,14 +44,11 @@ function byConvolution(sizes: number[], observed: number): number | undefined {
     counts.set(units, (counts.get(units) ?? 0) + 1);
   }
   if (stepsToConvolve(counts) > mostSteps) return undefined;
+  // The distribution is symmetric, so only its lower tail is worked out.
+  const tail = Math.floor((Math.round(sum(sizes) * scale) - Math.round(observed * scale)) / 2) + 1;
   let chances: Float64Array = Float64Array.of(1);
-  for (const [units, count] of counts) chances = convolve(chances, units, count);
-  const all = chances.length - 1;
-  const target = Math.round(observed * scale);
-  return chances.reduce(
-    (p, chance, positive) => (Math.abs(2 * positive - all) >= target ? p + chance : p),
-    0,
-  );
+  for (const [units, count] of counts) chances = convolve(chances, units, count, tail);
+  return 2 * chances.reduce((p, chance) => p + chance, 0);
 }
 
 function commonDenominator(sizes: number[]): number | undefined {
@@ -70,12 +67,16 @@ function stepsToConvolve(counts: Map<number, number>): number {
   return steps;
 }
 
-/** `chances[n]` is the chance that the positive differences add up to n units. Adds `count` more of one size. */
-function convolve(chances: Float64Array, units: number, count: number): Float64Array {
-  const next = new Float64Array(chances.length + units * count);
+/**
+ * `chances[n]` is the chance that the positive differences add up to n units. Adds `count` more of one size,
+ * and keeps the first `most` chances.
+ */
+function convolve(chances: Float64Array, units: number, count: number, most: number): Float64Array {
+  const next = new Float64Array(Math.min(chances.length + units * count, most));
   for (let positive = 0; positive <= count; positive++) {
     const mass = binomialMass(positive, count, 0.5);
-    for (let from = 0, to = positive * units; from < chances.length; from++, to++) {
+    const end = Math.min(chances.length, next.length - positive * units);
+    for (let from = 0, to = positive * units; from < end; from++, to++) {
       next[to] = (next[to] ?? 0) + mass * (chances[from] ?? 0);
     }
   }
