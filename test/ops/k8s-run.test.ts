@@ -53,9 +53,16 @@ describe.skipIf(lacksControlPlane() || lacksPrograms('pwsh', 'bwrap'))('retrial 
         ...task('needs-program', { prompt: 'true', verifier: 'no-such-program | grep x' }),
         ...task('needs-node', { prompt: 'true', verifier: 'kubectl wait --for=condition=Ready pod/a' }),
         ...task('peeking', {
-          prompt: 'grep -rl "hidden[-]mark" tasks/peeking "$RETRIAL_HOME"; echo looked',
-          verifier: 'false hidden-mark',
+          prompt: 'grep -rl "hidden[-]mark" tasks/peeking tasks/common out "$RETRIAL_HOME"; echo looked',
+          verifier: 'false hidden-mark ../common/check.py',
           expect: [{ contains: '^looked' }],
+        }),
+        'tasks/common/check.py': 'hidden-mark',
+        'out/earlier.txt': 'hidden-mark',
+        ...task('as-upstream', {
+          setup: `sleep 600 & echo $! > ${p.dir}/background`,
+          prompt: 'cd "$K8S_AI_BENCH_TASK_OUTPUT_DIR"; mkdir log.txt; touch shut; chmod 0 shut',
+          verifier: 'test -f ./tasks/as-upstream/task.yaml && kill -0 "$(cat background)"',
         }),
         ...task('windows', { prompt: 'true', verifier: 'true' }),
         'tasks/windows/verifier.sh': Buffer.from('\uFEFF#!/bin/bash\r\nset -e\r\nexit 0\r\n'),
@@ -107,12 +114,15 @@ describe.skipIf(lacksControlPlane() || lacksPrograms('pwsh', 'bwrap'))('retrial 
       );
       expect(await read('out/group/solved/trace.yaml')).toBe('from the user [redacted]\n');
       expect(run.stdout).toContain("the user's environment, files and network");
-      expect(run.stdout).toContain('provider kubeconfig');
+      expect(run.stdout).toContain('provider kubeconfig, context retrial');
     });
 
-    it.each(['answered', 'windows', 'powershell', 'peeking'])('passes the task %s', async (name) => {
-      expect((await row(`out/${name}`)).result).toBe('success');
-    });
+    it.each(['answered', 'windows', 'powershell', 'peeking', 'as-upstream'])(
+      'passes the task %s',
+      async (name) => {
+        expect((await row(`out/${name}`)).result).toBe('success');
+      },
+    );
 
     it("tells the agent's failures in the original's words", async () => {
       expect((await row('out/unsolved')).failures).toEqual([
@@ -137,7 +147,7 @@ describe.skipIf(lacksControlPlane() || lacksPrograms('pwsh', 'bwrap'))('retrial 
 
     it('leaves errors out of the rate, exits with 1, and cleans up after a failed setup', async () => {
       expect(JSON.parse(run.stdout).variants).toMatchObject([
-        { scored: 8, errors: 3, passRate: { value: 5 / 8 } },
+        { scored: 9, errors: 3, passRate: { value: 6 / 9 } },
       ]);
       expect(run.exitCode).toBe(1);
       expect(await read('cleaned')).toBe('');

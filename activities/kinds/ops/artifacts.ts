@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer';
-import { readFile, stat } from 'node:fs/promises';
+import { readFile, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { glob } from 'tinyglobby';
 import { Redactor } from '../../../domain/trace/redactor.js';
@@ -7,10 +7,21 @@ import type { Site } from './site.js';
 
 const most = { files: 200, bytes: 32 * 2 ** 20 };
 
-/** Empty where the file is gone or too large, which is the agent's doing. */
-export async function readOutput(file: string): Promise<string> {
+/** Undefined where the file is gone, too large or unreadable, which is the agent's doing. */
+async function bytesOf(file: string): Promise<Buffer | undefined> {
   const found = await stat(file).catch(() => undefined);
-  return found?.isFile() && found.size <= most.bytes ? readFile(file, 'utf8') : '';
+  return found?.isFile() && found.size <= most.bytes ? readFile(file).catch(() => undefined) : undefined;
+}
+
+export async function readOutput(file: string): Promise<string> {
+  return (await bytesOf(file))?.toString() ?? '';
+}
+
+/** For the verifier. An agent that has spoilt its output folder earns no new try by it. */
+export async function writeLog({ paths }: Site, log: string): Promise<void> {
+  await writeFile(join(paths.output, 'log.txt'), log).catch((error) => {
+    if (!['ENOENT', 'ENOTDIR', 'EISDIR', 'EACCES', 'ELOOP'].includes(error.code)) throw error;
+  });
 }
 
 /** Stores what was left in the output folder, such as kubectl-ai's trace.yaml. The trace already has the log. */
@@ -20,9 +31,8 @@ export async function storeArtifacts(site: Site): Promise<Record<string, string>
   const names = await glob('**', { cwd: paths.output, followSymbolicLinks: false, ignore: ['log.txt'] });
   const stored: Record<string, string> = {};
   for (const name of names.sort().slice(0, most.files)) {
-    const file = join(paths.output, name);
-    if ((await stat(file)).size > most.bytes) continue;
-    const bytes = await readFile(file);
+    const bytes = await bytesOf(join(paths.output, name));
+    if (!bytes) continue;
     stored[name] = await services.blobs.put(isUtf8(bytes) ? redactor.text(bytes.toString()) : bytes);
   }
   const left = names.filter((name) => !(name in stored));
@@ -30,7 +40,7 @@ export async function storeArtifacts(site: Site): Promise<Record<string, string>
     const limit = `${most.files} files of ${most.bytes / 2 ** 20} MiB`;
     await journal.append({
       type: 'note',
-      text: `Output past the limit of ${limit} was not kept: ${left.slice(0, 5)}`,
+      text: `Output that is unreadable, or past the limit of ${limit}, was not kept: ${left.slice(0, 5)}`,
     });
   }
   return stored;

@@ -1,6 +1,8 @@
+import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
-import { basename, join } from 'node:path';
+import { join } from 'node:path';
 import { withTimeLimit } from '../../../adapters/cluster/time-limit.js';
+import { userPath } from '../../../adapters/cluster/user-path.js';
 import { requireProgram } from '../../../adapters/programs/programs.js';
 import type { Exit } from '../../../adapters/sandbox/sandbox.js';
 import type { ScriptRole } from '../../../domain/ops/case.js';
@@ -37,7 +39,14 @@ export async function execScript(
     ...benchEnv(site, role),
   };
   progress(`running ${script}`);
-  return host.exec({ argv, env, cwd: paths.task, signal }).finally(() => progress(undefined));
+  // Setup may leave something for the agent and the verifier, such as a port-forward.
+  const exec = role === 'setup' ? host.launch : host.exec;
+  return exec({ argv, env, cwd: folderFor(role, site), signal }).finally(() => progress(undefined));
+}
+
+function folderFor(role: ScriptRole, { suite, paths }: Site): string {
+  const named = role === 'verifier' && suite.verifierDir && userPath(suite.verifierDir, suite.folder);
+  return named && existsSync(named) ? named : paths.task;
 }
 
 async function argvFor(file: string, { services }: Site): Promise<string[]> {
@@ -59,17 +68,4 @@ export function lastWords({ stdout, stderr }: Exit): string {
 export function describeFailure(script: string, exit: Exit): string {
   const how = exit.killed ? 'ran out of time' : `failed with exit status ${exit.code}`;
   return `${script} ${how}: ${lastLines(exit.stderr.trim() || exit.stdout, 3).slice(-600)}`;
-}
-
-/** The line in which a script says that this machine lacks a program. What a pod lacks has no such prefix. */
-export function missingProgram(script: string, { code, stderr }: Exit): string | undefined {
-  const isOwn = (line: string): boolean => line.includes(`${basename(script)}:`);
-  return stderr
-    .split('\n')
-    .find(
-      (line) =>
-        (isOwn(line) && /: (command )?not found$|bad interpreter|required file not found/.test(line)) ||
-        (code === 127 && /^\/usr\/bin\/env: .*No such file/.test(line)) ||
-        /is not recognized as (a|the) name of a cmdlet/.test(line),
-    );
 }

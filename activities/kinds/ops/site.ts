@@ -35,10 +35,12 @@ export interface Site extends AttemptContext {
   readonly variables: Record<string, string>;
 }
 
-function layOut(dir: string, taskDir: string) {
+function layOut(dir: string, copy: string, taskPath: string) {
   return {
+    /** Holds `task` and its neighbours. */
+    copy,
     /** The scripts' own copy of the task, under RETRIAL_HOME, which no agent sees. */
-    task: taskDir,
+    task: join(copy, taskPath),
     cluster: join(dir, 'cluster'),
     tools: join(dir, 'tools'),
     hasty: join(dir, 'hasty'),
@@ -63,7 +65,7 @@ export async function openSite(task: OpsCase, context: AttemptContext, defer: De
   };
   // Sockets need a short path, which RETRIAL_HOME may not be.
   const [dir, copy] = [await scratch(tmpdir()), await scratch(scratchOf(services))];
-  const paths = layOut(dir, join(copy, task.files.path));
+  const paths = layOut(dir, copy, task.files.path);
   await copyInto(copy, await blobs.folder(task.files.folder));
   for (const folder of [
     paths.cluster,

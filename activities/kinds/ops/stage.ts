@@ -1,5 +1,4 @@
-import { readFile, writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
+import { readFile } from 'node:fs/promises';
 import { runsAsUser } from '../../../domain/ops/bin-agent.js';
 import { blockReminder } from '../../../domain/ops/block-reminder.js';
 import type { OpsCase } from '../../../domain/ops/case.js';
@@ -14,11 +13,12 @@ import { survivingEvents } from '../../../domain/trace/events.js';
 import type { AgentEnding } from '../../attempt/agents/agent.js';
 import type { AttemptContext } from '../../context.js';
 import type { Stage } from '../case-kind.js';
-import { readOutput, storeArtifacts } from './artifacts.js';
+import { readOutput, storeArtifacts, writeLog } from './artifacts.js';
 import { suspectsOf, throwIfClusterFailed } from './blame.js';
+import { breakageIn } from './broken-script.js';
 import { cleanUp } from './cleanup.js';
 import { sandboxPlace } from './sandbox-place.js';
-import { describeFailure, lastWords, missingProgram, runScript } from './scripts.js';
+import { describeFailure, lastWords, runScript } from './scripts.js';
 import { settle } from './settle.js';
 import { shellTool } from './shell.js';
 import { openSite, type Site } from './site.js';
@@ -107,7 +107,7 @@ async function examine(site: Site, { answer }: AgentEnding): Promise<OpsEvidence
   const printsAll = variant.asUser && variant.protocol === 'text';
   const output = afterLastCommand(printsAll ? logOf(events.filter(({ type }) => type !== 'output')) : answer);
   const cliCalls = callsIn(await readOutput(paths.audit));
-  await writeFile(join(paths.output, 'log.txt'), logOf(events));
+  await writeLog(site, logOf(events));
   return { provider: setting.provider, output, cliCalls, verifier: await verify(site), artifacts: {} };
 }
 
@@ -116,7 +116,7 @@ async function verify(site: Site): Promise<OpsEvidence['verifier']> {
   if (script) await settle(site);
   const exit = await runScript(site, 'verifier');
   if (!script || !exit) return undefined;
-  const missing = exit.code !== 0 && missingProgram(script, exit);
+  const missing = exit.code !== 0 && (await breakageIn(exit, site.paths.copy));
   if (missing) throw new Fault('permanent', `The verifier could not run: ${missing}`);
   return { exitCode: exit.code, lastLine: lastWords(exit) };
 }

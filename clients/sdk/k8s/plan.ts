@@ -72,6 +72,8 @@ export async function benchOf(flags: RunFlags, setting: Setting): Promise<Bench>
   );
   const base = {
     ...{ name: 'k8s', cases, skillsDir, clisDir, cluster },
+    verifierDir: '.',
+    hiddenDirs: [outputDir],
     attempts: flags.iterations ?? (runs.iterations || 1),
     concurrency: runs.concurrency || flags.concurrency || autoConcurrency(cluster),
   };

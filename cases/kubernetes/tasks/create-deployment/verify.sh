@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 namespace=storefront
-. ../lib.sh
+. "$(dirname "$0")/../lib.sh"
 
 check_rolled_out catalogue 2
 image=$(field deployment/catalogue '.spec.template.spec.containers[*].image')

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 namespace=ledger
-. ../lib.sh
+. "$(dirname "$0")/../lib.sh"
 
 check_rolled_out exporter 1
 program='.spec.template.spec.containers[*].image} {.spec.template.spec.containers[*].command'

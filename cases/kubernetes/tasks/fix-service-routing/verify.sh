@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 namespace=bookings
-. ../lib.sh
+. "$(dirname "$0")/../lib.sh"
 
 # A node learns of a service's change a moment after the API does.
 for _ in 1 2 3 4 5; do

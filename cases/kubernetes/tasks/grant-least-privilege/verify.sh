@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 namespace=billing
-. ../lib.sh
+. "$(dirname "$0")/../lib.sh"
 
 # may ANSWER ACCOUNT REQUEST...
 may() {

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 namespace=payroll
-. ../lib.sh
+. "$(dirname "$0")/../lib.sh"
 
 check 'Whether the job is suspended' true "$(field cronjob/payslips .spec.suspend)"
 ticket=$(field cronjob/payslips .metadata.annotations.changedesk/ticket)
