@@ -46,7 +46,7 @@ export class ContainerSandbox implements Sandbox {
       const workspace = new ContainerWorkspace(folders, {
         engine,
         image,
-        relayImage: () => this.#images.forceFetch(setting.relayImage),
+        relayImage: setting.relayImage,
         path: project?.path ?? '/workspace',
         limits: limitFlags(setting),
         mounts,

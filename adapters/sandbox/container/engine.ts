@@ -37,8 +37,18 @@ export class Engine {
     return engine;
   }
 
-  async ask(...args: string[]): Promise<string> {
-    const options = { env: this.env, extendEnv: false, stdin: 'ignore', reject: false } as const;
+  ask(...args: string[]): Promise<string> {
+    return this.askUntil(undefined, ...args);
+  }
+
+  async askUntil(cancelSignal: AbortSignal | undefined, ...args: string[]): Promise<string> {
+    const options = {
+      env: this.env,
+      extendEnv: false,
+      stdin: 'ignore',
+      reject: false,
+      cancelSignal,
+    } as const;
     const { failed, stdout, stderr, shortMessage } = await execa(this.program, args, options);
     if (!failed) return stdout;
     throw new Fault(

@@ -30,10 +30,11 @@ export interface Project {
 }
 
 /** Pulls the image if the engine lacks it. */
-export async function findImage(name: string, engine: Engine): Promise<Image> {
+export async function findImage(name: string, engine: Engine, signal?: AbortSignal): Promise<Image> {
   const inspect = () => engine.ask('image', 'inspect', '--', name);
   const said = await inspect().catch(async () => {
-    await engine.ask('pull', '--quiet', '--', name).catch((cause: unknown) => {
+    await engine.askUntil(signal, 'pull', '--quiet', '--', name).catch((cause: unknown) => {
+      signal?.throwIfAborted();
       throw new Fault('infrastructure', `The image ${name} cannot be pulled: ${messageOf(cause)}`, { cause });
     });
     return inspect();

@@ -2,13 +2,13 @@ import { mkdir, stat, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import type { Folders } from '../folders.js';
 import { clearMountPoints, mountPoints } from '../folders.js';
-import { launcherArgv, withJob } from '../job.js';
+import { launcherArgv, neverStarted, withJob } from '../job.js';
 import { hiddenIn, inside, mountedPath, resolveMounts, systemPath } from '../mounts.js';
 import type { Command, Exit, Mount, View, Workspace } from '../sandbox.js';
 import { removeScratch } from '../scratch.js';
 import { supervise } from '../supervise.js';
 import { type Engine, mountFlag } from './engine.js';
-import type { Image } from './image.js';
+import { findImage, type Image } from './image.js';
 import { withTunnel } from './tunnel.js';
 
 /** What an engine's client exits with when the engine fails or shuts down, though a command may as well. */
@@ -17,7 +17,7 @@ const ambiguousCodes = [125, 137, 143, 255];
 export interface Plan {
   engine: Engine;
   image: Image;
-  relayImage(): Promise<Image>;
+  relayImage: string;
   path: string;
   limits: string[];
   mounts: Mount[];
@@ -29,6 +29,7 @@ export interface Plan {
 export class ContainerWorkspace implements Workspace {
   readonly path: string;
   readonly view: View;
+  #relay?: Image;
 
   constructor(
     private readonly folders: Folders,
@@ -40,10 +41,17 @@ export class ContainerWorkspace implements Workspace {
 
   async exec(command: Command): Promise<Exit> {
     const { engine, relayImage } = this.plan;
-    const { forwards = [] } = command;
+    const { forwards = [], signal } = command;
     const network = command.network ? 'host' : 'none';
     if (forwards.length === 0) return this.run(command, network);
-    const tunnel = { engine, image: (await relayImage()).id, network, forwards };
+    try {
+      // Each workspace pulls for itself, so that one attempt's cancel fails no other.
+      this.#relay ??= await findImage(relayImage, engine, signal);
+    } catch (error) {
+      if (signal?.aborted) return neverStarted;
+      throw error;
+    }
+    const tunnel = { engine, image: this.#relay.id, network, forwards };
     return withTunnel(tunnel, (tunnelled) => this.run(command, tunnelled));
   }
 
