@@ -14,6 +14,7 @@ export const spend = z.object({
   inherited: bill
     .extend({ attempts: z.int() })
     .describe("The part of the agent's bill that earlier runs paid"),
+  paid: bill.describe('What this run paid itself, for agents and judges'),
 });
 
 export type Bill = z.infer<typeof bill>;
@@ -25,6 +26,12 @@ export function spendOf(results: readonly AttemptResult[]): Spend {
     agent: billOf(results.map(({ agent }) => agent)),
     judge: billOf(results.map(({ judge }) => judge)),
     inherited: { ...billOf(inherited.map(({ agent }) => agent)), attempts: inherited.length },
+    paid: billOf([
+      ...results.filter(({ inheritedFrom }) => !inheritedFrom).map(({ agent }) => agent),
+      ...results
+        .filter(({ inheritedFrom, regraded }) => !inheritedFrom || regraded)
+        .map(({ judge }) => judge),
+    ]),
   };
 }
 

@@ -182,6 +182,14 @@ describe('time, tokens and cost', () => {
       spend: { agent: { usd: 1.5 }, inherited: { attempts: 1, usd: 0.5 } },
     });
   });
+
+  test("count as this run's neither an inherited attempt's agent nor, unless it graded again, its judge", () => {
+    const origins = { c1: { inheritedFrom: 'old' }, c2: { inheritedFrom: 'old', regraded: true } };
+    const { spend } = summaryOf('P P P', {
+      result: (each) => ({ agent, judge: { ...agent, usd: 0.125 }, ...origins[each.case] }),
+    });
+    expect(spend.paid.usd).toBe(0.75);
+  });
 });
 
 describe('pairs of variants', () => {

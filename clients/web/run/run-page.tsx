@@ -87,8 +87,7 @@ function Scope({ report }: { report: Report }): ReactNode {
   const { suite, cases, variants, attempts, createdAt, parent, campaign, importedFrom, spend, where } =
     report;
   const filters = Object.entries(where).map((entry) => entry.join('='));
-  const paid = spend.agent.knownUsd + spend.judge.knownUsd - spend.inherited.knownUsd;
-  const isPriced = spend.agent.usd !== null && spend.judge.usd !== null;
+  const { usd, knownUsd } = spend.paid;
   return (
     <span className="dotted">
       {suite !== report.runId && <span>{visible(suite)}</span>}
@@ -97,7 +96,7 @@ function Scope({ report }: { report: Report }): ReactNode {
         {filters.length > 0 && ` with ${visible(filters.join(', '))}`} × {plural(variants.length, 'variant')}{' '}
         × {plural(attempts, 'attempt')}
       </span>
-      {paid > 0 && <span>{`${isPriced ? '' : 'at least '}${formatUsd(paid)} spent`}</span>}
+      {knownUsd > 0 && <span>{`${usd === null ? 'at least ' : ''}${formatUsd(knownUsd)} spent`}</span>}
       <When at={createdAt} />
       {importedFrom && <span>imported from {visible(importedFrom)}</span>}
       {parent && (
