@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { estimate } from '../statistics/estimate.js';
 import { passRate } from '../statistics/pass-rate.js';
+import { tolerance } from '../statistics/sign-flip.js';
 import { caveatsOf } from './caveats.js';
 import { addCounts, type Cell, cellsOf, counts } from './cell.js';
 import { finding, findingOf, pair, pairOf, type SharedCase, sentenceOf, sharedCases } from './pair.js';
@@ -116,7 +117,7 @@ function gapWarnings(side: ComparedSide, own: Column, other: Column): string[] {
   ].filter((warning) => warning !== false);
 }
 
-function spreadWarnings({ difference }: Pick<Comparison, 'difference'>): string[] {
-  if (difference.low === null || difference.low !== difference.high) return [];
+function spreadWarnings({ difference: { low, high } }: Pick<Comparison, 'difference'>): string[] {
+  if (low === null || high === null || high - low > tolerance) return [];
   return ['Every case moved by the same amount, so the interval has no width and understates the doubt.'];
 }

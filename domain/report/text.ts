@@ -67,9 +67,10 @@ export function formatEstimate(estimate: Estimate, format = formatPercent): stri
   return estimate.low === null ? value : `${value} ${formatInterval(estimate, format)}`;
 }
 
+/** A significant p is never rounded up to 0.050. */
 export function formatPValue(p: number | null): string {
   if (p === null) return none;
-  return p < 0.001 ? '<0.001' : p.toFixed(3);
+  return p < 0.001 ? '<0.001' : (p < 0.05 ? Math.min(p, 0.049) : p).toFixed(3);
 }
 
 /** 850ms, 4.2s, 1m 16s. */

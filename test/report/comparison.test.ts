@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { compareVariants } from '../../domain/report/comparison.js';
 import { gateOf } from '../../domain/report/gate.js';
+import { formatPValue } from '../../domain/report/text.js';
 import { madeUpRun, times } from './made-up-run.js';
 
 const compare = (before: string, after: string) =>
@@ -31,6 +32,14 @@ describe('a comparison', () => {
       expect.stringMatching(/Only run old .*c4/),
       expect.stringMatching(/new:a has 1 attempt/),
     ]);
+  });
+
+  test('warns of an interval with no width, however the thirds were rounded', () => {
+    expect(compare('FFF PFF PPF', 'PFF PPF PPP').warnings).toEqual([expect.stringContaining('no width')]);
+  });
+
+  test('never writes a significant p as 0.050', () => {
+    expect([0.0498, 0.05].map(formatPValue)).toEqual(['0.049', '0.050']);
   });
 
   test('ignores extra attempts', () => {
