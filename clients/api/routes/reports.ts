@@ -25,6 +25,7 @@ const getReport = createRoute({
     query: z.strictObject({
       ...whereQuery,
       by: repeatable('A label to slice by'),
+      analyses: z.enum(['true', 'false']).default('true').describe('A large run is quicker without them'),
       format: z.enum(['json', 'md', 'csv', 'junit']).default('json'),
     }),
   },
@@ -83,12 +84,13 @@ export function addReportRoutes(api: Api, { services }: Backend): void {
 
   api.openapi(getReport, (c) => {
     const { runId } = c.req.valid('param');
-    const { where, by, format } = c.req.valid('query');
+    const { where, by, analyses, format } = c.req.valid('query');
     const build = async () => {
       // Read first, so that a report which says the run has ended has all of its results.
       const ending = await services.runs.ending(runId);
       const { run, results } = await readRun(services, runId);
-      const report = buildReport(run, results, { by, where: pairsOf('where', where), ending });
+      const view = { by, where: pairsOf('where', where), analyses: analyses === 'true' };
+      const report = buildReport(run, results, { ...view, ending });
       return format === 'json' ? JSON.stringify(report) : renderReport(report, format);
     };
     return answer(c, [runId], build, format === 'json' ? undefined : mediaTypes[format]);

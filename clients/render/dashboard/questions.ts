@@ -46,7 +46,7 @@ export const questions = {
   runs: (cursor?: string): Question<Page<LiveStatus>> => ask('/runs', { limit: 25, cursor }),
   status: (runId: string): Question<LiveStatus> => aboutRun(runId),
   report: (runId: string, where: string[] = []): Question<Report> =>
-    ask(aboutRun(runId, 'report'), { where }),
+    ask(aboutRun(runId, 'report'), { where, analyses: 'false' }),
   failures: (runId: string, where: string[]): Question<Failures> =>
     ask(aboutRun(runId, 'failures'), { where }),
   comparison: (baseline: string, candidate: string, where: string[]): Question<Comparison> =>
