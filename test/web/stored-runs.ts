@@ -67,7 +67,9 @@ export async function storeRuns(env) {
   ];
   await storeRun(services, made, { traceOf });
 
-  await storeRun(services, madeUpRun({ new: 'FF PP FF' }, { run: { id: 'earlier' } }));
+  const earlier = madeUpRun({ new: 'FF PP FF' }, { run: { id: 'earlier' } });
+  earlier.run.cases = earlier.run.cases.map((entry) => ({ ...entry, blob }));
+  await storeRun(services, earlier);
 
   const campaigns = new CampaignStore(services.store);
   await campaigns.create({

@@ -56,6 +56,7 @@ describe.skipIf(lacksBrowser() || lacksPrograms('temporal'))('the dashboard', ()
     const page = await open('runs/main');
     const row = page.getByRole('table', { name: 'Leaderboard' }).getByRole('row', { name: /flaky/ });
     expect(await row.innerText()).toMatch(/1 error\s+93.8%\s+\[\d.*\]\s+100%\s+85.7%.*not told apart/s);
+    await see(page, /flaky:<b>: pass@1 leaves out 1 attempt.* 87.5% .* 93.8% .*leave out 1 case/);
     await page.getByLabel('size').selectOption('S');
     await see(row, '83.3%');
     await follow(page, 'Grid');
@@ -65,12 +66,22 @@ describe.skipIf(lacksBrowser() || lacksPrograms('temporal'))('the dashboard', ()
     expect(await page.getByRole('rowheader').allInnerTexts()).toEqual(['c2']);
   });
 
+  test('gives a report without its analyses on request', async () => {
+    const ask = async (query) => (await fetch(`${server.url}/api/v1/runs/main/report${query}`)).json();
+    const [whole, lean] = [await ask(''), await ask('?analyses=false')];
+    expect(whole.analyses).toHaveProperty('patch');
+    expect(lean).toEqual({ ...whole, analyses: {} });
+  });
+
   test('compares with a baseline from another run', async () => {
     const page = await open('runs/main/compare?candidate=new');
     await follow(page, 'Take the baseline from another run');
     await page.getByLabel("Baseline's run").selectOption('earlier');
     await see(page, /main:new cannot be told apart from earlier:new/);
     expect(await page.getByRole('rowheader').allInnerTexts()).toEqual(['c2']);
+    await follow(page, 'Side by side');
+    await page.getByRole('heading', { name: 'new #1 of main' }).waitFor();
+    await page.getByRole('heading', { name: 'new #1 of earlier' }).waitFor();
   });
 
   test('goes from the grid to a step by keyboard alone', async () => {

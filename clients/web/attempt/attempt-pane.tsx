@@ -6,7 +6,7 @@ import { questions } from '../../render/dashboard/questions.js';
 import { Answered, Awaited } from '../data/answered.js';
 import { canAnswer } from '../data/source.js';
 import { runLink } from '../navigation/links.js';
-import { useParams } from '../navigation/place.js';
+import { useParams, usePlace } from '../navigation/place.js';
 import { Badge, OutcomeBadge } from '../parts/badge.js';
 import { Warnings } from '../parts/blocks.js';
 import { Card } from '../parts/card.js';
@@ -100,6 +100,9 @@ interface HeadingProps {
 }
 
 function Heading({ subject: { runId, variant, attempt }, result, children }: HeadingProps): ReactNode {
+  // Across runs, two attempts side by side often have the same variant and number.
+  const { path, query } = usePlace();
+  const isAcrossRuns = (query.get('b.run') ?? path[1]) !== path[1];
   return (
     <div className="stack close">
       <div className="row">
@@ -107,7 +110,10 @@ function Heading({ subject: { runId, variant, attempt }, result, children }: Hea
           <a className="name" href={runLink(runId, 'variant', { variant })}>
             {visible(variant)}
           </a>{' '}
-          <span className="muted">#{attempt}</span>
+          <span className="muted">
+            #{attempt}
+            {isAcrossRuns && ` of ${runId}`}
+          </span>
         </h2>
         {result && <OutcomeBadge outcome={result.outcome} />}
         {children}

@@ -2,7 +2,6 @@ import { areaY, dot, gridY, lineY, type PlotOptions, text } from '@observablehq/
 import type { ReactNode } from 'react';
 import type { Firing } from '../../../domain/campaigns/firing.js';
 import { formatEstimate } from '../../../domain/report/text.js';
-
 import { Card } from '../parts/card.js';
 import { Figure } from '../parts/figure.js';
 import { visible } from '../parts/text.js';
@@ -14,7 +13,6 @@ export function Trend({ variant, firings }: { variant: string; firings: Firing[]
       .map(({ passRate, comparison }) => ({
         ...passRate,
         at: new Date(at),
-
         title: `${runId}\n${formatEstimate(passRate)}`,
         isRegression: comparison?.verdict === 'regression',
       })),

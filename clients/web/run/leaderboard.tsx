@@ -1,9 +1,16 @@
 import type { ReactNode } from 'react';
 import { bestFirst, leaderOf, usedModel } from '../../../domain/report/layout/variant-fields.js';
-import { formatInterval, formatMs, formatUsd, none, plural } from '../../../domain/report/text.js';
+import {
+  formatInterval,
+  formatMs,
+  formatPercent,
+  formatUsd,
+  none,
+  plural,
+} from '../../../domain/report/text.js';
 import { useParams } from '../navigation/place.js';
 import { Badge } from '../parts/badge.js';
-import { Warnings } from '../parts/blocks.js';
+import { List, Warnings } from '../parts/blocks.js';
 import { Card } from '../parts/card.js';
 import { Select } from '../parts/controls.js';
 import { Interval } from '../parts/interval.js';
@@ -106,7 +113,26 @@ function Standings({ ranked }: { ranked: Standing[] }): ReactNode {
           },
         ]}
       />
+      <LeftOut ranked={ranked} k={k} />
     </Card>
+  );
+}
+
+function LeftOut({ ranked, k }: { ranked: Standing[]; k?: string }): ReactNode {
+  const notes = ranked.flatMap(({ id, errors, unscored, bounds, leftOutOfK }) => {
+    const short = k && leftOutOfK[k];
+    const remarks = [
+      errors + unscored > 0 &&
+        `pass@1 leaves out ${plural(errors + unscored, 'attempt')}, and would be ${formatPercent(bounds.allFailed)} had all such failed or ${formatPercent(bounds.allPassed)} had they passed.`,
+      short && `pass@${k} and pass^${k} leave out ${plural(short, 'case')} with fewer than ${k} scores.`,
+    ].filter(Boolean);
+    return remarks.length > 0 ? `${id}: ${remarks.join(' ')}` : [];
+  });
+  if (notes.length === 0) return null;
+  return (
+    <div className="muted footnotes">
+      <List items={notes} />
+    </div>
   );
 }
 

@@ -1,7 +1,7 @@
 import { dot, gridY, type PlotOptions, ruleX, text } from '@observablehq/plot';
 import type { ReactNode } from 'react';
 import { usedModel } from '../../../domain/report/layout/variant-fields.js';
-import { formatEstimate, formatMs, formatTokens, formatUsd } from '../../../domain/report/text.js';
+import { formatEstimate, formatMs, formatTokens, formatUsd, listOf } from '../../../domain/report/text.js';
 import { Card } from '../parts/card.js';
 import { Figure } from '../parts/figure.js';
 import { visible } from '../parts/text.js';
@@ -34,7 +34,7 @@ export function TradeOffs({ ranked }: { ranked: Standing[] }): ReactNode {
     <Card
       key={measure.name}
       title={`Quality against ${measure.name}`}
-      about="Numbered as on the leaderboard. Top left is best."
+      about={`Numbered as on the leaderboard. Top left is best.${undrawn(ranked, measure)}`}
     >
       <Figure
         name={`Each variant's pass rate against its ${measure.name}`}
@@ -44,13 +44,17 @@ export function TradeOffs({ ranked }: { ranked: Standing[] }): ReactNode {
   ));
 }
 
+function undrawn(ranked: Standing[], { name, of }: Measure): string {
+  const ids = ranked.filter((variant) => of(variant) === null).map(({ id }) => visible(id));
+  return ids.length === 0 ? '' : ` Not drawn, with no known ${name}: ${listOf(ids, 5)}.`;
+}
+
 function scatter(ranked: Standing[], { name, of, format }: Measure): PlotOptions {
   const points = ranked
     .map((variant, position) => ({
       ...variant.passRate,
       x: of(variant),
       rank: position + 1,
-
       title: `${visible(variant.id)}\n${formatEstimate(variant.passRate)}\n${format(of(variant) ?? 0)} per attempt`,
     }))
     .filter(({ x, value }) => x !== null && value !== null)
@@ -86,7 +90,6 @@ function scatter(ranked: Standing[], { name, of, format }: Measure): PlotOptions
         r: 10,
         fill: 'var(--accent)',
         stroke: 'var(--surface)',
-
         title: 'title',
         tip: true,
       }),
