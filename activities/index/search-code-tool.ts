@@ -1,13 +1,16 @@
 import { z } from 'zod';
 import type { Snapshot } from '../../adapters/git/snapshot.js';
+import type { Waiting } from '../../adapters/search/embeddings/embedder.js';
+import { Fault } from '../../domain/orchestration/faults.js';
 import { excerptsText } from '../../domain/search/excerpt.js';
 import { withDefaults } from '../../domain/search/settings.js';
 import { defineTool, type Tool } from '../attempt/tool.js';
 import type { StepContext } from '../context.js';
 import { excerptsOf } from './excerpts.js';
-import { showingWaits } from './indexing.js';
 import { openIndex } from './open-index.js';
 import { Searcher } from './searcher.js';
+
+const mostWaitMs = 2000;
 
 /** Opens the index first, so that a worker with an empty disk fills it before the agent's clock starts. */
 export async function searchCodeTool(snapshot: Snapshot, context: StepContext): Promise<Tool> {
@@ -22,7 +25,7 @@ export async function searchCodeTool(snapshot: Snapshot, context: StepContext): 
     }),
     changesState: false,
     async run({ query }, signal) {
-      const ranked = await searcher.search(query, showingWaits({ ...context, signal }));
+      const ranked = await searcher.search(query, briefly(signal));
       const excerpts = await excerptsOf(ranked, withDefaults(search).results, snapshot);
       return {
         output: excerptsText(excerpts),
@@ -34,4 +37,21 @@ export async function searchCodeTool(snapshot: Snapshot, context: StepContext): 
       };
     },
   });
+}
+
+/**
+ * A tool runs on the agent's clock, which an endpoint's outage must not use up. So a longer wait ends the try,
+ * and the next one sits it out while it opens the index.
+ */
+function briefly(signal: AbortSignal): Waiting {
+  let waitedMs = 0;
+  return {
+    signal,
+    async onSetback({ reason, lostMs, waitMs, wait }) {
+      waitedMs += lostMs + waitMs;
+      if (waitedMs > mostWaitMs)
+        throw new Fault('infrastructure', `search_code cannot embed its query: ${reason}`);
+      await wait();
+    },
+  };
 }

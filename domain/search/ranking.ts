@@ -34,16 +34,21 @@ export function rank<F extends Candidate>(
   query: Query,
   evidence: Evidence,
 ): RankedFile<F>[] {
+  const hits = [evidence.files, evidence.chunks, evidence.definitions, evidence.similar].flat();
+  const found = new Set(hits.map(({ key }) => key));
+  const matching = files.filter(
+    ({ key, path }) => found.has(key) || evidence.pathWords.has(path) || evidence.mentions.has(path),
+  );
   const priorOf = ({ role }: Candidate): number => (query.roles.includes(role) ? 1 : aside);
   const asShares = (hits: Hit[]): ((key: string) => Hit[]) => {
     const of = byKey(hits);
-    const top = files.reduce((most, file) => Math.max(most, priorOf(file) * bestIn(of(file.key))), 1);
+    const top = matching.reduce((most, file) => Math.max(most, priorOf(file) * bestIn(of(file.key))), 1);
     return byKey(hits.map((hit) => ({ ...hit, score: hit.score / top })));
   };
   const [whole, words] = [asShares(evidence.files), asShares(evidence.chunks)];
   const [definitions, similar] = [byKey(evidence.definitions), byKey(evidence.similar)];
 
-  const ranked = files.flatMap((file) => {
+  const ranked = matching.map((file) => {
     const { key, path } = file;
     const merit =
       4.5 * bestIn(whole(key)) +
@@ -54,12 +59,11 @@ export function rank<F extends Candidate>(
       1.5 * Math.log1p(bestIn(definitions(key))) +
       1 * (evidence.pathWords.get(path) ?? 0) +
       4 * (evidence.mentions.get(path) ?? 0);
-    if (merit === 0) return [];
     const chunks = chunksFrom(words(key), similar(key), query).map((chunk, place) => ({
       ...chunk,
       score: priorOf(file) * (ofChunk.file * merit + chunk.score) * ofChunk.further ** place,
     }));
-    return [{ file, score: priorOf(file) * merit, chunks }];
+    return { file, score: priorOf(file) * merit, chunks };
   });
   return ranked.sort((a, b) => b.score - a.score || compareText(a.file.path, b.file.path));
 }

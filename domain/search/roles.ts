@@ -30,5 +30,7 @@ const conventions: [Role, RegExp][] = [
 ];
 
 export function roleOf(path: string): Role {
-  return conventions.find(([, pattern]) => pattern.test(path))?.[0] ?? 'other';
+  // Folders below src/main are the names of packages, such as com/example.
+  const telling = path.replace(/((?:^|\/)src\/main\/).*\//, '$1');
+  return conventions.find(([, pattern]) => pattern.test(telling))?.[0] ?? 'other';
 }

@@ -54,3 +54,16 @@ test('search_code shows numbered lines, and records exactly those as seen', asyn
   expect(output).toMatch(/^b.py:1-9 wide\n.*\n9\t[^\n]*…$/s);
   expect(await tool.run({ query: 'absent' }, signal)).toEqual({ output: 'No code matches.', seen: [] });
 });
+
+test("an endpoint's outage is the harness's fault, and is not waited out on the agent's clock", async () => {
+  const { repo, env, endpoint } = await repository();
+  const [services, { signal }] = [await openServices(env), new AbortController()];
+  const suite = { search: { embeddings: endpoint.spec } };
+  const context = { services, signal, draining: signal, progress() {}, suite };
+  const tool = await searchCodeTool(await snapshotOf(repo, undefined, services), context as never);
+  endpoint.close();
+  await expect(tool.run({ query: 'car' }, signal)).rejects.toMatchObject({
+    kind: 'infrastructure',
+    message: expect.stringContaining('cannot embed its query'),
+  });
+});

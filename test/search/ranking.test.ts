@@ -56,7 +56,12 @@ test.each([
 
 test.each(
   Object.entries({
-    source: ['pkg/a.go', 'src/Contest.java', 'lib/test/client.py'],
+    source: [
+      'pkg/a.go',
+      'src/Contest.java',
+      'app/src/main/java/com/example/spec/A.java',
+      'lib/test/client.py',
+    ],
     test: [
       'pkg/a_test.go',
       'test/e2e/run.go',

@@ -49,16 +49,20 @@ function denseScorer({ values: wanted }: Vector): Scorer {
   };
 }
 
-function sparseScorer(query: Vector): Scorer {
-  const weights = new Map(Array.from(query.ids, (id, i) => [id | 0, query.values[i] ?? 0]));
-  // Most of a commit's terms are not in the query, and this tells so much sooner than the map can.
-  const maybe = new Uint8Array(2 ** 16);
-  for (const id of query.ids) maybe[id & 0xffff] = 1;
+/** Every term of a commit is looked up in the query, so this is a table by the id's low bits, and not a Map. */
+function sparseScorer({ ids: wanted, values: weights }: Vector): Scorer {
+  // Each holds a position in the query, counted from 1. `next` chains the terms that share their low bits.
+  const [first, next] = [new Uint16Array(2 ** 16), new Uint16Array(wanted.length + 1)];
+  wanted.forEach((id, i) => {
+    next[i + 1] = first[id & 0xffff] as number;
+    first[id & 0xffff] = i + 1;
+  });
   return ({ ids, values }, start, end) => {
     let score = 0;
     for (let i = start; i < end; i++) {
-      const id = ids[i] as number;
-      if (maybe[id & 0xffff]) score += (weights.get(id | 0) ?? 0) * (values[i] as number);
+      for (let at = first[(ids[i] as number) & 0xffff] as number; at !== 0; at = next[at] as number) {
+        if (wanted[at - 1] === ids[i]) score += (weights[at - 1] as number) * (values[i] as number);
+      }
     }
     return score;
   };

@@ -3,6 +3,7 @@ import type { Chunk } from '../../../domain/search/chunks.js';
 import { bestOf, type Hit } from '../../../domain/search/hits.js';
 import type { Content } from '../../../domain/search/manifest.js';
 import type { Vector } from '../../../domain/search/vectors.js';
+import { batches } from '../batches.js';
 import { aligned, bytesOf, type Database } from '../database.js';
 import { pacer } from '../pacer.js';
 import { type Backend, type Entry, incomplete } from './backend.js';
@@ -16,6 +17,9 @@ export interface Holding {
 
 type Row = [chunks: string, ends: ArrayBuffer, ids: ArrayBuffer, values: ArrayBuffer];
 
+type View = { key: string; packed: Packed }[][];
+
+const filesPerTurn = 100;
 const mostLoadedBytes = 2 ** 30;
 const chunkBytes = 100;
 
@@ -30,6 +34,8 @@ export class SqliteBackend implements Backend {
     sizeCalculation: ({ ids, values, chunks }) =>
       ids.byteLength + values.byteLength + chunks.length * chunkBytes,
   });
+  /** An open index asks with the same lists each time, and finding their points again would take a third of it. */
+  private views = new WeakMap<readonly Content[], { shelf: string; view: View }>();
   private readonly select: Database.Statement;
 
   constructor(private readonly database: Database.Database) {
@@ -82,13 +88,15 @@ export class SqliteBackend implements Backend {
     const [scoreOf, pause] = [scorerFor(query), pacer()];
     let hits: Hit[] = [];
     let [least, trimAt] = [1, 2 * limit];
-    for (const { key } of contents) {
+    for (const batch of await this.view(shelf, contents)) {
       await pause();
-      const packed = this.load(shelf, key);
-      packed.ends.forEach((end, position) => {
-        const score = scoreOf(packed, packed.ends[position - 1] ?? 0, end);
-        if (score >= least) hits.push({ key, chunk: packed.chunks[position] as Chunk, score });
-      });
+      for (const { key, packed } of batch) {
+        const { ends, chunks } = packed;
+        for (let position = 0, start = 0; position < ends.length; start = ends[position++] as number) {
+          const score = scoreOf(packed, start, ends[position] as number);
+          if (score >= least) hits.push({ key, chunk: chunks[position] as Chunk, score });
+        }
+      }
       if (hits.length > trimAt) {
         hits = bestOf(hits, limit);
         [least, trimAt] = [hits.at(-1)?.score ?? least, 2 * hits.length];
@@ -104,6 +112,19 @@ export class SqliteBackend implements Backend {
     );
     for (const shelf of shelves) remove.run([shelf, JSON.stringify([...(live.get(shelf) ?? [])])]);
     this.loaded.clear();
+    this.views = new WeakMap();
+  }
+
+  private async view(shelf: string, contents: readonly Content[]): Promise<View> {
+    const known = this.views.get(contents);
+    if (known?.shelf === shelf) return known.view;
+    const [view, pause] = [[] as View, pacer()];
+    for (const batch of batches(contents, filesPerTurn)) {
+      await pause();
+      view.push(batch.map(({ key }) => ({ key, packed: this.load(shelf, key) })));
+    }
+    this.views.set(contents, { shelf, view });
+    return view;
   }
 
   private load(shelf: string, key: string): Packed {
