@@ -71,6 +71,10 @@ export interface WorkspaceOptions {
   hide?: string[];
   /** For sandboxes that run images. */
   image?: string;
+  /** Commands will have forwards, so what those need is fetched now, and not in a command's time. */
+  forwards?: boolean;
+  /** Ends that fetch. */
+  signal?: AbortSignal;
 }
 
 export interface Sandbox {

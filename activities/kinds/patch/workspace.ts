@@ -7,12 +7,13 @@ import { isTrusted } from '../../../domain/patch/variants.js';
 import { sandboxName } from '../../../domain/suite/sandbox.js';
 import { eventsOf } from '../../../domain/trace/events.js';
 import type { AttemptContext } from '../../context.js';
+import { needsGateway } from '../needs-gateway.js';
 
 /** A fresh sandbox in the case's environment. With no snapshot it is empty. */
 export async function openWorkspace(
   { source, environment }: PatchCase,
   snapshot: Snapshot | undefined,
-  { suite, services, variant, journal }: AttemptContext,
+  { suite, services, variant, journal, signal }: AttemptContext,
 ): Promise<Workspace> {
   const sandbox = await openSandbox(suite.sandbox, services, { trusted: isTrusted(variant) });
   if (sandbox.name !== sandboxName(suite.sandbox) && eventsOf(journal.events, 'finished').length === 0) {
@@ -24,6 +25,8 @@ export async function openWorkspace(
     // An environment may have a copy of the code installed in it.
     mounts: snapshot && environment.mounts.map((mount) => ({ source: mount })),
     image: snapshot && environment.image,
+    forwards: needsGateway(variant),
+    signal,
     hide: source === undefined || isUrl(source) ? [suite.folder] : [suite.folder, source],
   });
 }

@@ -12,6 +12,7 @@ import { type Thread, threadText } from '../../../domain/triage/threads.js';
 import { runTool } from '../../attempt/call-tool.js';
 import type { AttemptContext } from '../../context.js';
 import type { Stage } from '../case-kind.js';
+import { needsGateway } from '../needs-gateway.js';
 import { callFor, quoteFor } from './look-up.js';
 import { shownThreads } from './precedents.js';
 import { prompt } from './prompt.js';
@@ -34,21 +35,23 @@ export function isOutside({ agent }: Variant): boolean {
 }
 
 export async function openStage(card: TriageCase, context: AttemptContext): Promise<Stage<TriageEvidence>> {
-  const { suite, services, variant } = context;
+  const { suite, services, variant, signal } = context;
   const reached = await reachSources(card.reportedAt, context);
   const precedents = await shownThreads(card, context);
   let workspace: Promise<Workspace> | undefined;
+  const forwards = needsGateway(variant);
+  const open = (): Promise<Workspace> =>
+    (workspace ??= openSandbox(suite.sandbox, services, { trusted: false }).then((sandbox) =>
+      sandbox.open({ hide: [suite.folder, services.home], forwards, signal }),
+    ));
+  // Images are pulled before the agent's clock starts.
+  if (forwards) await open();
   return {
     system: prompt('system'),
     task: taskOf(card, precedents ?? [], context),
     tools: reached.tools,
     budget,
-    async exec(command) {
-      workspace ??= openSandbox(suite.sandbox, services, { trusted: false }).then((sandbox) =>
-        sandbox.open({ hide: [suite.folder, services.home] }),
-      );
-      return (await workspace).exec(command);
-    },
+    exec: async (command) => (await open()).exec(command),
     applyReference: () => referenceAnswer(card, reached, context),
     collect: async ({ answer }) => ({
       confirmed: isOutside(variant)

@@ -33,9 +33,10 @@ export class ContainerSandbox implements Sandbox {
     return new ContainerSandbox(await Engine.connect(setting.engine, services.env), setting, services);
   }
 
-  async open({ base, mounts = [], image: named }: WorkspaceOptions): Promise<Workspace> {
+  async open({ base, mounts = [], image: named, forwards, signal }: WorkspaceOptions): Promise<Workspace> {
     const { engine, setting, services } = this;
     const image = await this.#images.forceFetch(named ?? setting.image);
+    const relay = forwards ? await findImage(setting.relayImage, engine, signal) : undefined;
     const project = await projectIn(image, engine, services);
     return withFolders(scratchOf(services), async (folders) => {
       if (base) await copyInto(folders.files, base);
@@ -47,6 +48,7 @@ export class ContainerSandbox implements Sandbox {
         engine,
         image,
         relayImage: setting.relayImage,
+        relay,
         path: project?.path ?? '/workspace',
         limits: limitFlags(setting),
         mounts,

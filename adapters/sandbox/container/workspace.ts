@@ -18,6 +18,8 @@ export interface Plan {
   engine: Engine;
   image: Image;
   relayImage: string;
+  /** That image, if it has been found already. */
+  relay?: Image;
   path: string;
   limits: string[];
   mounts: Mount[];
@@ -36,6 +38,7 @@ export class ContainerWorkspace implements Workspace {
     private readonly plan: Plan,
   ) {
     this.path = plan.path;
+    this.#relay = plan.relay;
     this.view = { wrapper: [], dir: folders.files, written: folders.files };
   }
 
