@@ -46,7 +46,7 @@ function filesFor(model) {
   return {
     ...tinyCases('a'),
     ...worldFiles,
-    ...task('make', { verifier: 'kubectl get configmap made' }),
+    ...task('make', { verifier: 'kubectl get configmap made', node: false }),
     'cards.yaml': [card('one'), card('two')],
     'threads.jsonl': jsonl([thread('t', '2025-03-01T12:00:00Z', 'Is it down?', 'No idea.')]),
     'patch.yaml': suite('cases', ['fixer', 'broken']),

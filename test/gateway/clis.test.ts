@@ -59,7 +59,11 @@ const card = {
 };
 
 const clusterTask = {
-  'make-namespace/task.yaml': { script: [{ prompt: 'Create the namespace shop.' }], verifier: 'verify.sh' },
+  'make-namespace/task.yaml': {
+    script: [{ prompt: 'Create the namespace shop.' }],
+    verifier: 'verify.sh',
+    node: false,
+  },
   'make-namespace/verify.sh': '#!/bin/sh\nkubectl get namespace shop\n',
 };
 

@@ -121,6 +121,7 @@ describe.skipIf(lacksBrowser() || lacksPrograms('temporal'))('in a browser', () 
         'tasks/make-namespace/task.yaml': {
           script: [{ prompt: 'Create the namespace shop.' }],
           verifier: 'verify.sh',
+          node: false,
         },
         'tasks/make-namespace/verify.sh': '#!/bin/sh\nkubectl get namespace shop\n',
       });
