@@ -179,7 +179,7 @@ describe.skipIf(lacksOnPath('patch'))('patches that others wrote', () => {
     chmodSync(join(bin, 'patch'), 0o755);
     vi.stubEnv('PATH', `${bin}:${process.env.PATH}`);
     onTestFinished(() => void vi.unstubAllEnvs());
-    const stale = Buffer.from(plain.replace(' 4\n', ' four\n'));
+    const stale = Buffer.from(plain.replace(' 4\n', ' not fitted before\n'));
     await expect(checkPatch(snapshot, stale)).rejects.toMatchObject({ kind: 'infrastructure' });
   });
 
