@@ -1,8 +1,9 @@
 // Times how long Chromium takes to open a run of 20,000 attempts and a trace of 5,000 steps: from a new tab
-// with nothing cached until the view is painted. The first of the five is also the server's first sight of the run.
+// with nothing cached until the view is painted. The server first reads a run for its leaderboard, and remembers it.
+// CPU is that of the server's and the page's main threads, which a busy machine changes far less (Linux only).
 // Usage: node scripts/build.mjs && node bench/dashboard.mjs
 import { once } from 'node:events';
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { loadavg, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { execaNode } from 'execa';
@@ -52,17 +53,27 @@ function eventOf(seq) {
       };
 }
 
-async function timeOpening(browser, url, ready) {
+const cpuOf = ({ pid }) => Number.parseInt(readFileSync(`/proc/${pid}/schedstat`, 'utf8'), 10) / 1e9;
+
+async function timeOpening(browser, server, url, ready) {
   const page = await browser.newPage();
+  const devtools = await page.context().newCDPSession(page);
+  await devtools.send('Performance.enable');
+  const before = cpuOf(server);
   page.setDefaultTimeout(300_000);
   await page.goto(url, { waitUntil: 'commit' });
   await page.waitForFunction((selector) => document.querySelector(selector) !== null, ready);
   const ms = await page.evaluate(
     () => new Promise((painted) => requestAnimationFrame(() => setTimeout(() => painted(performance.now())))),
   );
+  const serverCpu = cpuOf(server) - before;
+  const { metrics } = await devtools.send('Performance.getMetrics');
   await page.close();
-  return ms / 1000;
+  return { wall: ms / 1000, serverCpu, pageCpu: metrics.find(({ name }) => name === 'ThreadTime').value };
 }
+
+const describe = ({ wall, serverCpu, pageCpu }) =>
+  `${wall.toFixed(2)} s (CPU ${serverCpu.toFixed(2)} + ${pageCpu.toFixed(2)})`;
 
 const env = { RETRIAL_HOME: mkdtempSync(join(tmpdir(), 'retrial-bench-')), RETRIAL_STORE: '' };
 const services = await openServices(env);
@@ -80,10 +91,10 @@ const browser = await chromium.launch({ executablePath: await which('chromium'),
 try {
   for (const [name, address, ready] of views) {
     const times = [];
-    while (times.length < 5) times.push(await timeOpening(browser, `${url}/#/${address}`, ready));
-    const [first, median] = [times[0], times.toSorted((a, b) => a - b)[2]];
-    const verdict = Math.max(first, median) < targetSeconds ? 'met' : 'MISSED';
-    console.log(`${name.padEnd(30)}first ${first.toFixed(2)} s, median ${median.toFixed(2)} s  ${verdict}`);
+    while (times.length < 5) times.push(await timeOpening(browser, server, `${url}/#/${address}`, ready));
+    const [first, median] = [times[0], times.toSorted((a, b) => a.wall - b.wall)[2]];
+    const verdict = Math.max(first.wall, median.wall) < targetSeconds ? 'met' : 'MISSED';
+    console.log(`${name.padEnd(30)}first ${describe(first)}, median ${describe(median)}  ${verdict}`);
   }
   console.log(`Load average: ${loadavg()[0].toFixed(1)}`);
 } finally {
