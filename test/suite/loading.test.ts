@@ -60,7 +60,10 @@ describe('finding cases', () => {
       }),
     );
     expect(cases).toHaveLength(1);
-    expect(caveats).toEqual(["Left out, having none of a case's keys: notes.yaml."]);
+    expect(caveats).toEqual([
+      "Left out, having none of a case's keys: notes.yaml.",
+      'Unscored, for want of tests or of a judge and a reference: one',
+    ]);
   });
 });
 
