@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import type { ClusterOf } from '../../domain/ops/settings.js';
+import { userPath } from '../paths.js';
 import { tryLock } from '../programs/lock.js';
 import { requireProgram } from '../programs/programs.js';
 import { waitUntil } from '../programs/servers.js';
@@ -8,7 +9,6 @@ import { sha256 } from '../store/keys.js';
 import type { Cluster, ClusterRequest } from './cluster.js';
 import { saveKubeconfig } from './kubeconfig.js';
 import { kubectl, runTool } from './tools.js';
-import { userPath } from './user-path.js';
 
 /** Scripts and agents get a copy that holds the one context, so they reach no other and change no file. */
 export async function existingCluster(

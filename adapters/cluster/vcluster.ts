@@ -2,13 +2,13 @@ import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { ClusterOf } from '../../domain/ops/settings.js';
 import { Fault } from '../../domain/orchestration/faults.js';
+import { userPath } from '../paths.js';
 import { onPath, requireProgram } from '../programs/programs.js';
 import { waitUntil } from '../programs/servers.js';
 import type { Cluster, ClusterRequest } from './cluster.js';
 import { saveKubeconfig } from './kubeconfig.js';
 import { leaseCluster, type Maker } from './leases.js';
 import { kubectl } from './tools.js';
-import { userPath } from './user-path.js';
 
 export async function virtualCluster(
   setting: ClusterOf<'vcluster'>,

@@ -2,7 +2,7 @@ import { realpath, writeFile } from 'node:fs/promises';
 import { join, relative, resolve } from 'node:path';
 import { z } from 'zod';
 import { Fault } from '../../domain/orchestration/faults.js';
-import { isWithin } from '../sandbox/folders.js';
+import { isInside } from '../paths.js';
 import { scratchOf, withScratch } from '../sandbox/scratch.js';
 import type { Services } from '../services.js';
 import { stage, unstage, untracked } from './entries.js';
@@ -101,7 +101,7 @@ const real = (path: string): Promise<string> => realpath(path).catch(() => resol
 /** Those of the paths that lie inside the root. */
 async function relativeTo(root: string, paths: string[]): Promise<string[]> {
   return (await Promise.all(paths.map(real)))
-    .filter((path) => path !== root && isWithin(root, path))
+    .filter((path) => path !== root && isInside(path, root))
     .map((path) => relative(root, path));
 }
 

@@ -1,6 +1,7 @@
 import { chmod, lstat, mkdir, rm, stat } from 'node:fs/promises';
 import { join, relative } from 'node:path';
 import { execa } from 'execa';
+import { isInside } from '../paths.js';
 import type { Mount } from './sandbox.js';
 import { makeScratch, removeScratch } from './scratch.js';
 
@@ -30,10 +31,6 @@ export async function copyInto(target: string, source: string): Promise<void> {
   await execa('cp', ['-RPp', `${source}/.`, target]);
 }
 
-export function isWithin(folder: string, path: string): boolean {
-  return !/^\.\.(\/|$)/.test(relative(folder, path));
-}
-
 interface MountPoint {
   /** The writable folder that it lies in, and its own place there, both on the worker's disk. */
   folder: string;
@@ -45,7 +42,7 @@ interface MountPoint {
 export function mountPoints(writable: Required<Mount>[], mounts: Required<Mount>[]): MountPoint[] {
   return writable.flatMap((folder) =>
     mounts
-      .filter(({ target }) => isWithin(folder.target, target))
+      .filter(({ target }) => isInside(target, folder.target))
       .map(({ source, target }) => ({
         folder: folder.source,
         path: join(folder.source, relative(folder.target, target)),

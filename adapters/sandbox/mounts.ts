@@ -3,7 +3,7 @@ import { readFile, realpath } from 'node:fs/promises';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { execa } from 'execa';
 import { Fault } from '../../domain/orchestration/faults.js';
-import { isWithin } from './folders.js';
+import { isInside } from '../paths.js';
 import type { Forward, Mount } from './sandbox.js';
 
 export const systemPath = ['/usr/local/sbin', '/usr/local/bin', '/usr/sbin', '/usr/bin', '/sbin', '/bin'];
@@ -55,7 +55,7 @@ export function existing(paths: string[]): string[] {
 export function hiddenIn(mounts: Required<Mount>[], hidden: string[]): string[] {
   return mounts.flatMap(({ source, target }) =>
     existing(hidden)
-      .filter((path) => path !== source && isWithin(source, path))
+      .filter((path) => path !== source && isInside(path, source))
       .map((path) => join(target, relative(source, path))),
   );
 }

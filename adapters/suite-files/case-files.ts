@@ -1,6 +1,6 @@
 /** From the suite's `cases` to the files that may hold cases. */
 import { realpath, stat } from 'node:fs/promises';
-import { dirname, isAbsolute, join, relative, sep } from 'node:path';
+import { dirname, join } from 'node:path';
 import { glob, isDynamicPattern } from 'tinyglobby';
 import type { FieldPath } from '../../domain/suite/field-path.js';
 import type { Entry } from './case-reader.js';
@@ -18,11 +18,6 @@ export interface CaseSource {
 const dataFile = /\.(ya?ml|jsonl?|ndjson)$/i;
 
 const byName = new Intl.Collator('en', { numeric: true }).compare;
-
-export function isInside(path: string, folder: string): boolean {
-  const steps = relative(folder, path);
-  return steps.split(sep)[0] !== '..' && !isAbsolute(steps);
-}
 
 export async function caseSources(cases: string | string[], suite: Entry): Promise<CaseSource[]> {
   const sources = [cases].flat().map(async (written, at) => {

@@ -1,6 +1,6 @@
 import { dirname } from 'node:path';
 import { isMapping } from '../../domain/suite/field-path.js';
-import { isInside } from './case-files.js';
+import { isInside } from '../paths.js';
 import type { Entry } from './case-reader.js';
 
 /** Under these a bare word is a path. Under any other key it takes a dot or a slash to be one. */

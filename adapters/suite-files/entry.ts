@@ -1,4 +1,3 @@
-import { homedir } from 'node:os';
 import { dirname, resolve } from 'node:path';
 import type { z } from 'zod';
 import { limits } from '../../domain/limits.js';
@@ -11,6 +10,7 @@ import {
   nestsDeeperThan,
   withValueAt,
 } from '../../domain/suite/field-path.js';
+import { userPath } from '../paths.js';
 import type { Entry } from './case-reader.js';
 import { parseJson } from './parse-json.js';
 import { parseYaml } from './parse-yaml.js';
@@ -42,7 +42,7 @@ export class FileEntry implements Entry {
   }
 
   resolve(path: string): string {
-    return resolve(dirname(this.file), path.replace(/^~(?=\/|$)/, homedir).replaceAll('\\', '/'));
+    return userPath(path.replaceAll('\\', '/'), dirname(this.file));
   }
 
   parse<T>(schema: z.ZodType<T>): T | undefined {

@@ -2,7 +2,7 @@ import { stat } from 'node:fs/promises';
 import { isAbsolute } from 'node:path';
 import type { FieldPath } from '../../domain/suite/field-path.js';
 import type { Variant } from '../../domain/suite/variant.js';
-import { isInside } from './case-files.js';
+import { isInside } from '../paths.js';
 import type { Entry, LoadContext } from './case-reader.js';
 
 /** Programs here are the worker's own, and the sandbox shows them. */

@@ -1,8 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { userPath } from '../../../adapters/cluster/user-path.js';
+import { isInside, userPath } from '../../../adapters/paths.js';
 import { requireProgram } from '../../../adapters/programs/programs.js';
-import { isWithin } from '../../../adapters/sandbox/folders.js';
 import { Fault } from '../../../domain/orchestration/faults.js';
 import type { Stage } from '../case-kind.js';
 import { benchEnv, type Site } from './site.js';
@@ -53,13 +52,13 @@ function secretsOf(site: Site): { hidden: string[]; spared: string[] } {
   const inSuite = (path: string): string => userPath(path, suite.folder);
   const named = [...textsIn([variant.agent, variables]), services.env.PATH ?? ''];
   const needed = ['.', ...named.flatMap((text) => text.split(/[:=]/))].map(inSuite).filter(existsSync);
-  const isNeeded = (path: string): boolean => needed.some((each) => isWithin(path, each));
+  const isNeeded = (path: string): boolean => needed.some((each) => isInside(each, path));
   const others = [...task.neighbours.flatMap(inTask), ...(suite.hiddenDirs ?? []).map(inSuite)];
   const hidden = [
     ...[task.scripts.verifier, task.scripts.solution, 'task.yaml'].flatMap(inTask),
     ...[home, ...others].filter((path) => !isNeeded(path)),
     ...[services.home, services.store.location, paths.cluster].filter(
-      (path) => !isWithin(path, suite.folder),
+      (path) => !isInside(suite.folder, path),
     ),
   ];
   return { hidden: hidden.filter(existsSync), spared: others.filter(isNeeded) };

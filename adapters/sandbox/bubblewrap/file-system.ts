@@ -1,7 +1,7 @@
 import { existsSync, lstatSync, readdirSync, readlinkSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { isWithin } from '../folders.js';
+import { isInside } from '../../paths.js';
 import { existing, hiddenIn, nodeLibraries, systemPath } from '../mounts.js';
 import type { Mount } from '../sandbox.js';
 
@@ -43,9 +43,9 @@ export async function fileSystem(
   network: boolean,
 ): Promise<string[]> {
   const covered = existing([...notPrograms, ...hidden.unlessMounted, ...hidden.always]).filter(
-    (path) => isSystem(path) && !indispensable.some((needed) => isWithin(path, needed)),
+    (path) => isSystem(path) && !indispensable.some((needed) => isInside(needed, path)),
   );
-  const isShown = (path: string): boolean => isSystem(path) && !covered.some((dir) => isWithin(dir, path));
+  const isShown = (path: string): boolean => isSystem(path) && !covered.some((dir) => isInside(path, dir));
   const node = [process.execPath, ...(await nodeLibraries())].map((source) => ({
     source,
     target: source,
@@ -95,7 +95,7 @@ function cover(target: string): Layer {
 }
 
 function isSystem(path: string): boolean {
-  return systemFolders.some((folder) => isWithin(folder, path));
+  return systemFolders.some((folder) => isInside(path, folder));
 }
 
 function depth(path: string): number {

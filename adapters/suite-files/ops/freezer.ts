@@ -2,9 +2,9 @@ import { mkdir, readFile, stat, writeFile } from 'node:fs/promises';
 import { dirname, join, relative } from 'node:path';
 import { glob } from 'tinyglobby';
 import { limits } from '../../../domain/limits.js';
+import { isInside } from '../../paths.js';
 import { scratchOf, withScratch } from '../../sandbox/scratch.js';
 import type { Services } from '../../services.js';
-import { isInside } from '../case-files.js';
 
 export const tooLarge = `is larger than the limit of ${limits.dataFileBytes / 2 ** 20} MiB`;
 

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { readFile, stat } from 'node:fs/promises';
 import { basename, dirname, resolve } from 'node:path';
-import { isInside } from '../case-files.js';
+import { isInside } from '../../paths.js';
 import { filesAt } from './freezer.js';
 
 export interface Reach {

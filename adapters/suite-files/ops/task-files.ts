@@ -5,7 +5,7 @@ import type { OpsCase, ScriptRole } from '../../../domain/ops/case.js';
 import { showsNeedOfNode } from '../../../domain/ops/node-need.js';
 import { expand } from '../../../domain/ops/variables.js';
 import type { WrittenTask } from '../../../domain/ops/written-task.js';
-import { isInside } from '../case-files.js';
+import { isInside } from '../../paths.js';
 import type { Entry, LoadContext } from '../case-reader.js';
 import { type Freezer, tooLarge } from './freezer.js';
 import { type Reach, reachOf } from './reach.js';

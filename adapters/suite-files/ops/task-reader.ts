@@ -5,7 +5,7 @@ import { type OpsCase, opsCase } from '../../../domain/ops/case.js';
 import { asGoReads, flag } from '../../../domain/ops/go-yaml.js';
 import { type WrittenTask, writtenTask } from '../../../domain/ops/written-task.js';
 import { fieldName } from '../../../domain/suite/field-path.js';
-import { isInside } from '../case-files.js';
+import { isInside } from '../../paths.js';
 import type { CaseReader, Entry, LoadContext } from '../case-reader.js';
 import { Freezer } from './freezer.js';
 import { checkSettings } from './settings.js';

@@ -2,9 +2,9 @@ import { mkdir, stat, symlink } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { glob } from 'tinyglobby';
 import { limits } from '../../../domain/limits.js';
+import { isInside } from '../../paths.js';
 import { scratchOf, withScratch } from '../../sandbox/scratch.js';
 import type { Services } from '../../services.js';
-import { isInside } from '../case-files.js';
 import { missing, Refusal } from '../user-file.js';
 
 export interface Choice {

@@ -1,4 +1,4 @@
-import { userPath } from '../../../adapters/cluster/user-path.js';
+import { userPath } from '../../../adapters/paths.js';
 import type { Env } from '../../../adapters/services.js';
 import { expand } from '../../../domain/ops/variables.js';
 

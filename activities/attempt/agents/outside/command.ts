@@ -1,8 +1,8 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
+import { isInside } from '../../../../adapters/paths.js';
 import type { Mount } from '../../../../adapters/sandbox/sandbox.js';
 import { scratchOf, withScratch } from '../../../../adapters/sandbox/scratch.js';
-import { isInside } from '../../../../adapters/suite-files/case-files.js';
 import { commandAgent as commandSpec } from '../../../../domain/agents/outside.js';
 import type { Agent, AgentContext } from '../agent.js';
 import { accessOf } from './access.js';
