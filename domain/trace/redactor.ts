@@ -42,7 +42,7 @@ export class Redactor {
    * a patch with an address blotted out would be another patch.
    */
   event(event: NewEvent, verbatim: readonly string[] = []): NewEvent {
-    const clean = mapStrings(event, (text) => this.text(text));
+    const clean = mapStrings(event, (text) => this.text(text), structural);
     const spare = <Call extends { name: string; input?: unknown }>(call: Call, original?: Call): Call =>
       verbatim.includes(call.name) ? { ...call, input: this.secretsOnly(original?.input) } : call;
     if (clean.type === 'tool_result') return spare(clean, event as typeof clean);
@@ -68,13 +68,17 @@ export class Redactor {
   }
 }
 
-function mapStrings<T>(value: T, change: (text: string) => string): T {
+/** Inside a tool's `input` the agent chooses the keys, so none is spared. */
+function mapStrings<T>(value: T, change: (text: string) => string, spared?: ReadonlySet<string>): T {
   if (typeof value === 'string') return change(value) as T;
-  if (Array.isArray(value)) return value.map((item) => mapStrings(item, change)) as T;
+  if (Array.isArray(value)) return value.map((item) => mapStrings(item, change, spared)) as T;
   if (typeof value !== 'object' || value === null) return value;
   const entries = Object.entries(value);
   return Object.fromEntries(
-    entries.map(([key, item]) => [key, structural.has(key) ? item : mapStrings(item, change)]),
+    entries.map(([key, item]) => [
+      key,
+      spared?.has(key) ? item : mapStrings(item, change, key === 'input' ? undefined : spared),
+    ]),
   ) as T;
 }
 
