@@ -4,9 +4,11 @@ import type { Tokens } from '../../domain/trace/usage.js';
 
 /** What a call cost in US dollars, by the suite's price or else the published one. Null when neither is known. */
 export function priceOf(model: Model, tokens: Tokens): number | null {
+  const cached = tokens.cacheRead + tokens.cacheWrite;
+  // Some servers leave cached tokens out of their count of the input.
+  const fresh = Math.max(tokens.input - cached, 0);
   if (model.price) {
     const { input, output, cacheRead = input, cacheWrite = input } = model.price;
-    const fresh = tokens.input - tokens.cacheRead - tokens.cacheWrite;
     return (
       (fresh * input +
         tokens.cacheRead * cacheRead +
@@ -16,7 +18,7 @@ export function priceOf(model: Model, tokens: Tokens): number | null {
     );
   }
   const usage = {
-    input_tokens: Math.max(tokens.input, tokens.cacheRead + tokens.cacheWrite),
+    input_tokens: fresh + cached,
     cache_read_tokens: tokens.cacheRead,
     cache_write_tokens: tokens.cacheWrite,
     output_tokens: tokens.output,
