@@ -18,6 +18,7 @@ describe.skipIf(lacksPrograms('bwrap'))('the tools', () => {
       'repo/long.txt': Array.from({ length: 2500 }, (_, at) => `line ${at + 1}\n`).join(''),
       'repo/windows.txt': Buffer.from('caf\xe9\r\none\r\ntwo\r\n', 'latin1'),
       'repo/twice.txt': 'same\nsame\n',
+      'repo/version.txt': 'v1.25\n',
       'repo/-rf': 'dashed\n',
       'repo/becomes-link': 'x\n',
       'repo/goes': '-- a/not-a-header\n',
@@ -67,6 +68,13 @@ describe.skipIf(lacksPrograms('bwrap'))('the tools', () => {
     expect((await call('grep', { pattern: '(' })).isError).toBe(true);
     expect((await call('find', { pattern: '**/tw*.txt' })).output).toBe('twice.txt');
   });
+
+  test.each([String.raw`^v\d\.\d+$`, String.raw`^v[\d.]+$`, String.raw`^[^\d][[:punct:]\d]+$`])(
+    'grep takes the digits in %s as a model means them',
+    async (pattern) => {
+      expect((await call('grep', { pattern, path: 'version.txt' })).output).toBe('version.txt:1:v1.25');
+    },
+  );
 
   test("neither a path nor a link leads to the suite's files", async () => {
     const answer = join(scene.p.dir, 'answer.txt');

@@ -18,7 +18,7 @@ export function grepTool(workspace: Workspace): Tool {
     changesState: false,
     async run({ pattern, path = '.', glob, ignoreCase }, signal) {
       const options = [ignoreCase ? ['-i'] : [], glob ? [`--include=${glob.split('/').at(-1)}`] : []].flat();
-      const args = [...options, '-e', pattern.replaceAll(/(?<!\\)\\d/g, '[0-9]'), operand(workspace, path)];
+      const args = [...options, '-e', withPosixDigits(pattern), operand(workspace, path)];
       const text = 'grep -rnHIE --exclude-dir=.git "$@" | cut -c 1-400';
       return listing(await runScript(workspace, { text, args }, signal), (line) => {
         const [, file, number] = /^(.+?):(\d+):/.exec(line) ?? [];
@@ -26,6 +26,13 @@ export function grepTool(workspace: Workspace): Tool {
       });
     },
   });
+}
+
+/** Models write \d, which grep -E takes for the letter. Inside brackets the range needs none of its own. */
+function withPosixDigits(pattern: string): string {
+  return pattern.replace(/\\.|\[\^?\]?(?:\[:\w+:\]|(?!\[:\w+:\])[^\]])*\]/g, (part) =>
+    part.replace(/(?<!\\)\\d/g, part.startsWith('[') ? '0-9' : '[0-9]'),
+  );
 }
 
 export function findTool(workspace: Workspace): Tool {
