@@ -19,17 +19,13 @@ export interface Services {
   readonly runs: Runs;
 }
 
-export function homeOf(env: Env): string {
-  return resolve(env.RETRIAL_HOME || '.retrial');
-}
-
 /** Where downloaded programs and models live, shared by all of a user's projects. */
 export function userCacheDir(env: Env): string {
   return join(env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'retrial');
 }
 
 export async function openServices(env: Env = process.env): Promise<Services> {
-  const home = homeOf(env);
+  const home = resolve(env.RETRIAL_HOME || '.retrial');
   const cacheDir = join(home, 'cache');
   const store = await openStore(env.RETRIAL_STORE || join(home, 'store'), env);
   const blobs = new Blobs(store, cacheDir);

@@ -3,7 +3,7 @@ import type { Workspace } from '../sandbox/sandbox.js';
 import { sha256 } from '../store/keys.js';
 import { addEntries, addPlaceholders, changedEntries, entriesOf } from './entries.js';
 import { type Fit, fitPatch } from './fit-patch.js';
-import { fromRaw, type RawPath, type Repository, toRaw } from './git.js';
+import { fromRaw, type RawPath, type Repository } from './git.js';
 import { isClear, type PlainFile, readPlain, writePlain } from './plain-files.js';
 import { type Snapshot, withPrivateRepository } from './snapshot.js';
 
@@ -57,13 +57,6 @@ export async function applyPatch(
 /** What `applyPatch` would say. */
 export async function checkPatch(snapshot: Snapshot, patch: Uint8Array): Promise<Applied> {
   return (await effectOf(snapshot, patch)).applied;
-}
-
-/** Puts files back as the snapshot has them, and deletes those that it lacks. */
-export function restoreFiles(workspace: Workspace, snapshot: Snapshot, paths: string[]): Promise<void> {
-  return withPrivateRepository(snapshot, (repository, base) =>
-    overwrite(repository, workspace, base, paths.map(toRaw)),
-  );
 }
 
 async function effectOf(snapshot: Snapshot, patch: Uint8Array): Promise<Effect> {

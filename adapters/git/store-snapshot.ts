@@ -28,7 +28,7 @@ export function snapshotKeys(id: string): { record: string; pack: string } {
   return { record: `snapshots/${id}.json`, pack: `snapshots/${id}.pack` };
 }
 
-export function hasSnapshot(id: string, { store }: Services): Promise<boolean> {
+function hasSnapshot(id: string, { store }: Services): Promise<boolean> {
   return store.has(snapshotKeys(id).record);
 }
 

@@ -10,7 +10,7 @@ export function tokenOf(env: Env): string | undefined {
   return env.GITHUB_TOKEN?.trim() || env.GH_TOKEN?.trim() || undefined;
 }
 
-export function apiUrlOf(env: Env): string {
+function apiUrlOf(env: Env): string {
   return (env.GITHUB_API_URL || 'https://api.github.com').replace(/\/+$/, '');
 }
 

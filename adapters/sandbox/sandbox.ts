@@ -19,8 +19,6 @@ export interface Command {
   env?: Record<string, string>;
   mounts?: Mount[];
   forwards?: Forward[];
-  /** Shares the worker's network instead of having none. */
-  network?: boolean;
   /** Ends the command and all that it started. `exec` then resolves, with `killed`. */
   signal?: AbortSignal;
   /** How much of each stream to keep, half from its start and half from its end. */

@@ -12,7 +12,7 @@ export function keyPart(id: string): string {
   return `${id.replace(/[^A-Za-z0-9_-]+/g, '-').slice(0, 60)}~${sha256(id).slice(0, 16)}`;
 }
 
-export function attemptPath(ref: Omit<AttemptRef, 'runId'>): string {
+function attemptPath(ref: Omit<AttemptRef, 'runId'>): string {
   return `${keyPart(ref.case)}/${keyPart(ref.variant)}/${ref.attempt}`;
 }
 

@@ -1,7 +1,7 @@
 import { chmodSync, existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
-import { applyPatch, checkPatch, restoreFiles } from '../../adapters/git/apply.js';
+import { applyPatch, checkPatch } from '../../adapters/git/apply.js';
 import { diffWorkspace } from '../../adapters/git/diff.js';
 import type { Snapshot } from '../../adapters/git/snapshot.js';
 import { snapshotOf } from '../../adapters/git/snapshot-of.js';
@@ -135,12 +135,6 @@ describe.each(settings)('in %s', (setting) => {
     await applyPatch(workspace, snapshot, patch, { exclude: (path) => path === 'skipped' });
     expect((await sh(workspace, 'cat test/check.txt new.txt skipped')).stdout).toBe('new\nnew\n');
     expect(readdirSync(outside)).toEqual(['a.txt']);
-  });
-
-  it('puts files back as the snapshot has them', async () => {
-    const workspace = await open(setting, 'echo x | tee src/a.txt src/b.txt conftest.py; rm crlf.txt');
-    await restoreFiles(workspace, snapshot, ['src/a.txt', 'conftest.py', 'crlf.txt', 'never/there']);
-    expect(await changed(workspace)).toEqual(['src/b.txt']);
   });
 });
 

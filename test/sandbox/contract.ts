@@ -239,7 +239,7 @@ export function sandboxContract({ setting, options, confines, prepare }: Subject
     expect(existsSync(join(parent, 'new'))).toBe(false);
   });
 
-  it("has the worker's network only when asked", async () => {
+  it("cannot reach the worker's network", async () => {
     const server = createServer((_, response) => response.end()).listen(0, '127.0.0.1');
     onTestFinished(() => void server.close());
     await once(server, 'listening');
@@ -251,7 +251,7 @@ export function sandboxContract({ setting, options, confines, prepare }: Subject
     ];
     const workspace = await open();
     expect((await workspace.exec({ argv })).stdout).toBe('ECONNREFUSED\n');
-    expect((await workspace.exec({ argv, network: true })).stdout).toBe('200\n');
+    expect((await fetch(url)).status).toBe(200);
   });
 
   it('survives what a command leaves in the way of the next', async () => {

@@ -36,12 +36,7 @@ export function bind({ source, target = source, writable }: Mount): Layer {
 }
 
 /** All that a command sees, as arguments for bwrap. */
-export async function fileSystem(
-  own: Layer[],
-  mounts: Required<Mount>[],
-  hidden: Hidden,
-  network: boolean,
-): Promise<string[]> {
+export async function fileSystem(own: Layer[], mounts: Required<Mount>[], hidden: Hidden): Promise<string[]> {
   const covered = existing([...notPrograms, ...hidden.unlessMounted, ...hidden.always]).filter(
     (path) => isSystem(path) && !indispensable.some((needed) => isInside(needed, path)),
   );
@@ -54,7 +49,7 @@ export async function fileSystem(
   const added = [...node, ...mounts].filter(({ target, writable }) => writable || !isShown(target));
   const layers = [
     ...system(),
-    ...etc(network),
+    ...etc(),
     ...[...covered, ...hiddenIn(added, hidden.always)].map(cover),
     ...own,
     ...added.map(bind),
@@ -79,10 +74,10 @@ function system(): Layer[] {
     );
 }
 
-function etc(network: boolean): Layer[] {
+function etc(): Layer[] {
   const names = [...readdirSync('/etc').filter((name) => etcNames.test(name)), ...etcPaths];
-  const theirs = [...names, ...(network ? ['hosts', 'resolv.conf'] : [])].map((name) => join('/etc', name));
-  const ours = ['passwd', 'group', ...(network ? [] : ['hosts'])].map((name) => ({
+  const theirs = names.map((name) => join('/etc', name));
+  const ours = ['passwd', 'group', 'hosts'].map((name) => ({
     source: fileURLToPath(new URL(`etc/${name}`, import.meta.url)),
     target: join('/etc', name),
   }));

@@ -86,12 +86,10 @@ export class BubblewrapWorkspace implements Workspace {
     return withJob(root, command, setting, async (dir) => {
       const own = [...lasting, { source: dir, target: inside.job }].map(bind);
       own.push({ target: this.path, args: this.filesAt(this.path) });
-      const network = command.network ?? false;
       const argv = [
         this.plan.bwrap,
         ...confinement,
-        ...(network ? ['--share-net'] : []),
-        ...(await fileSystem(own, mounts, this.plan.hidden, network)),
+        ...(await fileSystem(own, mounts, this.plan.hidden)),
         ...launcherArgv(inside.job),
       ];
       return supervise({ argv, confined: true }, command);

@@ -12,7 +12,6 @@ export interface Tunnel {
   engine: Engine;
   /** Any image with Node. */
   image: string;
-  network: string;
   forwards: Forward[];
 }
 
@@ -22,10 +21,10 @@ export interface Tunnel {
  * cannot be mounted into the virtual machine that containers run in on macOS.
  */
 export async function withTunnel<T>(tunnel: Tunnel, use: (network: string) => Promise<T>): Promise<T> {
-  const { engine, image, network, forwards } = tunnel;
+  const { engine, image, forwards } = tunnel;
   const script = await readFile(new URL('tunnel.cjs', import.meta.url), 'utf8');
   const ports = forwards.map(({ port }) => String(port));
-  const { name, argv } = engine.container([`--network=${network}`], image, ['node', '-e', script, ...ports]);
+  const { name, argv } = engine.container(['--network=none'], image, ['node', '-e', script, ...ports]);
   const child = spawn(engine.program, argv.slice(1), { env: engine.env, detached: true });
   let isUp = true;
   const ended = text(child.stderr).finally(() => {

@@ -1,7 +1,6 @@
 import { mkdir, stat, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import type { Folders } from '../folders.js';
-import { clearMountPoints, mountPoints } from '../folders.js';
+import { clearMountPoints, type Folders, mountPoints } from '../folders.js';
 import { launcherArgv, neverStarted, withJob } from '../job.js';
 import { hiddenIn, inside, mountedPath, resolveMounts, systemPath } from '../mounts.js';
 import type { Command, Exit, Mount, View, Workspace } from '../sandbox.js';
@@ -45,8 +44,7 @@ export class ContainerWorkspace implements Workspace {
   async exec(command: Command): Promise<Exit> {
     const { engine, relayImage } = this.plan;
     const { forwards = [], signal } = command;
-    const network = command.network ? 'host' : 'none';
-    if (forwards.length === 0) return this.run(command, network);
+    if (forwards.length === 0) return this.run(command, 'none');
     try {
       // Each workspace pulls for itself, so that one attempt's cancel fails no other.
       this.#relay ??= await findImage(relayImage, engine, signal);
@@ -54,7 +52,7 @@ export class ContainerWorkspace implements Workspace {
       if (signal?.aborted) return neverStarted;
       throw error;
     }
-    const tunnel = { engine, image: this.#relay.id, network, forwards };
+    const tunnel = { engine, image: this.#relay.id, forwards };
     return withTunnel(tunnel, (tunnelled) => this.run(command, tunnelled));
   }
 
