@@ -1,4 +1,5 @@
 /** Clusters that live outside our processes, and the ways they are ended when a worker is not there to do it. */
+
 import { spawn } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { readdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
@@ -8,11 +9,11 @@ import { lastLines } from '../../domain/ops/log.js';
 import { Fault } from '../../domain/orchestration/faults.js';
 import { messageOf } from '../../domain/problems.js';
 import { tryLock } from '../programs/lock.js';
+import { withTimeLimit } from '../programs/time-limit.js';
 import { type Env, userCacheDir } from '../services.js';
 import { sha256 } from '../store/keys.js';
 import type { Cluster, ClusterRequest } from './cluster.js';
 import { openHost } from './host.js';
-import { withTimeLimit } from './time-limit.js';
 import { runTool, toolPatienceMs } from './tools.js';
 
 const lease = z.object({ format: z.literal(1), removal: z.array(z.array(z.string())) });

@@ -1,6 +1,7 @@
 import { copyFile, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Command, Exit, Forward } from './sandbox.js';
+import { shellQuote } from './shell-quote.js';
 
 /** What a sandbox decides about a command. Paths are as the command sees them. */
 export interface Setting {
@@ -12,7 +13,7 @@ export interface Setting {
   jobPath?: string;
 }
 
-export const plainEnv = { LANG: 'C.UTF-8', TERM: 'dumb' } as const;
+const plainEnv = { LANG: 'C.UTF-8', TERM: 'dumb' } as const;
 
 /**
  * Describes a command in a folder for launcher.sh. Files carry it, not arguments, so that its variables
@@ -48,11 +49,11 @@ export function launcherArgv(jobPath: string): string[] {
 function commandScript({ argv, env }: Command, setting: Setting): string {
   const exports = Object.entries({ ...plainEnv, ...setting.env, ...env })
     .filter(([name]) => /^[A-Za-z_]\w*$/.test(name))
-    .map(([name, value]) => `export ${name}=${quote(value)}`);
+    .map(([name, value]) => `export ${name}=${shellQuote(value)}`);
   const script = [
-    `cd ${quote(setting.cwd)} || exit 126`,
+    `cd ${shellQuote(setting.cwd)} || exit 126`,
     ...exports,
-    `exec ${argv.map(quote).join(' ')}`,
+    `exec ${argv.map(shellQuote).join(' ')}`,
   ].join('\n');
   // A shell would drop the byte and run something else than was asked.
   return script.includes('\0') ? 'echo "A command cannot contain a NUL byte" >&2; exit 126' : script;
@@ -61,9 +62,5 @@ function commandScript({ argv, env }: Command, setting: Setting): string {
 async function writeRelay(dir: string, { forwards, jobPath = dir }: Setting): Promise<void> {
   const argv = [process.execPath, join(jobPath, 'relay.cjs'), JSON.stringify(forwards)];
   await copyFile(new URL('relay.cjs', import.meta.url), join(dir, 'relay.cjs'));
-  await writeFile(join(dir, 'relay.sh'), `exec ${argv.map(quote).join(' ')}`);
-}
-
-function quote(word: string): string {
-  return `'${word.replaceAll("'", "'\\''")}'`;
+  await writeFile(join(dir, 'relay.sh'), `exec ${argv.map(shellQuote).join(' ')}`);
 }

@@ -1,14 +1,13 @@
 /** Checks that need more than the suite's own text. */
 
-import { cliName } from '../../domain/agents/outside.js';
 import type { Case } from '../../domain/kinds.js';
 import { isTrusted } from '../../domain/patch/variants.js';
 import type { Problem } from '../../domain/problems.js';
 import { modelsOnDollarLimits, unsetKeys } from '../../domain/suite/check-suite.js';
 import type { FieldProblem } from '../../domain/suite/field-path.js';
 import type { Suite } from '../../domain/suite/suite.js';
-import { type AgentSpec, agentName } from '../../domain/suite/variant.js';
 import { outsideAgentProblems } from '../gateway/check-agents.js';
+import { needsGateway } from '../gateway/needs-gateway.js';
 import { sandboxProblem } from '../sandbox/open-sandbox.js';
 import type { Services } from '../services.js';
 import type { LoadContext } from './case-reader.js';
@@ -49,11 +48,7 @@ async function sandboxProblemFor(
   services: Services,
 ): Promise<Problem | undefined> {
   const runsCommands = cases.some(({ kind }) => kind !== 'triage');
-  const users = suite.variants.filter(({ agent }) => runsCommands || isProgram(agent));
+  const users = suite.variants.filter((variant) => runsCommands || needsGateway(variant));
   if (users.length === 0) return undefined;
   return sandboxProblem(suite.sandbox, services, { trusted: users.every(isTrusted) });
-}
-
-function isProgram(agent: AgentSpec): boolean {
-  return ['command', ...cliName.options].includes(agentName(agent));
 }

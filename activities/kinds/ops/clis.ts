@@ -2,6 +2,7 @@ import { copyFile, mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { findBin } from '../../../adapters/cluster/find-bin.js';
 import { copyInto } from '../../../adapters/sandbox/folders.js';
+import { shellQuote } from '../../../adapters/sandbox/shell-quote.js';
 import type { Services } from '../../../adapters/services.js';
 import type { OpsCase } from '../../../domain/ops/case.js';
 import { Fault } from '../../../domain/orchestration/faults.js';
@@ -20,7 +21,7 @@ export async function installClis(
     const program = await findBin(`./${path}`, join(paths.clis, folder), env);
     if (typeof program !== 'string') throw new Fault('permanent', `The task's CLI ${program.message}`);
     const argv = [process.execPath, recorder, paths.audit, name, program];
-    const words = argv.map((word) => `'${word.replaceAll("'", "'\\''")}'`).join(' ');
+    const words = argv.map(shellQuote).join(' ');
     await writeFile(join(paths.clis, 'bin', name), `#!/bin/sh\nexec ${words} "$@"\n`, { mode: 0o755 });
   }
 }

@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { withTimeLimit } from '../../../adapters/cluster/time-limit.js';
 import { userPath } from '../../../adapters/paths.js';
 import { requireProgram } from '../../../adapters/programs/programs.js';
+import { withTimeLimit } from '../../../adapters/programs/time-limit.js';
 import type { Exit } from '../../../adapters/sandbox/sandbox.js';
 import type { ScriptRole } from '../../../domain/ops/case.js';
 import { lastLines } from '../../../domain/ops/log.js';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { withTimeLimit } from '../../../adapters/cluster/time-limit.js';
+import { withTimeLimit } from '../../../adapters/programs/time-limit.js';
 import { toMs } from '../../../domain/suite/fields.js';
 import { defineTool, type Tool } from '../../attempt/tool.js';
 import type { Stage } from '../case-kind.js';

@@ -1,3 +1,4 @@
+import { needsGateway } from '../../../adapters/gateway/needs-gateway.js';
 import type { Snapshot } from '../../../adapters/git/snapshot.js';
 import { isUrl } from '../../../adapters/git/source.js';
 import { openSandbox } from '../../../adapters/sandbox/open-sandbox.js';
@@ -7,7 +8,6 @@ import { isTrusted } from '../../../domain/patch/variants.js';
 import { sandboxName } from '../../../domain/suite/sandbox.js';
 import { eventsOf } from '../../../domain/trace/events.js';
 import type { AttemptContext } from '../../context.js';
-import { needsGateway } from '../needs-gateway.js';
 
 /** A fresh sandbox in the case's environment. With no snapshot it is empty. */
 export async function openWorkspace(

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { needsGateway } from '../../../adapters/gateway/needs-gateway.js';
 import { openSandbox } from '../../../adapters/sandbox/open-sandbox.js';
 import type { Workspace } from '../../../adapters/sandbox/sandbox.js';
 import { findQuote } from '../../../adapters/sources/find-quote.js';
@@ -12,7 +13,6 @@ import { type Thread, threadText } from '../../../domain/triage/threads.js';
 import { runTool } from '../../attempt/call-tool.js';
 import type { AttemptContext } from '../../context.js';
 import type { Stage } from '../case-kind.js';
-import { needsGateway } from '../needs-gateway.js';
 import { callFor, quoteFor } from './look-up.js';
 import { shownThreads } from './precedents.js';
 import { prompt } from './prompt.js';

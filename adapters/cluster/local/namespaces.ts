@@ -5,7 +5,7 @@ import { Fault } from '../../../domain/orchestration/faults.js';
 import { runTool } from '../tools.js';
 import type { IdMap } from './id-map.js';
 import type { Servers } from './servers.js';
-import { network } from './site.js';
+import { network, systemEnv } from './site.js';
 
 const kinds = ['--user', '--mount', '--net', '--ipc', '--uts', '--cgroup'];
 const namespaceNames = ['user', 'mnt', 'net', 'ipc', 'uts', 'cgroup', 'pid_for_children'];
@@ -22,8 +22,6 @@ const hostSettings = [
 
 /** Process 1 of the node. It reaps orphans, and when it ends the kernel ends all else. */
 const init = 'echo ready; while :; do sleep 86400 & wait; done';
-
-const systemEnv = { PATH: '/usr/sbin:/usr/bin:/sbin:/bin' };
 
 /** What goes before a command's argv, to run it in the namespaces. */
 export interface Namespaces {

@@ -3,10 +3,10 @@ import { join } from 'node:path';
 import { onPath } from '../../programs/programs.js';
 import type { Env } from '../../services.js';
 import { runTool } from '../tools.js';
+import { systemEnv } from './site.js';
 
 const runtime = ['containerd', 'containerd-shim-runc-v2', 'runc'];
 const systemTools = ['unshare', 'nsenter', 'pivot_root', 'ip', 'iptables'];
-const systemEnv = { PATH: '/usr/sbin:/usr/bin:/sbin:/bin' };
 const cniFolders = ['/usr/lib/cni', '/usr/libexec/cni', '/opt/cni/bin'];
 
 /** The system's part of a node, which conda-forge does not supply. */

@@ -16,3 +16,6 @@ export function flags(values: Record<string, string | number | boolean>): string
 }
 
 export const network = { node: '10.200.0.2', pods: '10.244.0.0/24', services: '10.96.0.0/16' } as const;
+
+/** For the system's own tools, which a user's PATH may lack or shadow. */
+export const systemEnv = { PATH: '/usr/sbin:/usr/bin:/sbin:/bin' } as const;

@@ -51,7 +51,7 @@ function apiOf(name: SourceName, setting: SourceSetting<'issues', 'github'>, env
 }
 
 /** In quotes, a word such as `repo:other/secret` or `OR` is only text to look for. */
-function searchOf(words: string[], qualifiers: string[], limit: number) {
+function searchOf(words: string[], qualifiers: string[], limit: number): Request['query'] {
   const terms = words.map((word) => `"${word.replace(/["\\]/g, ' ')}"`);
   return { q: [...terms, ...qualifiers].join(' '), per_page: Math.min(limit + 1, 100) };
 }

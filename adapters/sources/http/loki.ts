@@ -4,7 +4,7 @@ import { toMs } from '../../../domain/suite/fields.js';
 import type { SourceSetting } from '../../../domain/triage/sources.js';
 import type { Env } from '../../services.js';
 import { type Asking, type Logs, QueryError, sourceDown } from '../source.js';
-import { Api } from './api.js';
+import { Api, type Request } from './api.js';
 import { authorization } from './authorization.js';
 
 /** A third member of an entry holds its structured metadata. */
@@ -22,7 +22,7 @@ export function loki(setting: SourceSetting<'logs', 'loki'>, env: Env): Logs {
   const api = new Api('logs', url, headers, setting);
 
   /** Loki has no page tokens. It sends the newest lines before `end`, and a caller goes on by moving `end`. */
-  function range(words: string[], most: number, { asOf = Date.now() }: Asking) {
+  function range(words: string[], most: number, { asOf = Date.now() }: Asking): Request {
     const filters = words.map((word) => ` |~ ${JSON.stringify(`(?i)${RE2JS.quote(word)}`)}`);
     const window = { start: nanos(asOf - toMs(lookback)), end: nanos(asOf + 1) };
     const query = { query: selector + filters.join(''), ...window, limit: most, direction: 'backward' };

@@ -1,5 +1,4 @@
-import type { FileDiff } from '../../../domain/patch/diff.js';
-import { parseDiff } from '../../../domain/patch/diff.js';
+import { type FileDiff, parseDiff } from '../../../domain/patch/diff.js';
 import type { SweBenchRow } from '../../../domain/patch/swe-bench.js';
 import type { WrittenPatchCase } from '../../../domain/patch/written-case.js';
 import { messageOf } from '../../../domain/problems.js';

@@ -1,5 +1,6 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { shellQuote } from '../../../../adapters/sandbox/shell-quote.js';
 import { eventsOf, survivingEvents } from '../../../../domain/trace/events.js';
 import type { Tool } from '../../tool.js';
 import type { AgentContext } from '../agent.js';
@@ -51,7 +52,7 @@ export function guardOf(
       return output;
     },
   });
-  const mark = `'${join(folder.seen, 'searched').replaceAll("'", "'\\''")}'`;
+  const mark = shellQuote(join(folder.seen, 'searched'));
   return { guard: `test -e ${mark} || ${refuse(searchFirstRefusal)}`, tools: served.map(unlocking) };
 }
 

@@ -1,6 +1,7 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { filesOf, findCli, missingCli } from '../../../../adapters/gateway/installation.js';
+import { withTimeLimit } from '../../../../adapters/programs/time-limit.js';
 import type { Mount } from '../../../../adapters/sandbox/sandbox.js';
 import { scratchOf, withScratch } from '../../../../adapters/sandbox/scratch.js';
 import { type CliName, type CliOptions, cliOptions, optionsOf } from '../../../../domain/agents/outside.js';
@@ -74,12 +75,9 @@ async function recordVersion(
   { stage, journal, signal }: AgentContext,
 ): Promise<void> {
   const { title, npmPackage } = presets[name];
-  // Not AbortSignal.timeout, which Node 20 may collect while only AbortSignal.any holds it.
-  const patience = new AbortController();
-  const timer = setTimeout(() => patience.abort(), versionPatienceMs);
-  const { code, stdout, stderr } = await stage
-    .exec({ ...command, argv: [program, '--version'], signal: AbortSignal.any([signal, patience.signal]) })
-    .finally(() => clearTimeout(timer));
+  const { code, stdout, stderr } = await withTimeLimit(versionPatienceMs, signal, (limited) =>
+    stage.exec({ ...command, argv: [program, '--version'], signal: limited }),
+  );
   signal.throwIfAborted();
   const version = code === 0 && /\d+\.\d+\S*/.exec(stdout)?.[0];
   if (!version) {
