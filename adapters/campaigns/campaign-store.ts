@@ -3,7 +3,7 @@ import { type CampaignRecord, campaignId, campaignRecord } from '../../domain/ca
 import { type Firing, firing } from '../../domain/campaigns/firing.js';
 import { ConflictError, NotFoundError } from '../../domain/problems.js';
 import { keys } from '../store/keys.js';
-import { commitRecord, readRecord, storeConcurrency } from '../store/records.js';
+import { commitRecord, readEach, readRecord, storeConcurrency } from '../store/records.js';
 import type { Store } from '../store/store.js';
 
 /** Campaigns and their firings, as the store records them. */
@@ -50,10 +50,7 @@ export class CampaignStore {
   /** The latest, oldest first. */
   async firings(id: string, limit: number): Promise<Firing[]> {
     const latest = (await this.store.list(keys.firings(id))).slice(-limit);
-    const found = await pMap(latest, (key) => readRecord(this.store, key, firing), {
-      concurrency: storeConcurrency,
-    });
-    return found.flatMap((record) => record ?? []).sort((a, b) => a.at.localeCompare(b.at));
+    return (await readEach(this.store, latest, firing)).sort((a, b) => a.at.localeCompare(b.at));
   }
 
   /** The last firing before this one that finished, however long ago. */

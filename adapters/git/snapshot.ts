@@ -6,6 +6,7 @@ import pMap from 'p-map';
 import { Fault } from '../../domain/orchestration/faults.js';
 import { scratchOf, withScratch } from '../sandbox/scratch.js';
 import type { Services } from '../services.js';
+import { readRecord } from '../store/records.js';
 import { entriesOf } from './entries.js';
 import { fromRaw, type RawPath, Repository } from './git.js';
 import { snapshotKeys, snapshotRecord } from './store-snapshot.js';
@@ -77,11 +78,11 @@ export function pathIn(dir: string, path: RawPath): Buffer {
 function fill(dir: string, keys: { record: string; pack: string }, services: Services): Promise<void> {
   return withScratch(scratchOf(services), async (scratch) => {
     const [pack, draft] = [join(scratch, 'pack'), join(scratch, 'files')];
-    const record = await services.store.get(keys.record);
+    const record = await readRecord(services.store, keys.record, snapshotRecord);
     if (!record || !(await services.store.download(keys.pack, pack))) {
       throw new Fault('permanent', `The store has no ${keys.record}`);
     }
-    await checkOut(draft, pack, snapshotRecord.parse(JSON.parse(record.toString())).tree);
+    await checkOut(draft, pack, record.tree);
     await mkdir(dirname(dir), { recursive: true });
     await rename(draft, dir).catch((error) => {
       if (!existsSync(dir)) throw error;

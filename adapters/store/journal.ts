@@ -1,12 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import pMap from 'p-map';
 import type { AttemptRef } from '../../domain/orchestration/attempt-ref.js';
 import { Fault, retryDelayMs } from '../../domain/orchestration/faults.js';
 import { type EventOf, type NewEvent, type TraceEvent, traceEvent } from '../../domain/trace/events.js';
 import type { Redactor } from '../../domain/trace/redactor.js';
 import { keys } from './keys.js';
-import { commitRecord, readRecord, readRecords, storeConcurrency, writeRecords } from './records.js';
+import { commitRecord, readEach, readRecords, writeRecords } from './records.js';
 import type { Store } from './store.js';
 
 export interface JournalClock {
@@ -23,10 +22,8 @@ export async function readTrace(store: Store, ref: AttemptRef): Promise<TraceEve
   ]);
   const known = captured.filter((event) => event.type !== 'late_call');
   const next = keys.event(ref, known.length);
-  const read = (key: string) => readRecord(store, key, traceEvent);
   const unread = listed.filter((key) => key >= next);
-  const rest = await pMap(unread, read, { concurrency: storeConcurrency });
-  return [...known, ...rest.filter((event) => event !== undefined)];
+  return [...known, ...(await readEach(store, unread, traceEvent))];
 }
 
 export function writeTrace(store: Store, ref: AttemptRef, trace: readonly TraceEvent[]): Promise<void> {

@@ -1,11 +1,10 @@
 /** People's tags for failed triage attempts. They lie beside the results, which never change. */
-import pMap from 'p-map';
 import { type AttemptRef, attemptName } from '../../domain/orchestration/attempt-ref.js';
 import type { AttemptResult } from '../../domain/runs/result.js';
 import { type Label, label } from '../../domain/triage/findings.js';
 import { labelled } from '../../domain/triage/labelled.js';
 import { keys } from './keys.js';
-import { readRecord, storeConcurrency } from './records.js';
+import { readEach, readRecord } from './records.js';
 import type { Store } from './store.js';
 
 export function putLabel(store: Store, runId: string, record: Label): Promise<void> {
@@ -25,10 +24,7 @@ export async function withLabels(
   runId: string,
   results: AttemptResult[],
 ): Promise<AttemptResult[]> {
-  const read = (key: string) => readRecord(store, key, label);
-  const records = await pMap(await store.list(keys.labels(runId)), read, { concurrency: storeConcurrency });
-  const labels = new Map(
-    records.flatMap((record) => (record ? [[attemptName(record), record] as const] : [])),
-  );
+  const records = await readEach(store, await store.list(keys.labels(runId)), label);
+  const labels = new Map(records.map((record) => [attemptName(record), record]));
   return results.map((result) => labelled(result, labels.get(attemptName(result))));
 }

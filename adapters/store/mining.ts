@@ -1,10 +1,9 @@
 /** What mining keeps: the model's work on each thread, and what became of each thread of a job. */
-import pMap from 'p-map';
 import { type MiningOutcome, miningOutcome } from '../../domain/triage/mining/job.js';
 import type { Services } from '../services.js';
 import { keys } from './keys.js';
 import { openStore } from './open-store.js';
-import { readRecord, storeConcurrency } from './records.js';
+import { readEach } from './records.js';
 import type { Store } from './store.js';
 
 const journalStores = new WeakMap<Store, Promise<Store>>();
@@ -22,9 +21,5 @@ export function putOutcome(store: Store, job: string, at: number, outcome: Minin
 
 /** In the order of the job's threads. */
 export async function readOutcomes(store: Store, job: string): Promise<MiningOutcome[]> {
-  const read = (key: string) => readRecord(store, key, miningOutcome);
-  const outcomes = await pMap(await store.list(keys.miningOutcomes(job)), read, {
-    concurrency: storeConcurrency,
-  });
-  return outcomes.filter((outcome) => outcome !== undefined);
+  return readEach(store, await store.list(keys.miningOutcomes(job)), miningOutcome);
 }

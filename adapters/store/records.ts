@@ -1,3 +1,4 @@
+import pMap from 'p-map';
 import { z } from 'zod';
 import { Fault } from '../../domain/orchestration/faults.js';
 import { messageOf } from '../../domain/problems.js';
@@ -22,6 +23,12 @@ export function parseRecord<T>(key: string, text: string, schema: z.ZodType<T>):
 export async function readRecord<T>(store: Store, key: string, schema: z.ZodType<T>): Promise<T | undefined> {
   const bytes = await store.get(key);
   return bytes && parseRecord(key, bytes.toString(), schema);
+}
+
+/** The records at these keys, in their order, less any that are gone. */
+export async function readEach<T>(store: Store, keys: string[], schema: z.ZodType<T>): Promise<T[]> {
+  const found = await pMap(keys, (key) => readRecord(store, key, schema), { concurrency: storeConcurrency });
+  return found.filter((record) => record !== undefined);
 }
 
 /** The records of a JSONL object; none if it does not exist. */
