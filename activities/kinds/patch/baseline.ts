@@ -8,9 +8,9 @@ import {
 } from '../../../domain/baseline/clues.js';
 import { type Proposal, propose } from '../../../domain/baseline/repairs.js';
 import type { PatchCase } from '../../../domain/patch/case.js';
-import type { EventOf, Stop } from '../../../domain/trace/events.js';
-import type { Agent, AgentContext } from '../../attempt/agents/agent.js';
-import { callTool } from '../../attempt/call-tool.js';
+import type { EventOf } from '../../../domain/trace/events.js';
+import type { Agent } from '../../attempt/agents/agent.js';
+import { BaselineTools } from '../../attempt/agents/baseline-tools.js';
 
 const cluesTried = 8;
 const filesRead = 3;
@@ -22,7 +22,7 @@ const filesRead = 3;
 export const baselineAgent: Agent<PatchCase> = {
   async run(context) {
     const { issue } = context.task;
-    const tools = new Tools(context);
+    const tools = new BaselineTools(context);
     const proposal = propose(issue, suspects(issue, await lookAround(issue, tools)));
     const edited = proposal && (await edit(proposal, tools));
     const answer = edited
@@ -32,7 +32,7 @@ export const baselineAgent: Agent<PatchCase> = {
   },
 };
 
-async function lookAround(issue: string, tools: Tools): Promise<Excerpt[]> {
+async function lookAround(issue: string, tools: BaselineTools): Promise<Excerpt[]> {
   if (!tools.has('search_code'))
     return read(await grepFor(issue, cluesIn(issue).slice(0, cluesTried), tools), tools);
   const hits = excerptsIn(await tools.call('search_code', { query: issue })).filter(({ path }) =>
@@ -42,13 +42,13 @@ async function lookAround(issue: string, tools: Tools): Promise<Excerpt[]> {
 }
 
 /** Half of the clues are dropped each time that they match more than the tool will show. */
-async function grepFor(issue: string, clues: string[], tools: Tools): Promise<string[]> {
+async function grepFor(issue: string, clues: string[], tools: BaselineTools): Promise<string[]> {
   const found = await tools.call('grep', { pattern: clues.join('|'), ignoreCase: true });
   if (found?.cutBytes && clues.length > 1) return grepFor(issue, clues.slice(0, clues.length / 2), tools);
   return likeliestFiles(issue, found?.output ?? '');
 }
 
-async function read(paths: string[], tools: Tools): Promise<Excerpt[]> {
+async function read(paths: string[], tools: BaselineTools): Promise<Excerpt[]> {
   const excerpts: Excerpt[] = [];
   for (const path of paths.slice(0, filesRead))
     excerpts.push(...excerptsIn(await tools.call('read_file', { path })));
@@ -73,28 +73,9 @@ function excerptsIn(result: EventOf<'tool_result'> | undefined): Excerpt[] {
 }
 
 /** The lines before it go along, since an edit must match the file in one place only. */
-async function edit({ place, replacement }: Proposal, tools: Tools): Promise<boolean> {
+async function edit({ place, replacement }: Proposal, tools: BaselineTools): Promise<boolean> {
   const { path, lines } = place.excerpt;
   const before = lines.slice(Math.max(0, place.at - 3), place.at);
   const [old, changed] = [lineAt(place), replacement].map((line) => [...before, line].join('\n'));
   return (await tools.call('edit_file', { path, old, new: changed })) !== undefined;
-}
-
-/** Calls tools until the budget is spent. A call that is refused has no result. */
-class Tools {
-  stop: Stop | undefined;
-  #calls = 0;
-
-  constructor(private readonly context: AgentContext<PatchCase>) {}
-
-  has(name: string): boolean {
-    return this.context.stage.tools.some((tool) => tool.name === name);
-  }
-
-  async call(name: string, input: object): Promise<EventOf<'tool_result'> | undefined> {
-    this.stop ??= this.context.meter.forbids('tool');
-    if (this.stop) return undefined;
-    const result = await callTool(this.context, { id: `baseline-${++this.#calls}`, name, input });
-    return result.isError ? undefined : result;
-  }
 }

@@ -1,9 +1,8 @@
-import type { Stop } from '../../../domain/trace/events.js';
 import { type Citation, writeAnswer } from '../../../domain/triage/answer.js';
 import type { TriageCase } from '../../../domain/triage/case.js';
 import type { Verdict } from '../../../domain/triage/verdict.js';
-import type { Agent, AgentContext } from '../../attempt/agents/agent.js';
-import { callTool } from '../../attempt/call-tool.js';
+import type { Agent } from '../../attempt/agents/agent.js';
+import { BaselineTools } from '../../attempt/agents/baseline-tools.js';
 import { shownThreads } from './precedents.js';
 import { nothingFound } from './tools.js';
 
@@ -30,11 +29,11 @@ const endings: [Verdict, RegExp][] = [
 export const baseline: Agent<TriageCase> = {
   async run(context) {
     const { report } = context.task;
-    const desk = new Desk(context);
+    const tools = new BaselineTools(context);
     const ids = [...new Set(report.match(identifier))].slice(0, 3);
     const lines: string[] = [];
-    for (const query of ids) lines.push(...(await desk.ask('search_logs', { query })));
-    const rows = await rowsFor(report, ids, desk);
+    for (const query of ids) lines.push(...(await linesFrom(tools, 'search_logs', { query })));
+    const rows = await rowsFor(report, ids, tools);
     const [logged, sign] = signs.find(([, pattern]) => lines.some((line) => pattern.test(line))) ?? [];
     const [nearest] = (await shownThreads(context.task, context)) ?? [];
     const [recalled] =
@@ -49,40 +48,28 @@ export const baseline: Agent<TriageCase> = {
         ? `It reads like ${nearest?.id}.`
         : 'The logs are silent.';
     const answer = writeAnswer(logged ?? recalled ?? 'unknown', summary, evidence);
-    return { answer, stop: desk.stop ?? { reason: 'answered' } };
+    return { answer, stop: tools.stop ?? { reason: 'answered' } };
   },
 };
 
-async function rowsFor(report: string, ids: string[], desk: Desk): Promise<string[]> {
+async function rowsFor(report: string, ids: string[], tools: BaselineTools): Promise<string[]> {
   const numbers = ids.filter((id) => /^\d+$/.test(id));
   if (numbers.length === 0) return [];
   const rows: string[] = [];
-  for (const line of await desk.ask('list_tables', {})) {
+  for (const line of await linesFrom(tools, 'list_tables', {})) {
     const [, table = '', columns = ''] = /^(\w+)\((.*)\)$/.exec(line) ?? [];
     const keys = columns.match(/\b(?:\w+_)?id(?= (?:integer|bigint))/g);
     if (!keys || !report.toLowerCase().includes(table.replace(/s$/, ''))) continue;
     const where = keys.map((key) => `${key} IN (${numbers.join(', ')})`).join(' OR ');
-    rows.push(...(await desk.ask('query_database', { sql: `SELECT * FROM ${table} WHERE ${where}` })));
+    rows.push(
+      ...(await linesFrom(tools, 'query_database', { sql: `SELECT * FROM ${table} WHERE ${where}` })),
+    );
   }
   return rows;
 }
 
-/** Calls tools until the budget is spent. A tool that is missing or refuses has found nothing. */
-class Desk {
-  stop: Stop | undefined;
-  #calls = 0;
-
-  constructor(private readonly context: AgentContext<TriageCase>) {}
-
-  async ask(name: string, input: object): Promise<string[]> {
-    if (!this.context.stage.tools.some((tool) => tool.name === name)) return [];
-    this.stop ??= this.context.meter.forbids('tool');
-    if (this.stop) return [];
-    const { output, isError } = await callTool(this.context, {
-      id: `baseline-${++this.#calls}`,
-      name,
-      input,
-    });
-    return isError || output === nothingFound ? [] : output.split('\n');
-  }
+/** A tool that is missing or refuses has found nothing. */
+async function linesFrom(tools: BaselineTools, name: string, input: object): Promise<string[]> {
+  const result = tools.has(name) ? await tools.call(name, input) : undefined;
+  return !result || result.output === nothingFound ? [] : result.output.split('\n');
 }
