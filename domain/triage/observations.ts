@@ -21,7 +21,10 @@ export interface Observation extends Origin {
 }
 
 export interface CheckedCitation extends Citation {
-  /** Every place where the quote occurs, the named source's first. A citation with none is not real. */
+  /**
+   * Every place where the quote occurs, the named source's first. A citation with none is not real.
+   * Each holds the quoted text with the source's own line breaks, whatever the agent made of them.
+   */
   found: Observation[];
 }
 
@@ -44,6 +47,14 @@ export function occursIn(text: string, quote: string): boolean {
   return flattened(text).includes(flattened(quote));
 }
 
+/** As `flattened`, position for position, but with a line break wherever the spacing held one. */
+function withLines(text: string): string {
+  return text
+    .normalize()
+    .replace(/\s+/g, (spacing) => (spacing.includes('\n') ? '\n' : ' '))
+    .trim();
+}
+
 /** An agent's own tools vouch only for a source that is not `declared`, and so cannot be asked. */
 export function checkCitations(
   citations: Citation[],
@@ -56,8 +67,11 @@ export function checkCitations(
     const named = namedSource(citation.source);
     const isAskable = named !== undefined && declared.includes(named);
     const found = observations
-      .filter(({ own }, index) => !(own && isAskable) && texts[index]?.includes(quote))
-      .map((observation) => ({ ...observation, text: citation.quote }))
+      .flatMap((observation, index) => {
+        const at = texts[index]?.indexOf(quote) ?? -1;
+        if (at < 0 || (observation.own && isAskable)) return [];
+        return { ...observation, text: withLines(observation.text).slice(at, at + quote.length) };
+      })
       .sort((a, b) => Number(b.source === named) - Number(a.source === named));
     return { ...citation, found };
   });

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { readAnswer } from '../../domain/triage/answer.js';
+import { readAnswer, writeAnswer } from '../../domain/triage/answer.js';
 import { assess } from '../../domain/triage/assess.js';
 import { checkCitations } from '../../domain/triage/observations.js';
 import { triageAnalysis } from '../../domain/triage/report/analysis.js';
@@ -73,6 +73,15 @@ describe('the tag', () => {
     ]);
   });
 
+  it.each([
+    ['one row, wrapped', 'id=8 |\n  status=held', '8', undefined],
+    ['two rows, run together', 'id=7 | status=paid id=8 | status=held', '7', 'over_claim'],
+  ])("goes by the source's own lines, for a quote of %s", async (_, quote, id, tag) => {
+    const rows = [{ ...looked[0], output: 'id=7 | status=paid\r\nid=8 | status=held' }];
+    const text = writeAnswer('user_error', '', [{ source: 'database', quote }]);
+    expect(await tagOf(text, rows, [{ text: 'held', contains: [`id=${id}`, 'held'] }])).toBe(tag);
+  });
+
   async function tagOf(text, trace, evidence) {
     const card = { verdict: 'user_error', evidence };
     const attempt = { card, answer: readAnswer(text), trace, sources: [], confirmed: [] };
@@ -134,6 +143,7 @@ describe('the decision', () => {
     ['nothing changes on 12 cards', times(12, 'F'), times(12, 'F'), 'not_enough_evidence'],
     ['nothing changes on 32 cards', times(32, 'F'), times(32, 'F'), 'dont_build'],
     ['a real gain is too small to pay', times(300, 'F'), `${times(9, 'P')} ${times(291, 'F')}`, 'dont_build'],
+    ['the gain is exactly what pays', times(50, 'FFF'), `${times(15, 'PFF')} ${times(35, 'FFF')}`, 'build'],
     ['the gain may be luck', times(20, 'F'), `${times(4, 'P')} ${times(16, 'F')}`, 'not_enough_evidence'],
     [
       'many attempts ended in error',

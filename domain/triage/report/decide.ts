@@ -1,7 +1,9 @@
 /** Whether to build retrieval. A measurement outranks the judge, whose opinion alone never says build. */
+
 import { sentenceOf } from '../../report/pair.js';
 import { formatEstimate, formatPercent, formatPoints, plural } from '../../report/text.js';
 import { fewestDiffering, isSignificant } from '../../statistics/paired.js';
+import { tolerance } from '../../statistics/sign-flip.js';
 import { type FailureTag, failureTag } from '../findings.js';
 import { defaultWorthwhile } from '../settings.js';
 import type { Addressable, Decision, Measurement, VariantTriage } from './schema.js';
@@ -77,7 +79,7 @@ function byMeasurement(measurement: Measurement, worthwhile: number): Ruling {
   const pays = `That is at least the ${formatPoints(worthwhile)} points that would pay for retrieval.`;
   const { answer, reasons }: Ruling =
     tooLittle(`The measurement of ${candidate}`, cases, leftOut) ??
-    (gain >= worthwhile
+    (gain >= worthwhile - tolerance
       ? { answer: 'build', reasons: [pays] }
       : gain < 0
         ? { answer: 'dont_build', reasons: [] }
