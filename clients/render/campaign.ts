@@ -1,4 +1,5 @@
 import type { Firing } from '../../domain/campaigns/firing.js';
+import { firingOutcome } from '../../domain/campaigns/outcome.js';
 import type { CampaignStatus } from '../../domain/campaigns/status.js';
 import { list, paragraph, section, table } from '../../domain/report/layout/table.js';
 import { formatEstimate, formatPoints, formatUsd, none, plural } from '../../domain/report/text.js';
@@ -68,9 +69,8 @@ function trend(firings: Firing[]): ReturnType<typeof table> {
 
 function outcomeOf(firing: Firing | undefined): string {
   if (!firing) return none;
-  return firing.state === 'finished' || firing.verdict === 'regression'
-    ? (firing.verdict ?? 'no baseline')
-    : firing.state;
+  const outcome = firingOutcome(firing);
+  return outcome === 'finished' ? 'no baseline' : outcome;
 }
 
 function remarksOn({ runId, reason, deliveries }: Firing): string[] {

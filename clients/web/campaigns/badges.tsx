@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import type { Firing } from '../../../domain/campaigns/firing.js';
+import { firingOutcome } from '../../../domain/campaigns/outcome.js';
 import type { CampaignStatus } from '../../../domain/campaigns/status.js';
 import { Badge } from '../parts/badge.js';
 
@@ -17,6 +18,7 @@ export function CampaignBadge({ state }: Pick<CampaignStatus, 'state'>): ReactNo
   return <Badge tone={state === 'scheduled' ? 'plain' : 'warn'}>{state}</Badge>;
 }
 
-export function FiringBadge({ verdict, state }: Firing): ReactNode {
-  return <Badge tone={firingTones[verdict ?? state]}>{verdict ?? state}</Badge>;
+export function FiringBadge(firing: Firing): ReactNode {
+  const outcome = firingOutcome(firing);
+  return <Badge tone={firingTones[outcome]}>{outcome}</Badge>;
 }
