@@ -24,4 +24,3 @@ export const kindAgents = [...patchAgents, ...triageAgents, ...opsAgents] as con
 
 export type KindName = z.infer<typeof kindName>;
 export type Case = z.infer<typeof frozenCase>;
-export type Findings = z.infer<typeof findings>;

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { path, variableName } from '../suite/fields.js';
+import { hasNoCredentials, path, variableName } from '../suite/fields.js';
 
 const mounts = z
   .array(path)
@@ -27,7 +27,7 @@ export const remoteName = z.enum(['openclaw', 'hermes']);
 export const remoteOptions = z.strictObject({
   url: z
     .url({ protocol: /^https?$/, error: 'expected a URL, such as http://127.0.0.1:8642/v1' })
-    .refine((url) => !/^https?:\/\/[^/]*@/i.test(url), 'keep credentials out of the URL: use apiKeyEnv'),
+    .refine(hasNoCredentials, 'keep credentials out of the URL: use apiKeyEnv'),
   target: z.string().trim().min(1).describe('The agent to ask, sent as the model'),
   apiKeyEnv: variableName.optional(),
   tools: z.boolean().optional().describe("false keeps Retrial's tools out of the request"),

@@ -1,7 +1,6 @@
+import type { Env } from '../env.js';
 import { InputError } from '../problems.js';
 import { optionsOf, type RemoteName, type RemoteOptions, remoteName, remoteOptions } from './outside.js';
-
-type Variables = Readonly<Record<string, string | undefined>>;
 
 /** The variables of k8s-ai-bench's bridge, each followed by the older names that it still accepts. */
 const bridges = {
@@ -22,7 +21,7 @@ const bridges = {
 /** Spells out `agent: openclaw` or `agent: hermes`. The token stays in its variable. */
 export function remoteFromEnv(
   name: RemoteName,
-  env: Variables,
+  env: Env,
   openclawTarget = 'openclaw/default',
 ): RemoteOptions {
   const bridge = bridges[name];
@@ -43,7 +42,7 @@ export function remoteFromEnv(
 }
 
 /** Undefined for an agent that is not a remote one. */
-export function remoteOf(agent: string | object, env: Variables): RemoteOptions | undefined {
+export function remoteOf(agent: string | object, env: Env): RemoteOptions | undefined {
   const name = remoteName.safeParse(agent).data;
   return name ? remoteFromEnv(name, env) : remoteOptions.safeParse(optionsOf(agent)).data;
 }

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { gateRules } from '../report/gate.js';
 import { suiteChoices } from '../runs/choices.js';
 import { runRecord } from '../runs/run.js';
-import { contentHash, duration, handle, variableName } from '../suite/fields.js';
+import { contentHash, duration, handle, hasNoCredentials, variableName } from '../suite/fields.js';
 import { cron, timeZone } from './cron.js';
 
 /** Leaves room in a run's id for the time of its firing. */
@@ -14,7 +14,7 @@ export const overlap = z
 
 export const webhookUrl = z
   .url({ protocol: /^https?$/, error: 'expected an http or https URL' })
-  .refine((url) => !/^https?:\/\/[^/]*@/i.test(url), 'a user name or password in the URL cannot be sent');
+  .refine(hasNoCredentials, 'a user name or password in the URL cannot be sent');
 
 export const defaultSecretEnv = 'RETRIAL_WEBHOOK_SECRET';
 
@@ -44,7 +44,7 @@ export const campaignSettings = z.strictObject({
   ...suiteChoices.shape,
 });
 
-export const gitSource = z.object({
+const gitSource = z.object({
   repo: z.string(),
   ref: z.string(),
   path: z.string().describe("The suite's file, from the top of the repository"),

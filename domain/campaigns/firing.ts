@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { gate } from '../report/gate.js';
 import { estimate } from '../statistics/estimate.js';
 
-export const noticeEvent = z.enum(['regression', 'failure', 'cap']);
+const noticeEvent = z.enum(['regression', 'failure', 'cap']);
 
 const firedVariant = z.object({
   id: z.string(),

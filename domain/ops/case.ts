@@ -4,7 +4,7 @@ import { caseFields, contentHash } from '../suite/fields.js';
 /** A file or folder at `path` in a frozen folder. */
 const frozenPath = z.object({ folder: contentHash, path: z.string() });
 
-export const cliExpectation = z.object({
+const cliExpectation = z.object({
   name: z.string(),
   required: z.boolean(),
   argvContains: z.array(z.string()),

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { jsonOf } from '../json.js';
 import type { CliExpectation } from './case.js';
 
 /** A line of cli-audit.jsonl. */
@@ -24,13 +25,7 @@ export type CliResult = z.infer<typeof cliResult>;
 
 /** The agent can write to the file, so a line that is no call is passed over. */
 export function callsIn(audit: string): CliCall[] {
-  return audit.split('\n').flatMap((line) => {
-    try {
-      return [cliCall.parse(JSON.parse(line))];
-    } catch {
-      return [];
-    }
-  });
+  return audit.split('\n').flatMap((line) => cliCall.safeParse(jsonOf(line)).data ?? []);
 }
 
 export function checkCli({ name, required, argvContains }: CliExpectation, audit: CliCall[]): CliResult {

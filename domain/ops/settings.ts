@@ -41,7 +41,7 @@ const existing = z.strictObject({
   settle,
 });
 
-export const clusterSetting = z.discriminatedUnion('provider', [local, kind, vcluster, existing]);
+const clusterSetting = z.discriminatedUnion('provider', [local, kind, vcluster, existing]);
 
 export type ClusterSetting = z.infer<typeof clusterSetting>;
 export type ClusterOf<P extends ClusterSetting['provider']> = Extract<ClusterSetting, { provider: P }>;

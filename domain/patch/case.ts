@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { caseFields, contentHash } from '../suite/fields.js';
 import { testSettings } from './settings.js';
 
-export const hiddenTests = testSettings
+const hiddenTests = testSettings
   .pick({ timeout: true, protect: true, keep: true })
   .partial()
   .extend({

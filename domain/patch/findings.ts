@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { dimension, level } from './settings.js';
 
 /** What kept a listed test from counting. */
-export const testProblem = z.object({
+const testProblem = z.object({
   id: z.string(),
   list: z.enum(['failToPass', 'passToPass']),
   status: z.enum(['failed', 'skipped', 'missing']),
@@ -10,7 +10,7 @@ export const testProblem = z.object({
 
 const count = z.object({ good: z.int(), of: z.int() });
 
-export const testFindings = z.object({
+const testFindings = z.object({
   failToPass: count,
   passToPass: count,
   /** The first few. */
@@ -19,7 +19,7 @@ export const testFindings = z.object({
   setAside: z.array(z.string()),
 });
 
-export const score = z.object({
+const score = z.object({
   level,
   reason: z.string(),
   /** Each judge's own word, on the dimensions that judges decide. */
@@ -28,7 +28,7 @@ export const score = z.object({
 
 /** How far the agent got with something that the reference changes. `untraced`: not changed, and no trace says more. */
 export const funnelStep = z.enum(['unseen', 'surfaced', 'read', 'changed', 'untraced']);
-export const funnelEntry = z.object({ path: z.string(), symbol: z.string().optional(), step: funnelStep });
+const funnelEntry = z.object({ path: z.string(), symbol: z.string().optional(), step: funnelStep });
 
 export const failureCause = z.enum(['retrieval', 'scope', 'reasoning']);
 export const patchFlag = z.enum(['new_abstraction', 'tests_added_not_updated', 'skipped_search']);

@@ -38,7 +38,7 @@ export const patchSuiteFields = {
     .describe('The levels that pass a patch case with no tests. 3 by default, and 0 for tests'),
 };
 
-export const access = z.enum(['rag', 'hybrid', 'local']);
+const access = z.enum(['rag', 'hybrid', 'local']);
 
 export const patchVariantFields = {
   access: access
@@ -49,6 +49,5 @@ export const patchVariantFields = {
 
 export const patchAgents = [z.literal('baseline'), z.strictObject({ predictions: path })] as const;
 
-export type Access = z.infer<typeof access>;
 export type Dimension = z.infer<typeof dimension>;
 export type Repository = z.infer<typeof repository>;

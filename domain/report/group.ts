@@ -12,3 +12,12 @@ export function groupBy<Item, Key>(
   }
   return groups;
 }
+
+/** How often each key occurs, zeros included. */
+export function countsOf<Key extends string>(
+  keys: readonly Key[],
+  found: readonly unknown[],
+): Record<Key, number> {
+  const counts = keys.map((key) => [key, found.filter((each) => each === key).length]);
+  return Object.fromEntries(counts);
+}

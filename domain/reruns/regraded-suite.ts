@@ -1,10 +1,9 @@
+import type { Env } from '../env.js';
 import { InputError } from '../problems.js';
 import { modelNamed } from '../runs/lookup.js';
 import { replaceModel } from '../suite/replace-model.js';
 import { judgesOf, type Suite } from '../suite/suite.js';
 import { isSameModel } from './change.js';
-
-type Env = Readonly<Record<string, string | undefined>>;
 
 /** The parent's suite with the grading of a newer one. Its variants go on naming the models that they ran on. */
 export function regradedSuite(parent: Suite, newer: Suite): Suite {

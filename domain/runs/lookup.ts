@@ -1,3 +1,4 @@
+import type { AttemptId, AttemptRef } from '../orchestration/attempt-ref.js';
 import { NotFoundError } from '../problems.js';
 import type { Model } from '../suite/model.js';
 import type { Suite } from '../suite/suite.js';
@@ -22,4 +23,14 @@ export function variantNamed({ variants }: Suite, id: string): Variant {
 
 export function caseNamed({ cases }: RunRecord, id: string): CaseEntry {
   return cases.find((entry) => entry.id === id) ?? missing('case', id, idsOf(cases));
+}
+
+/** An attempt as a person typed it, in the run's own spelling. */
+export function attemptNamed(run: RunRecord, typed: AttemptId): AttemptRef {
+  return {
+    runId: run.id,
+    case: caseNamed(run, typed.case.normalize()).id,
+    variant: variantNamed(run.suite, typed.variant.normalize()).id,
+    attempt: typed.attempt,
+  };
 }

@@ -12,7 +12,7 @@ const tally = z.object({
 }) satisfies z.ZodType<Tally>;
 
 /** An activity that is scheduled or running. */
-export const pendingStep = z.object({
+const pendingStep = z.object({
   workflowId: z.string(),
   activityId: z.string(),
   name: z.string(),

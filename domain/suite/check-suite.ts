@@ -1,5 +1,7 @@
 /** What must hold between the parts of a suite, beyond the shape of each. */
+
 import { RE2JS } from 're2js';
+import type { Env } from '../env.js';
 import { limits } from '../limits.js';
 import { messageOf } from '../problems.js';
 import type { FieldPath, FieldProblem } from './field-path.js';
@@ -80,7 +82,7 @@ function modelsInUse(suite: Suite): [string, Model][] {
   return Object.entries(suite.models).filter(([name]) => used.has(name));
 }
 
-export function unsetKeys(suite: Suite, env: Readonly<Record<string, string | undefined>>): FieldProblem[] {
+export function unsetKeys(suite: Suite, env: Env): FieldProblem[] {
   return modelsInUse(suite).flatMap(([name, spec]) => {
     const variable = keyVariableOf(spec);
     if (variable === undefined || env[variable]?.trim()) return [];

@@ -47,6 +47,11 @@ export const handle = z
 
 export const path = z.string().trim().min(1);
 
+/** A URL is stored and shown, so it may hold no user name or password. */
+export function hasNoCredentials(url: string): boolean {
+  return !/^https?:\/\/[^/]*@/i.test(url);
+}
+
 /** Secrets are named, never written. A key that ends in `Env` has its variable's value redacted. */
 export const variableName = z
   .string()

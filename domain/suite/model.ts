@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { limits } from '../limits.js';
-import { duration, variableName } from './fields.js';
+import { duration, hasNoCredentials, variableName } from './fields.js';
 
 export const providers = {
   openai: { apiKeyEnv: 'OPENAI_API_KEY', baseUrl: 'https://api.openai.com/v1' },
@@ -19,7 +19,7 @@ export const model = z
     model: z.string().trim().min(1),
     baseUrl: z
       .url({ protocol: /^https?$/ })
-      .refine((url) => !/^https?:\/\/[^/]*@/i.test(url), 'keep credentials out of the URL: use apiKeyEnv')
+      .refine(hasNoCredentials, 'keep credentials out of the URL: use apiKeyEnv')
       .optional(),
     apiKeyEnv: variableName.optional(),
     api: z

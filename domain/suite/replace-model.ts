@@ -1,4 +1,5 @@
 /** `--model`: one model in place of those that the variants name. Judges keep theirs. */
+import type { Env } from '../env.js';
 import { InputError } from '../problems.js';
 import { fit } from './explain.js';
 import { type Model, model, providers } from './model.js';
@@ -6,7 +7,6 @@ import { didYouMean } from './suggest.js';
 import type { Suite } from './suite.js';
 import { needsModel } from './variant.js';
 
-type Env = Readonly<Record<string, string | undefined>>;
 type Models = Suite['models'];
 
 const refuse = (message: string, fix?: string) => new InputError([{ field: '--model', message, fix }]);

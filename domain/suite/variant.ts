@@ -4,7 +4,7 @@ import { kindAgents, kindVariantFields } from '../kinds.js';
 import { budget } from './budget.js';
 import { contentHash, id, path } from './fields.js';
 
-export const agentSpec = z.union([z.enum(['loop', 'reference', 'noop']), ...outsideAgents, ...kindAgents]);
+const agentSpec = z.union([z.enum(['loop', 'reference', 'noop']), ...outsideAgents, ...kindAgents]);
 
 export const writtenVariant = z.strictObject({
   id,

@@ -9,10 +9,10 @@ export const stop = z.object({
   detail: z.string().optional(),
 });
 
-export const toolCall = z.object({ id: z.string(), name: z.string(), input: z.unknown() });
+const toolCall = z.object({ id: z.string(), name: z.string(), input: z.unknown() });
 
 /** Code that a tool result showed: `surfaced` by a search or a listing, or `read`. */
-export const sighting = z.object({
+const sighting = z.object({
   path: z.string(),
   how: z.enum(['surfaced', 'read']),
   lines: z.tuple([z.int(), z.int()]).optional(),

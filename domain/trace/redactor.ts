@@ -1,4 +1,5 @@
 import { RE2JS } from 're2js';
+import type { Env } from '../env.js';
 import { keyVariableOf } from '../suite/model.js';
 import type { Suite } from '../suite/suite.js';
 import type { NewEvent } from './events.js';
@@ -14,7 +15,7 @@ export class Redactor {
   readonly #secrets: string[];
   readonly #patterns: RE2JS[];
 
-  constructor(env: Readonly<Record<string, string | undefined>>, suite?: Suite) {
+  constructor(env: Env, suite?: Suite) {
     const models = Object.values(suite?.models ?? {});
     const named = [...variablesNamedIn(suite), ...models.map(keyVariableOf)];
     const valuesOf = (names: (string | undefined)[]) => names.map((name) => env[name ?? '']?.trim() ?? '');

@@ -10,7 +10,7 @@ export interface TraceTotals {
   waitedMs: number;
 }
 
-export function usageOfCall(call: { tokens: Tokens; usd: number | null }, replayed = 0): Usage {
+function usageOfCall(call: { tokens: Tokens; usd: number | null }, replayed = 0): Usage {
   return { ...call.tokens, calls: 1, replayed, usd: call.usd };
 }
 

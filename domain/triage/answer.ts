@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { embeddedJson, jsonOf } from './embedded-json.js';
+import { jsonOf } from '../json.js';
+import { embeddedJson } from './embedded-json.js';
 import { quotationsIn, verdictInProse } from './prose.js';
 import { nameAmong, type Verdict, verdict, writtenVerdict } from './verdict.js';
 

@@ -1,13 +1,7 @@
+import { jsonOf } from '../json.js';
+
 /** Only so many objects are tried, since each may be scanned to the end of the text. */
 const mostTried = 500;
-
-export function jsonOf(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
 
 /** The last JSON object with this key in some text, whose prose may hold braces of its own. */
 export function embeddedJson(text: string, key: string): unknown {

@@ -1,12 +1,12 @@
 /** The suite's `sources:` key: what a triage agent may look at. */
 import { z } from 'zod';
-import { duration, path, variableName } from '../suite/fields.js';
+import { duration, hasNoCredentials, path, variableName } from '../suite/fields.js';
 
 export const sourceName = z.enum(['database', 'logs', 'issues', 'code']);
 
 const url = z
   .url({ protocol: /^https?$/ })
-  .refine((text) => !/^https?:\/\/[^/]*@/i.test(text), 'keep credentials out of the URL: use tokenEnv');
+  .refine(hasNoCredentials, 'keep credentials out of the URL: use tokenEnv');
 
 const bounds = (results: number) => ({
   timeout: duration.default('10s').describe('For one query'),

@@ -34,7 +34,7 @@ const anythingElse: Rule = {
 };
 
 /** The first rule that fits decides, so each may take for granted that those above it did not. */
-export const taxonomy: readonly Rule[] = [
+const taxonomy: readonly Rule[] = [
   { tag: 'no_ground', says: 'No verdict can be read', fits: ({ answer }) => !answer.verdict },
   {
     tag: 'format',

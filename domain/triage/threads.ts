@@ -11,7 +11,7 @@ const message = z.object({
 });
 
 /** A past conversation. Its first message is the report, and its messages are in order of time. */
-export const thread = z.object({
+const thread = z.object({
   id: z.string(),
   url: z.string().optional(),
   messages: z.tuple([message], message),

@@ -24,7 +24,6 @@ export const resultRow = z.object({
   error: z.string().default(''),
 });
 
-export type LlmConfig = z.infer<typeof llmConfig>;
 export type ResultRow = z.infer<typeof resultRow>;
 
 /** Its `error` is an agent that exited non-zero, which is the agent's failure. An empty result is a failed setup. */

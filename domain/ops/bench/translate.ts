@@ -1,14 +1,15 @@
 /** From an agent and a model of k8s-ai-bench to a variant. Its own Go agents become ours. */
+
 import { connectorNamed } from '../../agents/connectors.js';
 import { presets } from '../../agents/presets.js';
 import { remoteFromEnv } from '../../agents/remote.js';
+import type { Env } from '../../env.js';
 import { InputError } from '../../problems.js';
 import type { Model } from '../../suite/model.js';
 import type { SuiteInput } from '../../suite/suite.js';
 import { expandAll, variablesIn } from '../variables.js';
 import type { MatrixAgent, MatrixModel } from './matrix.js';
 
-type Variables = Readonly<Record<string, string | undefined>>;
 type WrittenVariant = SuiteInput['variants'][number];
 
 export interface Translation {
@@ -23,7 +24,7 @@ interface Pairing {
   agent: MatrixAgent;
   llm: MatrixModel;
   /** What the agent would find in its environment. */
-  env: Variables;
+  env: Env;
   /** The variable of ours that holds one of those. */
   holder(name: string): string;
 }
@@ -31,7 +32,7 @@ interface Pairing {
 const secretName = /KEY|TOKEN|SECRET|PASSW|CREDENTIAL/i;
 
 /** `tag` tells this pair's secrets from another's. */
-export function translate(agent: MatrixAgent, llm: MatrixModel, user: Variables, tag: string): Translation {
+export function translate(agent: MatrixAgent, llm: MatrixModel, user: Env, tag: string): Translation {
   const written = { ...agent.env, ...llm.env };
   const values = expandAll(written, user);
   const secrets: Record<string, string> = {};

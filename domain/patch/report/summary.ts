@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { countsOf } from '../../report/group.js';
 import type { AttemptResult } from '../../runs/result.js';
 import type { RunRecord } from '../../runs/run.js';
 import { failureCause, funnelStep, patchFlag } from '../findings.js';
@@ -70,12 +71,4 @@ function summariseVariant({ id, attempts }: GradedVariant): PatchVariant {
       attempts.flatMap(({ flags }) => flags.map(({ flag }) => flag)),
     ),
   };
-}
-
-function countsOf<Name extends string>(
-  names: readonly Name[],
-  found: (Name | undefined)[],
-): Record<Name, number> {
-  const counts = names.map((name) => [name, found.filter((each) => each === name).length]);
-  return Object.fromEntries(counts);
 }

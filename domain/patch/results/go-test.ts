@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { jsonOf } from '../../json.js';
 import { endings, type TestResult } from './test-result.js';
 
 const statuses = { pass: 'passed', fail: 'failed', skip: 'skipped' } as const;
@@ -12,17 +13,11 @@ const ending = z.object({
 /** The events of `go test -json`, among whatever else was printed. */
 export function readGoTest(lines: readonly string[]): TestResult[] {
   return lines.flatMap((line) => {
-    const event = /^\{.*"Action": ?"(?:pass|fail|skip)"/.test(line) ? eventIn(line) : undefined;
+    const event = /^\{.*"Action": ?"(?:pass|fail|skip)"/.test(line)
+      ? ending.safeParse(jsonOf(line)).data
+      : undefined;
     return event ? [{ names: namesOf(event), status: statuses[event.Action] }] : [];
   });
-}
-
-function eventIn(line: string): z.infer<typeof ending> | undefined {
-  try {
-    return ending.parse(JSON.parse(line));
-  } catch {
-    return undefined;
-  }
 }
 
 function namesOf({ Package, Test }: z.infer<typeof ending>): string[] {

@@ -19,7 +19,7 @@ export const miningJob = z.object({
   cards: z.array(triageCase),
 });
 
-export const rejection = z.object({
+const rejection = z.object({
   thread: z.string(),
   reason: z.enum(['unconfirmed', 'no_card', 'no_evidence', 'stale_evidence', 'duplicate', 'error']),
   detail: z.string(),

@@ -1,11 +1,11 @@
-import { groupBy } from '../../report/group.js';
+import { countsOf, groupBy } from '../../report/group.js';
 import type { AttemptResult } from '../../runs/result.js';
 import { wilson } from '../../statistics/estimate.js';
 import { isSignificant, pairedTest } from '../../statistics/paired.js';
 import { precedentEffect } from '../findings.js';
 import { largestGain } from './largest-gain.js';
 import type { Addressable } from './schema.js';
-import { countsOf, findingsOf } from './triage-attempts.js';
+import { findingsOf } from './triage-attempts.js';
 
 /** Takes one variant's scored attempts. Null if it has failures, and the judge has weighed none. */
 export function addressableOf(scored: AttemptResult[], planned: number): Addressable | null {

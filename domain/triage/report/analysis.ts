@@ -1,6 +1,6 @@
 import type { Analysis } from '../../report/analysis.js';
 import { cellsOf, stability } from '../../report/cell.js';
-import { groupBy } from '../../report/group.js';
+import { countsOf, groupBy } from '../../report/group.js';
 import type { AttemptResult } from '../../runs/result.js';
 import type { RunRecord } from '../../runs/run.js';
 import { wilson } from '../../statistics/estimate.js';
@@ -13,7 +13,7 @@ import { triageBlocks } from './blocks.js';
 import { decide } from './decide.js';
 import { measurementsOf } from './measure.js';
 import { type Agreement, said, type TriageAnalysis, triageReport, type VariantTriage } from './schema.js';
-import { countsOf, findingsOf, isScored, tagOf } from './triage-attempts.js';
+import { findingsOf, isScored, tagOf } from './triage-attempts.js';
 
 export const triageAnalysis: Analysis<TriageAnalysis> = {
   schema: triageReport,

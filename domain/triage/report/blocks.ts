@@ -13,7 +13,7 @@ import {
   type VariantTriage,
 } from './schema.js';
 
-export const decisionWords: Record<Decision['answer'], string> = {
+const decisionWords: Record<Decision['answer'], string> = {
   build: 'Build',
   dont_build: "Don't build",
   not_enough_evidence: 'Not enough evidence',

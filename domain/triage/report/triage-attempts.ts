@@ -15,12 +15,3 @@ export function tagOf(result: AttemptResult): FailureTag | undefined {
 export function isScored({ outcome, extra }: AttemptResult): boolean {
   return !extra && (outcome === 'pass' || outcome === 'fail');
 }
-
-/** How often each key occurs, zeros included. */
-export function countsOf<Key extends string>(
-  keys: readonly Key[],
-  found: readonly unknown[],
-): Record<Key, number> {
-  const counts = keys.map((key) => [key, found.filter((each) => each === key).length]);
-  return Object.fromEntries(counts);
-}
