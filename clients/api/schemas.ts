@@ -39,7 +39,7 @@ export function pageOf<Item extends z.ZodType>(item: Item) {
   });
 }
 
-export const attemptId = attemptResult.pick({ case: true, variant: true, attempt: true });
+const attemptId = attemptResult.pick({ case: true, variant: true, attempt: true });
 
 export const liveStatus = runStatus
   .extend({

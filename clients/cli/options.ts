@@ -11,10 +11,16 @@ export function positiveNumber(text: string): number {
   return value;
 }
 
+const groups = {
+  campaign: 'Run a suite on a schedule, and hear when it gets worse',
+  import: 'Bring in cases or results from elsewhere',
+  k8s: "Run Kubernetes tasks with k8s-ai-bench's flags",
+};
+
 /** A parent command that several files add subcommands to. */
-export function group(program: Command, name: string, description: string): Command {
+export function group(program: Command, name: keyof typeof groups): Command {
   return (
     program.commands.find((command) => command.name() === name) ??
-    program.command(name).description(description)
+    program.command(name).description(groups[name])
   );
 }

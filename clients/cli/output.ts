@@ -1,10 +1,12 @@
+import { jsonText } from '../render/json.js';
+
 /** Results go to stdout. */
 export function print(text: string): void {
   process.stdout.write(text === '' || text.endsWith('\n') ? text : `${text}\n`);
 }
 
 export function printJson(value: unknown): void {
-  print(JSON.stringify(value, null, 2));
+  print(jsonText(value, 2));
 }
 
 /** Progress and advice go to stderr. */

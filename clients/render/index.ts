@@ -10,11 +10,6 @@ export interface RenderOptions {
 
 type Renderer<Subject> = (subject: Subject, options: RenderOptions) => Promise<string>;
 
-export const blockFormats = {
-  terminal: async (blocks: readonly Block[]) => (await import('./terminal.js')).terminalText(blocks),
-  md: async (blocks: readonly Block[]) => (await import('./markdown.js')).markdownText(blocks),
-};
-
 export const reportFormats = {
   ...formatsOf<Report>(
     async () => (await import('../../domain/report/layout/report-blocks.js')).reportBlocks,
@@ -27,13 +22,8 @@ export const comparisonFormats = formatsOf<GatedComparison>(
   async () => (await import('../../domain/report/layout/comparison-blocks.js')).comparisonBlocks,
 );
 
-export type BlockFormat = keyof typeof blockFormats;
 export type ReportFormat = keyof typeof reportFormats;
 export type ComparisonFormat = keyof typeof comparisonFormats;
-
-export function renderBlocks(blocks: readonly Block[], format: BlockFormat = 'terminal'): Promise<string> {
-  return blockFormats[format](blocks);
-}
 
 export function renderReport(
   report: Report,
@@ -54,10 +44,11 @@ export function renderComparison(
 /** The formats that anything has, once it can be laid out as blocks. */
 function formatsOf<Subject>(
   loadLayout: () => Promise<(subject: Subject, full: boolean) => Block[]>,
-): Record<BlockFormat | 'json', Renderer<Subject>> {
+): Record<'terminal' | 'md' | 'json', Renderer<Subject>> {
   return {
-    terminal: async (subject, { full = false }) => blockFormats.terminal((await loadLayout())(subject, full)),
-    md: async (subject) => blockFormats.md((await loadLayout())(subject, true)),
+    terminal: async (subject, { full = false }) =>
+      (await import('./terminal.js')).terminalText((await loadLayout())(subject, full)),
+    md: async (subject) => (await import('./markdown.js')).markdownText((await loadLayout())(subject, true)),
     json: async (subject) => (await import('./json.js')).jsonText(subject, 2),
   };
 }

@@ -2,6 +2,7 @@ import { byContender } from '../../domain/ops/bench/contenders.js';
 import type { ResultRow } from '../../domain/ops/bench/row.js';
 import { details, overview } from '../../domain/ops/bench/summary.js';
 import { printable } from '../../domain/report/text.js';
+import { jsonLines, jsonText } from './json.js';
 import { markdownText } from './markdown.js';
 
 export interface K8sResultsView {
@@ -12,8 +13,8 @@ export interface K8sResultsView {
 
 /** What `k8s-ai-bench analyze` would print. */
 export function renderK8sResults(rows: ResultRow[], view: K8sResultsView = {}): string {
-  if (view.outputFormat === 'json') return `${JSON.stringify(rows, null, 2)}\n`;
-  if (view.outputFormat === 'jsonl') return rows.map((row) => `${JSON.stringify(row)}\n`).join('');
+  if (view.outputFormat === 'json') return `${jsonText(rows, 2)}\n`;
+  if (view.outputFormat === 'jsonl') return jsonLines(rows);
   const sorted = rows.toSorted(
     (a, b) => a.llmConfig.model.localeCompare(b.llmConfig.model) || a.name.localeCompare(b.name),
   );

@@ -2,7 +2,7 @@ import { type Env, openServices, type Services } from '../../adapters/services.j
 import type { Case } from '../../domain/kinds.js';
 import type { AttemptRef } from '../../domain/orchestration/attempt-ref.js';
 import type { AttemptDetail } from '../../domain/report/attempt-detail.js';
-import { caseNamed, variantNamed } from '../../domain/runs/lookup.js';
+import { attemptNamed, caseNamed } from '../../domain/runs/lookup.js';
 import { readPatch, readResult } from './read-run.js';
 
 /** An attempt's result, with what its agent was asked and, for a patch, its diff and the reference. */
@@ -10,10 +10,10 @@ export async function attemptDetail(ref: AttemptRef, options: { env?: Env } = {}
   return readAttempt(await openServices(options.env), ref);
 }
 
-export async function readAttempt(services: Services, ref: AttemptRef): Promise<AttemptDetail> {
-  const run = await services.runs.get(ref.runId);
+export async function readAttempt(services: Services, typed: AttemptRef): Promise<AttemptDetail> {
+  const run = await services.runs.get(typed.runId);
+  const ref = attemptNamed(run, typed);
   const entry = caseNamed(run, ref.case);
-  variantNamed(run.suite, ref.variant);
   const result = await readResult(services, ref);
   return {
     ...ref,

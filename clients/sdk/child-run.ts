@@ -15,10 +15,10 @@ import type { AttemptResult } from '../../domain/runs/result.js';
 import { type CaseEntry, type FrozenSuite, plannedAttempts, type RunRecord } from '../../domain/runs/run.js';
 import { suiteToRun } from '../../domain/runs/wanted.js';
 import { unsetKeys } from '../../domain/suite/check-suite.js';
+import { checkPriced, checkSteering } from './check-limits.js';
 import { refuseAny } from './checked.js';
 import { checkRunId, newRecord } from './create-run.js';
 import { type ExecuteOptions, execute, hasClusterWorkers } from './execute.js';
-import { checkPriced, checkSteering } from './steer.js';
 
 export interface ChildOptions extends ExecuteOptions {
   /** The new run's. */

@@ -1,8 +1,10 @@
+import { z } from 'zod';
 import { type Env, openServices, type Services } from '../../adapters/services.js';
 import { InputError } from '../../domain/problems.js';
 import { type Contender, compareVariants } from '../../domain/report/comparison.js';
 import { type GatedComparison, type GateRules, gateOf, gateRules } from '../../domain/report/gate.js';
 import { type Selection, selectWhere } from '../../domain/report/selection.js';
+import { checked } from './checked.js';
 import { readRun } from './read-run.js';
 
 export interface CompareOptions {
@@ -28,7 +30,7 @@ export async function compareIn(
   candidate: string,
   options: Omit<CompareOptions, 'env'>,
 ): Promise<GatedComparison> {
-  const rules = options.gate && checked(options.gate);
+  const { gate: rules } = checked(z.object({ gate: gateRules.optional() }), options);
   const read = async (name: string, known?: Selection): Promise<Contender> => {
     // A run's id holds no colon, but a variant's may.
     const [runId = '', ...variant] = name.trim().split(':');
@@ -46,12 +48,4 @@ export async function compareIn(
   }
   const comparison = compareVariants(before, after);
   return { ...comparison, gate: rules && gateOf(comparison, rules) };
-}
-
-function checked(rules: Partial<GateRules>): GateRules {
-  const { data, error } = gateRules.safeParse(rules);
-  if (data) return data;
-  throw new InputError(
-    error.issues.map(({ path, message }) => ({ field: ['gate', ...path].join('.'), message })),
-  );
 }

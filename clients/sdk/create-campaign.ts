@@ -16,8 +16,8 @@ import { InputError } from '../../domain/problems.js';
 import type { SuiteChoices } from '../../domain/runs/choices.js';
 import type { FrozenSuite, RunRecord } from '../../domain/runs/run.js';
 import { createSchedule, readCampaign } from './campaigns.js';
+import { checkPriced } from './check-limits.js';
 import { checked } from './checked.js';
-import { checkPriced } from './steer.js';
 
 export interface CreateCampaignOptions extends CampaignSettings {
   /** Each firing reads the suite from this branch, tag or commit. Without it, the suite is frozen now. */

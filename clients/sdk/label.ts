@@ -3,7 +3,7 @@ import { type Env, openServices } from '../../adapters/services.js';
 import { deleteLabel, putLabel } from '../../adapters/store/labels.js';
 import { type AttemptRef, attemptName } from '../../domain/orchestration/attempt-ref.js';
 import { ConflictError, InputError, NotFoundError } from '../../domain/problems.js';
-import { caseNamed, variantNamed } from '../../domain/runs/lookup.js';
+import { attemptNamed } from '../../domain/runs/lookup.js';
 import type { AttemptResult } from '../../domain/runs/result.js';
 import { type FailureTag, failureTag } from '../../domain/triage/findings.js';
 import { labelled } from '../../domain/triage/labelled.js';
@@ -28,23 +28,18 @@ export async function label(
 ): Promise<AttemptResult> {
   const known = tag === null ? null : tagNamed(tag);
   const { runs, store } = await openServices(env);
-  const run = await runs.get(ref.runId);
-  const id = {
-    case: caseNamed(run, ref.case.normalize()).id,
-    variant: variantNamed(run.suite, ref.variant.normalize()).id,
-    attempt: ref.attempt,
-  };
-  const result = await runs.result({ runId: run.id, ...id });
-  if (!result) throw new NotFoundError(`Run ${run.id} has no result for ${attemptName(id)}.`);
+  const { runId, ...id } = attemptNamed(await runs.get(ref.runId), ref);
+  const result = await runs.result({ runId, ...id });
+  if (!result) throw new NotFoundError(`Run ${runId} has no result for ${attemptName(id)}.`);
   if (!findingsOf(result)?.failure) {
     throw new ConflictError(
       `Only a failed triage attempt has a tag, and ${attemptName(id)} is not one (${result.outcome}).`,
     );
   }
-  if (!known) return deleteLabel(store, { runId: run.id, ...id }).then(() => result);
+  if (!known) return deleteLabel(store, { runId, ...id }).then(() => result);
   const signed = { by: by?.trim() || userInfo().username, note, at: new Date().toISOString() };
   const record = { format: 1 as const, ...id, tag: known, ...signed };
-  await putLabel(store, run.id, record);
+  await putLabel(store, runId, record);
   return labelled(result, record);
 }
 

@@ -14,9 +14,9 @@ import type { WrittenCard } from '../../domain/triage/case.js';
 import { withoutDuplicates } from '../../domain/triage/mining/duplicates.js';
 import type { MiningJob, Rejection } from '../../domain/triage/mining/job.js';
 import { isRetold, resolves } from '../../domain/triage/threads.js';
+import { checkPriced, checkSteering } from './check-limits.js';
 import { hasClusterWorkers } from './execute.js';
 import { type MiningWatch, workOnMining } from './mining-workflow.js';
-import { checkPriced, checkSteering } from './steer.js';
 
 export interface MineOptions extends MiningWatch {
   /** PROVIDER/NAME, or a name from the suite's models. It should not be the one under test. */

@@ -2,8 +2,8 @@ import { type Env, openServices, type Services } from '../../adapters/services.j
 import { ConflictError } from '../../domain/problems.js';
 import type { Report } from '../../domain/report/report.js';
 import type { RunRecord } from '../../domain/runs/run.js';
+import { checkPriced, checkSteering } from './check-limits.js';
 import { dispatch, type ExecuteOptions, execute } from './execute.js';
-import { checkPriced, checkSteering } from './steer.js';
 
 export type ResumeOptions = ExecuteOptions & { env?: Env };
 

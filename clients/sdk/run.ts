@@ -3,9 +3,9 @@ import { type Env, openServices, type Services } from '../../adapters/services.j
 import { type LoadOptions, loadSuite, type SuiteSource } from '../../adapters/suite-files/load-suite.js';
 import type { Report } from '../../domain/report/report.js';
 import type { RunRecord } from '../../domain/runs/run.js';
+import { checkPriced, checkSteering } from './check-limits.js';
 import { checkRunId, createRun, newRecord } from './create-run.js';
 import { dispatch, type ExecuteOptions, execute, hasClusterWorkers } from './execute.js';
-import { checkPriced, checkSteering } from './steer.js';
 
 export interface RunOptions extends ExecuteOptions, Omit<LoadOptions, 'runsHere'> {
   /** Made up from the suite's name and the time, by default. */

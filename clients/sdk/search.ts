@@ -5,10 +5,10 @@ import { openIndex } from '../../activities/index/open-index.js';
 import { Searcher } from '../../activities/index/searcher.js';
 import { snapshotOf } from '../../adapters/git/snapshot-of.js';
 import { type Env, openServices } from '../../adapters/services.js';
-import { InputError } from '../../domain/problems.js';
 import type { Excerpt } from '../../domain/search/excerpt.js';
 import type { IndexSummary } from '../../domain/search/manifest.js';
 import { type SearchSettings, searchSettings } from '../../domain/search/settings.js';
+import { checked } from './checked.js';
 
 export interface IndexOptions extends Omit<SearchSettings, 'results'> {
   /** A revision of a git repository, HEAD by default. A plain folder has none. */
@@ -30,7 +30,7 @@ export interface CodeIndex {
 /** Indexes what is not yet indexed of a git path or URL, or of a plain folder. Needs no Temporal server. */
 export async function index(repo: string, options: IndexOptions = {}): Promise<CodeIndex> {
   const { commit, progress, signal = new AbortController().signal, env, ...given } = options;
-  const settings = checked(given);
+  const settings = checked(searchSettings, given);
   const services = await openServices(env);
   const context: ActivityContext = {
     services,
@@ -54,11 +54,4 @@ export async function index(repo: string, options: IndexOptions = {}): Promise<C
     searchFiles: async (query, limit = 10) =>
       (await ranked(query)).slice(0, limit).map(({ file, score }) => ({ path: file.path, score })),
   };
-}
-
-function checked(given: unknown): SearchSettings {
-  const { data, error } = searchSettings.safeParse(given);
-  if (error)
-    throw new InputError(error.issues.map(({ path, message }) => ({ field: path.join('.'), message })));
-  return data;
 }

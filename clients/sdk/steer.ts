@@ -1,25 +1,15 @@
 import type { WorkflowExecutionDescription } from '@temporalio/client';
-import { z } from 'zod';
 import { waitUntil } from '../../adapters/programs/servers.js';
 import { type Env, openServices } from '../../adapters/services.js';
-import { unpricedModels } from '../../adapters/suite-files/preflight.js';
 import { withEngine } from '../../adapters/temporal/engine.js';
 import { hasWorker, isPrivate } from '../../adapters/temporal/queues.js';
 import { RunWorkflow } from '../../adapters/temporal/run-workflow.js';
-import { limits } from '../../domain/limits.js';
 import type { Steering, SteeringMemo } from '../../domain/orchestration/contract.js';
-import { ConflictError, InputError } from '../../domain/problems.js';
+import { ConflictError } from '../../domain/problems.js';
 import { formatUsd } from '../../domain/report/text.js';
 import type { RunStatus } from '../../domain/runs/status.js';
-import type { Suite } from '../../domain/suite/suite.js';
-import { refuseAny } from './checked.js';
+import { checkPriced, checkSteering } from './check-limits.js';
 import { readStatus } from './status.js';
-
-export const steering = z.object({
-  paused: z.boolean().optional().describe('A paused run starts no attempt. Those under way finish'),
-  concurrency: z.int().min(1).max(limits.concurrency).optional(),
-  maxUsd: z.number().positive().optional().describe('The run pauses once it has spent this much'),
-}) satisfies z.ZodType<Steering>;
 
 /** Pauses or continues a live run, or changes its concurrency or its cap, and gives its status after that. */
 export async function steer(
@@ -67,15 +57,4 @@ function shows(
     now.concurrency === (concurrency ?? now.concurrency) &&
     now.maxUsd === (maxUsd ?? now.maxUsd)
   );
-}
-
-export function checkSteering(changes: Steering): Steering {
-  const { data, error } = steering.safeParse(changes);
-  if (data) return data;
-  throw new InputError(error.issues.map(({ path, message }) => ({ field: path.join('.'), message })));
-}
-
-/** A cap cannot hold where prices are unknown. */
-export async function checkPriced(suite: Suite): Promise<void> {
-  refuseAny(await unpricedModels(suite));
 }

@@ -3,7 +3,7 @@ import type { Blobs } from '../../adapters/store/blobs.js';
 import type { AttemptRef } from '../../domain/orchestration/attempt-ref.js';
 import { InputError, NotFoundError } from '../../domain/problems.js';
 import { listOf } from '../../domain/report/text.js';
-import { caseNamed, variantNamed } from '../../domain/runs/lookup.js';
+import { attemptNamed } from '../../domain/runs/lookup.js';
 import type { AttemptResult } from '../../domain/runs/result.js';
 import { contentHash } from '../../domain/suite/fields.js';
 import { eventsOf, type TraceEvent } from '../../domain/trace/events.js';
@@ -32,12 +32,7 @@ export async function trace(runId: string, options: TraceOptions): Promise<Trace
   const variants = run.suite.variants.map(({ id }) => id);
   const variant = options.variant ?? (variants.length === 1 ? variants[0] : undefined);
   if (variant === undefined) throw new InputError(`Name one of the run's variants: ${listOf(variants, 10)}`);
-  const ref = {
-    runId,
-    case: caseNamed(run, options.case.normalize()).id,
-    variant: variantNamed(run.suite, variant.normalize()).id,
-    attempt: options.attempt ?? 1,
-  };
+  const ref = attemptNamed(run, { case: options.case, variant, attempt: options.attempt ?? 1 });
   const result = await runs.result(ref);
   const events = await runs.trace(ref);
   if (result || events.length > 0) return { ...ref, events, left: await textsLeft(events, blobs), result };

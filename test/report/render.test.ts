@@ -4,7 +4,9 @@ import { XMLParser, XMLValidator } from 'fast-xml-parser';
 import { marked } from 'marked';
 import stringWidth from 'string-width';
 import { describe, expect, test } from 'vitest';
-import { type ReportFormat, renderBlocks, renderReport, reportFormats } from '../../clients/render/index.js';
+import { type ReportFormat, renderReport, reportFormats } from '../../clients/render/index.js';
+import { markdownText } from '../../clients/render/markdown.js';
+import { terminalText } from '../../clients/render/terminal.js';
 import type { Block } from '../../domain/report/blocks.js';
 import { buildReport } from '../../domain/report/report.js';
 import {
@@ -73,11 +75,9 @@ describe('the terminal report', () => {
     ).toBeLessThanOrEqual(100);
   });
 
-  test('loses no cell of a table that is too wide', async () => {
+  test('loses no cell of a table that is too wide', () => {
     const cells = [...Array(40).keys()].map((n) => `cell-${n}.`);
-    const text = await renderBlocks([
-      { type: 'table', columns: cells.map(() => ({ title: 'T' })), rows: [cells] },
-    ]);
+    const text = terminalText([{ type: 'table', columns: cells.map(() => ({ title: 'T' })), rows: [cells] }]);
     expect(cells.filter((cell) => !text.includes(cell))).toEqual([]);
   });
 });
@@ -150,9 +150,7 @@ describe('text stays text', () => {
           { type: 'list', items: [text] },
           { type: 'table', columns: [{ title: text }], rows: [[text]] },
         ];
-        expect(plain(await marked.parse(await renderBlocks(blocks, 'md')))).toBe(
-          escaped(oneLine(text)).repeat(5),
-        );
+        expect(plain(await marked.parse(markdownText(blocks)))).toBe(escaped(oneLine(text)).repeat(5));
       }),
     );
   });

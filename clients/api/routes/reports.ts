@@ -3,11 +3,12 @@ import type { Context } from 'hono';
 import { z } from 'zod';
 import { failuresOf, failures as failuresSchema } from '../../../domain/report/failures.js';
 import { gatedComparison } from '../../../domain/report/gate.js';
-import { buildReport, report as reportSchema } from '../../../domain/report/report.js';
+import { report as reportSchema } from '../../../domain/report/report.js';
 import { selectWhere } from '../../../domain/report/selection.js';
 import { renderReport } from '../../render/index.js';
 import { compareIn } from '../../sdk/compare.js';
 import { readRun } from '../../sdk/read-run.js';
+import { readReport } from '../../sdk/report.js';
 import type { Api, Backend } from '../context.js';
 import { RememberedAnswers } from '../finished-runs.js';
 import { json, pairsOf, problems, repeatable, runParams, whereQuery } from '../operation.js';
@@ -86,11 +87,8 @@ export function addReportRoutes(api: Api, { services }: Backend): void {
     const { runId } = c.req.valid('param');
     const { where, by, analyses, format } = c.req.valid('query');
     const build = async () => {
-      // Read first, so that a report which says the run has ended has all of its results.
-      const ending = await services.runs.ending(runId);
-      const { run, results } = await readRun(services, runId);
       const view = { by, where: pairsOf('where', where), analyses: analyses === 'true' };
-      const report = buildReport(run, results, { ...view, ending });
+      const report = await readReport(services, runId, view);
       return format === 'json' ? JSON.stringify(report) : renderReport(report, format);
     };
     return answer(c, [runId], build, format === 'json' ? undefined : mediaTypes[format]);

@@ -1,8 +1,9 @@
 import { createRoute } from '@hono/zod-openapi';
 import { z } from 'zod';
 import { cancel } from '../../sdk/cancel.js';
+import { steering } from '../../sdk/check-limits.js';
 import { resubmit } from '../../sdk/resume.js';
-import { steer, steering } from '../../sdk/steer.js';
+import { steer } from '../../sdk/steer.js';
 import type { Api, Backend } from '../context.js';
 import { liveStatusOf } from '../live-status.js';
 import { body, json, problems, runParams } from '../operation.js';

@@ -4,7 +4,7 @@ import type { Services } from '../../../adapters/services.js';
 import { keys } from '../../../adapters/store/keys.js';
 import { readRecord } from '../../../adapters/store/records.js';
 import type { AttemptRef } from '../../../domain/orchestration/attempt-ref.js';
-import { caseNamed, variantNamed } from '../../../domain/runs/lookup.js';
+import { attemptNamed } from '../../../domain/runs/lookup.js';
 import { type TraceEvent, traceEvent } from '../../../domain/trace/events.js';
 import type { Api, Backend } from '../context.js';
 import { pollingStream } from '../events.js';
@@ -44,15 +44,7 @@ const watchTrace = createRoute({
 export function addTraceRoutes(api: Api, backend: Backend): void {
   const { services } = backend;
   const { runs } = services;
-  const known = async (ref: AttemptRef): Promise<AttemptRef> => {
-    const run = await runs.get(ref.runId);
-    return {
-      runId: run.id,
-      case: caseNamed(run, ref.case).id,
-      variant: variantNamed(run.suite, ref.variant).id,
-      attempt: ref.attempt,
-    };
-  };
+  const known = async (ref: AttemptRef): Promise<AttemptRef> => attemptNamed(await runs.get(ref.runId), ref);
 
   api.openapi(getTrace, async (c) => {
     const query = c.req.valid('query');

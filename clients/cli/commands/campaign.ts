@@ -24,7 +24,7 @@ const changes = {
 } as const;
 
 export function register(program: Command): void {
-  const campaign = group(program, 'campaign', 'Run a suite on a schedule, and hear when it gets worse');
+  const campaign = group(program, 'campaign');
   campaign
     .command('create')
     .description('Put a suite on a schedule')

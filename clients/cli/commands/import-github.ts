@@ -4,7 +4,7 @@ import { group, positiveInt } from '../options.js';
 import { print, say } from '../output.js';
 
 export function register(program: Command): void {
-  group(program, 'import', 'Bring in cases or results from elsewhere')
+  group(program, 'import')
     .command('github')
     .description('Make patch cases from pull requests and the issues that they close')
     .argument('<pulls...>', 'OWNER/REPO#NUMBER, or the URL of a pull request')

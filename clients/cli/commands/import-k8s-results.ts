@@ -3,7 +3,7 @@ import { group } from '../options.js';
 import { print } from '../output.js';
 
 export function register(program: Command): void {
-  group(program, 'import', 'Bring in cases or results from elsewhere')
+  group(program, 'import')
     .command('k8s-results')
     .description("Make a run of k8s-ai-bench's results, with a variant for each model")
     .argument('<file>', 'what `analyze` wrote as JSONL or JSON, or an output folder')

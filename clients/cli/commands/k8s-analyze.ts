@@ -8,7 +8,7 @@ import { group } from '../options.js';
 import { print, say } from '../output.js';
 
 export function register(program: Command): void {
-  withGoFlags(group(program, 'k8s', "Run Kubernetes tasks with k8s-ai-bench's flags").command('analyze'))
+  withGoFlags(group(program, 'k8s').command('analyze'))
     .description('Gather every results.yaml below a folder')
     .option('--input-dir <folder>', 'the output folder of one run or of several')
     .option('--matrix-file <file>', 'take the folder from its outputDir')

@@ -6,7 +6,7 @@ import { print, say } from '../output.js';
 
 export function register(program: Command): void {
   withGoFlags(
-    group(program, 'k8s', "Run Kubernetes tasks with k8s-ai-bench's flags").command('run', {
+    group(program, 'k8s').command('run', {
       isDefault: true,
     }),
   )

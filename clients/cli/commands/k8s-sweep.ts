@@ -3,7 +3,7 @@ import { group } from '../options.js';
 import { print, say } from '../output.js';
 
 export function register(program: Command): void {
-  group(program, 'k8s', "Run Kubernetes tasks with k8s-ai-bench's flags")
+  group(program, 'k8s')
     .command('sweep')
     .description('Remove the clusters that dead workers on this machine left')
     .action(async () => {

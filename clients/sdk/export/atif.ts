@@ -17,7 +17,7 @@ export async function atifTrajectories({ services, run, results }: ExportSource)
     results,
     async (result) => {
       const ref = { runId: run.id, case: result.case, variant: result.variant, attempt: result.attempt };
-      const trace = await services.runs.trace({ ...ref, runId: result.inheritedFrom ?? run.id });
+      const trace = await services.runs.trace(ref);
       return trajectoryOf(ref, agentOf(run, result.variant, trace), trace, result);
     },
     { concurrency: storeConcurrency },

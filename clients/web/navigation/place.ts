@@ -8,7 +8,7 @@ export interface Place {
   query: URLSearchParams;
 }
 
-export function placeOf(hash: string): Place {
+function placeOf(hash: string): Place {
   const [path = '', ...query] = hash.slice(1).split('?');
   return { path: path.split('/').filter(Boolean), query: new URLSearchParams(query.join('?')) };
 }
@@ -34,7 +34,7 @@ export function usePlace(): Place {
 }
 
 /** Changes the address with no new entry in the history, and at once, so that a text box keeps its caret. */
-export function replacePlace(target: string): void {
+function replacePlace(target: string): void {
   history.replaceState(history.state, '', target);
   dispatchEvent(new HashChangeEvent('hashchange'));
 }
