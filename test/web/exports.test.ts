@@ -40,6 +40,7 @@ test("the browser's code holds no statistics", async () => {
   });
   const fromDomain = Object.keys(metafile.inputs).filter((path) => path.startsWith('domain/'));
   expect(fromDomain.sort()).toEqual([
+    'domain/campaigns/outcome.ts',
     'domain/report/charts/terms.ts',
     'domain/report/layout/variant-fields.ts',
     'domain/report/text.ts',
