@@ -15,7 +15,9 @@ const tolerance = { allowTrailingComma: true, allowEmptyContent: true };
 
 /** JSON and JSONL are told apart by their content: tools write either under both names. */
 export function parseJson(text: string): Parts {
-  if (/^\s*\{[^\r\n]*[\r\n]\s*\{/.test(text)) return parseLines(text);
+  if (/^\s*```/.test(text))
+    return [new Refusal('is not valid JSON', { fix: 'Remove the ``` lines around it' })];
+  if (/^\s*(?:\/\/[^\r\n]*[\r\n]\s*)*\{[^\r\n]*[\r\n](?<![[,]\s*)\s*\{/.test(text)) return parseLines(text);
   const lineOf = lineFinder(text);
   // Only a file small enough to have been typed is worth the slower check for repeated keys.
   const quick = text.length > limits.suiteFileBytes ? parseNatively(text, lineOf) : undefined;
@@ -27,7 +29,7 @@ function* parseLines(text: string): Parts {
   let line = 0;
   for (const [, row = ''] of text.matchAll(/([^\r\n]*)(?:\r\n|\r|\n|$)/g)) {
     const at = ++line;
-    if (row.trim()) yield parseNatively(row.trim(), () => at, at);
+    if (!/^\s*(?:\/\/|$)/.test(row)) yield parseNatively(row.trim(), () => at, at);
   }
 }
 

@@ -12,8 +12,7 @@ export interface FileDiff {
 
 /** Throws, saying where, when the text is not a well-formed diff. */
 export function parseDiff(text: string): FileDiff[] {
-  // An editor that trims a file takes the last hunk's blank lines of context with it.
-  return parsePatch(`${text.replaceAll('\r\n', '\n')}\n\n\n\n`).flatMap((patch) => {
+  return patchesIn(text.replaceAll('\r\n', '\n')).flatMap((patch) => {
     const oldPath = patch.isCreate ? undefined : pathOf(patch.oldFileName);
     const newPath = patch.isDelete ? undefined : pathOf(patch.newFileName);
     const path = newPath ?? oldPath;
@@ -22,6 +21,17 @@ export function parseDiff(text: string): FileDiff[] {
     const from = patch.isRename || patch.isCopy ? oldPath : oldPath && path;
     return [{ path, oldPath: from, deleted: newPath === undefined, patch }];
   });
+}
+
+function patchesIn(text: string): StructuredPatch[] {
+  // An editor that trims a file takes the last hunk's blank lines of context with it.
+  const padding = '\n\n\n\n';
+  try {
+    return parsePatch(text + padding);
+  } catch {
+    // A last line of spaces, which git passes over, reads as one line of context too many.
+    return parsePatch(text.trimEnd() + padding);
+  }
 }
 
 /** Without its first folder, whatever that is called, as `git apply` reads it. */

@@ -8,6 +8,7 @@ export const testSettings = z.strictObject({
     .string()
     .trim()
     .min(1)
+    .refine((command) => !command.includes('\u00a0'), 'has no-break spaces, which sh does not read as spaces')
     .describe('Run by sh. {report} is where to write JUnit XML; {files} and {modules} name the hidden tests'),
   mounts: z.array(path).describe('Folders that the tests need, shown read-only to them and to the agent'),
   env: labels.describe('Variables for the tests and for the agent'),

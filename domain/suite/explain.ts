@@ -101,6 +101,8 @@ function keyFix(key: string, known: string[]): string | undefined {
 }
 
 function typeFix(expected: string, value: unknown): string | undefined {
+  if (typeof value === 'string' && value.includes(':\u00a0'))
+    return 'Replace its no-break spaces with plain ones';
   if (expected === 'array' && typeof value === 'string') return 'Write it as a list: [first, second]';
   if (expected === 'string' && isMapping(value)) return 'Put text that holds ": " or braces in quotes';
   if (expected !== 'number' || typeof value !== 'string') return undefined;

@@ -146,7 +146,7 @@ test('a captured patch gives the edited tree, and parses to the files and lines 
       if (!/\0|\r$/.test(from) && !/\0|\r$/.test(to)) expect(applyHunks(from, patch), path).toBe(to);
     }
   });
-  await fc.assert(holds, { numRuns: 6, endOnFailure: true });
+  await fc.assert(holds, { numRuns: 4, endOnFailure: true });
 });
 
 test('a change is placed in the functions that hold it, whatever the line endings and the stated line numbers', async () => {

@@ -15,6 +15,7 @@ describe('a broken case found late is refused at load', () => {
       /one.yaml:5: test.patch: .*no.diff does not exist/,
     ],
     ['a script that does not exist', 'command: sh verify.sh', /one.yaml:5: test.command: runs verify.sh/],
+    ['a command copied from a web page', 'command: npm\u00a0test', /test.command: has no-break spaces/],
     ['no command', 'failToPass: [a]', /test.command: is missing/],
     [
       'a mount that does not exist',
@@ -71,6 +72,7 @@ describe('a diff', () => {
 
   test.each([
     ['trimmed by an editor', clean.trimEnd()],
+    ['that ends in a line of spaces', `${clean}   \n`],
     ['saved with CRLF', clean.replaceAll('\n', '\r\n')],
     ['made with other prefixes', clean.replaceAll('a/src', 'i/src').replaceAll('b/src', 'w/src')],
     ['sent as mail', `Subject: [PATCH] Fix\n\n- it\n---\n${clean}-- \n2.39.2\n`],
@@ -78,6 +80,13 @@ describe('a diff', () => {
     const read = (diff) =>
       parseDiff(diff).map((file) => [file.oldPath, file.path, linesOf(file, '-'), linesOf(file, '+')]);
     expect(read(text)).toEqual([['src/a.txt', 'src/a.txt', ['wrong'], ['right']]]);
+  });
+
+  test('whose lines end in CR alone is refused, since it would change nothing', async () => {
+    const folder = await folderWith({
+      'cases/fix.diff': `diff --git a/a.txt b/a.txt\n${fix}`.replaceAll('\n', '\r'),
+    });
+    expect(await refusal(folder)).toMatch(/reference: has lines that end in CR alone/);
   });
 
   test('with no prefixes is refused, since git would drop its first folder', async () => {
@@ -99,6 +108,8 @@ describe('a predictions file', () => {
     ['an array', 'p.json', [row], fix],
     ['an object keyed by instance', 'p.json', { one: { model_patch: fix } }, fix],
     ['lines named .json', 'p.json', jsonLines([row, row]), fix],
+    ['lines under a comment', 'p.jsonl', `// exported\n${jsonLines([row, row])}`, fix],
+    ['a typed object', 'p.json', `{ "notes": [\n{}], ${JSON.stringify(row).slice(1)}`, fix],
     ['a null patch', 'p.jsonl', jsonLines([{ ...row, model_patch: null }]), ''],
   ])('is read as %s', async (_, name, content, patch) => {
     const folder = await withPredictions(name, content);

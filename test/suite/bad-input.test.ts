@@ -158,6 +158,12 @@ describe('a broken case found late', () => {
       { 'cases/two.yaml': 'id: two\nissue: a: b\n' },
       /two.yaml:2: is not valid YAML/,
     ],
+    ['JSON in a code fence', { 'cases/more.json': '```json\n{"id":"a"}\n```\n' }, /Remove the ``` lines/],
+    [
+      'a no-break space that turns a mapping into text',
+      { 'cases/two.yaml': `${caseText('two')}test:\n  command:\u00a0true\n` },
+      /Replace its no-break spaces/,
+    ],
     [
       'a cut line of JSONL',
       { 'cases/more.jsonl': '{"id":"a","repo":"../repo","issue":"x"}\n{"id":"b","re' },

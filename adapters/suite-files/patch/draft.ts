@@ -25,6 +25,10 @@ export interface Draft {
 export function givenDiff(entry: Entry, field: FieldPath, bytes: Buffer): GivenDiff | undefined {
   const fix = 'Make it with git diff --no-color, and save it as UTF-8.';
   const text = new TextDecoder().decode(bytes);
+  if (/^[^\n]*\r@@ /.test(text)) {
+    entry.problem(field, 'has lines that end in CR alone', 'Save it with LF line endings.');
+    return undefined;
+  }
   if (/^diff --git (\S+) \1\r?$/m.test(text)) {
     entry.problem(
       field,
