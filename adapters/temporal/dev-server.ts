@@ -5,6 +5,8 @@ import { searchAttributeNames } from '../../domain/orchestration/search-attribut
 import { freePort, spawnTethered, type Tethered, waitUntil } from '../programs/servers.js';
 
 const launchTries = 3;
+/** With Go's defaults, a third of the server's CPU goes on collecting a small heap. */
+const goRuntime = { GOGC: '400', GOMEMLIMIT: '1GiB' } as const;
 
 export interface Endpoints {
   address: string;
@@ -49,7 +51,7 @@ export class DevServer {
   async #start(): Promise<void> {
     const logFile = join(this.folder, 'server.log');
     await rm(logFile, { force: true });
-    const server = spawnTethered(this.#argv(), { logFile, env: { PATH: process.env.PATH } });
+    const server = spawnTethered(this.#argv(), { logFile, env: { PATH: process.env.PATH, ...goRuntime } });
     this.#process = server;
     await waitUntil('the Temporal server', async () => {
       const log = await readFile(logFile, 'utf8');
