@@ -42,6 +42,8 @@ await timed('store and cache the commit, once', async () => {
   await openSnapshot(commit, services);
 });
 for (let round = 0; round < rounds; round++) {
+  // Unmounting an overlay flushes its disk, which would charge the last round's worktree to this workspace.
+  execFileSync('sync');
   const { snapshot, workspace } = await timed('workspace', async () => {
     const snapshot = await openSnapshot(commit, services);
     const workspace = await sandbox.open({ base: snapshot.dir });
