@@ -29,6 +29,20 @@ test('all problems come at once, with file, line, field and fix, and the exit co
   expect(existsSync(join(folder.dir, '.retrial/temporal'))).toBe(false);
 });
 
+test.each([
+  ['rag', { 'suite.yaml': variant('{ id: a, agent: noop, protocol: text, access: rag }') }],
+  ['hybrid', { 'suite.yaml': variant('{ id: a, agent: noop, protocol: text, access: hybrid }') }],
+  [
+    'triage',
+    {
+      'suite.yaml': variant('{ id: a, agent: noop, protocol: text }'),
+      'cases/one.yaml': 'id: a\nreport: Stuck\nexpected_verdict: unknown\n',
+    },
+  ],
+])('the text protocol is refused in %s, where it could reach no tool', async (_, files) => {
+  expect(await refusal(await folderWith(files))).toContain('protocol: text can only run shell commands');
+});
+
 describe('a wrong suite', () => {
   test.each([
     [

@@ -71,7 +71,11 @@ function answerFiles(drafts: Draft[], { suite, suiteEntry }: LoadContext): strin
 }
 
 function checkVariants({ suite, suiteEntry }: LoadContext): void {
-  for (const [at, { access, searchFirst }] of suite.variants.entries()) {
+  for (const [at, { access, searchFirst, protocol }] of suite.variants.entries()) {
+    if (protocol === 'text' && (access === 'rag' || (access === 'hybrid' && searchFirst !== false))) {
+      const message = `text can only run shell commands, and access: ${access} requires a search`;
+      suiteEntry.problem(['variants', at, 'protocol'], message, 'Use access: local, or tool calling.');
+    }
     if (searchFirst === undefined || access === 'hybrid') continue;
     suiteEntry.problem(
       ['variants', at, 'searchFirst'],

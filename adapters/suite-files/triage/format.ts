@@ -21,6 +21,10 @@ export const triageFormat: CaseFormat<TriageCase> = {
       async finish(cards) {
         const { suite, suiteEntry } = context;
         for (const [at, variant] of suite.variants.entries()) {
+          if (variant.protocol === 'text') {
+            const message = 'text can only run shell commands, and triage cards have no shell';
+            suiteEntry.problem(['variants', at, 'protocol'], message, 'Use a model with tool calling');
+          }
           if (suite.threads || !promptOptionsOf(variant).precedents) continue;
           const fix = 'Add "threads: { path: ... }" to the suite';
           suiteEntry.problem(
