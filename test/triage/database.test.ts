@@ -1,4 +1,5 @@
-import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { readFileSync } from 'node:fs';
+import { afterAll, beforeAll, describe, expect, it, vi } from 'vitest';
 import { freePort } from '../../adapters/programs/servers.js';
 import { pgliteEngine } from '../../adapters/sources/database/pglite.js';
 import { postgresEngine } from '../../adapters/sources/database/postgres.js';
@@ -116,6 +117,21 @@ describe('PGlite', () => {
     return readOnlyDatabase(pgliteEngine([{ name: 'schema.sql', sql }], setting.timeout), setting);
   };
   contract(open);
+
+  it.skipIf(process.platform !== 'linux')(
+    'blames no query for a process that was killed, and starts another',
+    async () => {
+      const children = () =>
+        readFileSync(`/proc/self/task/${process.pid}/children`, 'utf8').match(/\d+/g) ?? [];
+      const [database, { asking }, before] = [open({}), toolsOver({}), children()];
+      await database.ping(asking);
+      const [pid] = children().filter((child) => !before.includes(child));
+      process.kill(Number(pid), 'SIGKILL');
+      await vi.waitFor(() => expect(children()).not.toContain(pid), 60_000);
+      await expect(database.query('SELECT 1', asking)).rejects.toMatchObject({ kind: 'infrastructure' });
+      await expect(database.query('SELECT 1', asking)).resolves.toMatchObject({ tables: [] });
+    },
+  );
 
   it('names the script that does not load', async () => {
     await expect(open({}, 'CREATE TABEL x ()').ping(toolsOver({}).asking)).rejects.toMatchObject({

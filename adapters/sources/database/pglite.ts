@@ -1,5 +1,5 @@
-import { once } from 'node:events';
-import { Worker } from 'node:worker_threads';
+import { type ChildProcess, fork } from 'node:child_process';
+import { on } from 'node:events';
 import pLimit from 'p-limit';
 import { Fault } from '../../../domain/orchestration/faults.js';
 import { messageOf } from '../../../domain/problems.js';
@@ -16,27 +16,26 @@ export interface Script {
   sql: string;
 }
 
-/** PostgreSQL in this process, filled from scripts. It starts at first use, and again after a query is ended. */
+/** PostgreSQL in WebAssembly, filled from scripts. It starts at first use, and again after a query is ended. */
 export function pgliteEngine(scripts: Script[], timeout: string): Engine {
   const turn = pLimit(1);
-  let current: Worker | undefined;
+  let current: ChildProcess | undefined;
   /** Scripts that failed once fail every time, and each start takes a second. */
   let unfillable: Fault | undefined;
 
   function discard(): void {
-    void current?.terminate();
+    current?.kill('SIGKILL');
     current = undefined;
   }
 
   const idle = setTimeout(() => turn(discard), idleMs).unref();
 
   async function run(statement: string): Promise<string[]> {
-    // The transaction ended with its thread, so there is nothing left to roll back.
+    // The transaction ended with its process, so there is nothing left to roll back.
     if (!current) return [];
     const signal = AbortSignal.timeout(toMs(timeout));
-    current.postMessage(statement);
     try {
-      return await reply(current, signal);
+      return await ask(current, statement, signal);
     } catch (error) {
       if (!signal.aborted) throw error;
       discard();
@@ -50,37 +49,50 @@ export function pgliteEngine(scripts: Script[], timeout: string): Engine {
         signal.throwIfAborted();
         if (unfillable) throw unfillable;
         current ??= await start(scripts).catch((error: unknown) => {
-          if (error instanceof Fault) unfillable = error;
+          if (error instanceof Fault && error.kind === 'permanent') unfillable = error;
           throw error;
         });
-        current.ref();
+        current.channel?.ref();
         try {
           return await work(run);
         } catch (error) {
           if (!(error instanceof QueryError)) discard();
           throw error;
         } finally {
-          current?.unref();
+          current?.channel?.unref();
           idle.refresh();
         }
       }),
   };
 }
 
-async function start(scripts: Script[]): Promise<Worker> {
-  const workerData = { scripts, empty: distFile('pglite-empty.tar.gz') };
-  const thread = new Worker(new URL('./pglite-thread.mjs', import.meta.url), { workerData });
+async function start(scripts: Script[]): Promise<ChildProcess> {
+  // Detached, so that Ctrl-C in a terminal cannot fail a query before its attempt is told to stop.
+  const child = fork(new URL('./pglite-process.mjs', import.meta.url), {
+    detached: true,
+    env: {},
+    execArgv: [],
+    stdio: 'ignore',
+  });
+  child.unref();
   try {
-    await reply(thread);
-    return thread;
+    await ask(child, { scripts, empty: distFile('pglite-empty.tar.gz') });
+    return child;
   } catch (error) {
-    await thread.terminate();
+    child.kill('SIGKILL');
+    if (error instanceof Fault) throw error;
     throw new Fault('permanent', `sources.database could not be filled: ${messageOf(error)}`);
   }
 }
 
-async function reply(thread: Worker, signal?: AbortSignal): Promise<string[]> {
-  const [{ rows, error }] = await once(thread, 'message', { signal });
-  if (error) throw Object.assign(new Error(), error);
-  return rows;
+async function ask(child: ChildProcess, message: string | object, signal?: AbortSignal): Promise<string[]> {
+  if (child.connected) {
+    const replies = on(child, 'message', { signal, close: ['disconnect'] });
+    child.send(message);
+    for await (const [{ rows, error }] of replies) {
+      if (error) throw Object.assign(new Error(), error);
+      return rows;
+    }
+  }
+  throw new Fault('infrastructure', 'The process of sources.database has died');
 }
