@@ -8,6 +8,7 @@ import { ConflictError, NotFoundError } from '../../domain/problems.js';
 import { type AttemptResult, attemptResult } from '../../domain/runs/result.js';
 import {
   type CaseEntry,
+  plannedAttempts,
   type RunEnding,
   type RunRecord,
   runEnding,
@@ -91,18 +92,23 @@ export class Runs {
   /** In the order of the run's cases and variants. */
   async results(runId: string): Promise<AttemptResult[]> {
     const run = await this.get(runId);
-    const [inherited, rolledUp, finalKeys, errorKeys] = await Promise.all([
+    const [inherited, rolledUp, errorKeys] = await Promise.all([
       this.#inherited(runId),
       readRecords(this.store, keys.rollup(runId), attemptResult),
-      this.store.list(keys.results(runId)),
       this.store.list(keys.errors(runId)),
     ]);
     // Final results never change, so the roll-up is a cache that can lag but cannot be wrong.
     const cached = new Set(rolledUp.map((result) => keys.result({ runId, ...result })));
+    const finalOf = (errorKey: string) => errorKey.replace(keys.errors(runId), keys.results(runId));
+    const open = errorKeys.map(finalOf).filter((key) => !cached.has(key));
+    // Where these are all the attempts that the run can have, a listing would find no others.
+    const isWhole =
+      !run.todo && run.suite.extraAttempts === 0 && cached.size + open.length === plannedAttempts(run);
+    const finalKeys = await (isWhole ? this.#existing(open) : this.store.list(keys.results(runId)));
     const settled = new Set([...cached, ...finalKeys]);
     const unread = [
       ...finalKeys.filter((key) => !cached.has(key)),
-      ...errorKeys.filter((key) => !settled.has(key.replace(keys.errors(runId), keys.results(runId)))),
+      ...errorKeys.filter((key) => !settled.has(finalOf(key))),
     ];
     const rest = await pMap(unread, (key) => this.#readResult(key), { concurrency: storeConcurrency });
     const all = new Map(inherited);
@@ -150,6 +156,11 @@ export class Runs {
 
   reopen(runId: string): Promise<void> {
     return this.store.delete(keys.ending(runId));
+  }
+
+  async #existing(candidates: string[]): Promise<string[]> {
+    const found = await pMap(candidates, (key) => this.store.has(key), { concurrency: storeConcurrency });
+    return candidates.filter((_, at) => found[at]);
   }
 
   async #readResult(key: string): Promise<AttemptResult | undefined> {
