@@ -1,7 +1,7 @@
 name: demo-triage
 description: >-
   32 bug reports from Oakhatch, a synthetic, model-written marketplace. No model is called: a rule-based
-  baseline uses the agent's tools, with and without past threads.
+  baseline uses the agent's tools.
 attempts: 1
 cases: cards
 sources:
@@ -19,4 +19,3 @@ sources:
 threads: { path: ./threads.jsonl }
 variants:
   - { id: baseline, agent: baseline }
-  - { id: with-threads, agent: baseline, triage: { precedents: true } }

@@ -8,14 +8,22 @@ import { project } from '../support/project.js';
 const folder = await project();
 afterAll(() => folder.close());
 
-describe.skipIf(lacksPrograms('temporal'))('the bundled bugs', () => {
+describe.skipIf(lacksPrograms('temporal'))('the demo', () => {
+  let report;
   let rows = [];
   const passedBy = (variant) =>
     rows.filter((row) => row.variant === variant && row.outcome === 'pass').map((row) => row.case);
 
   beforeAll(async () => {
-    await folder.json('run', resolve('cases/bugs'), '--id', 'bugs');
-    rows = await folder.rows('bugs');
+    report = await folder.json('demo');
+    rows = await folder.rows(report.runId);
+  });
+
+  test('the triage baseline gets some cards right and not all', () => {
+    const [{ scored, passRate }] = report.triage.variants;
+    expect(scored).toBe(32);
+    expect(passRate.value).toBeGreaterThan(0);
+    expect(passRate.value).toBeLessThan(1);
   });
 
   test('every reference passes, and doing nothing fails', () => {
@@ -33,7 +41,7 @@ describe.skipIf(lacksPrograms('temporal'))('the bundled bugs', () => {
     const passed = passedBy(`baseline-${mode}`);
     expect(passed.length).toBeGreaterThan(0);
     expect(passed.length).toBeLessThan(10);
-    const events = await folder.trace('bugs', passed[0], `baseline-${mode}`);
+    const events = await folder.trace(report.runId, passed[0], `baseline-${mode}`);
     expect([...new Set(events.flatMap((event) => (event.type === 'tool_result' ? event.name : [])))]).toEqual(
       tools,
     );
