@@ -1,11 +1,10 @@
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
+import type { Env } from '../domain/env.js';
 import { Blobs } from './store/blobs.js';
 import { openStore } from './store/open-store.js';
 import { Runs } from './store/runs.js';
 import type { Store } from './store/store.js';
-
-export type Env = Readonly<Record<string, string | undefined>>;
 
 /** What one process works with, chosen by its environment. */
 export interface Services {

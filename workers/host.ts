@@ -1,9 +1,10 @@
 /** A worker on the shared queues, for as long as its host lets it live. */
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Env, Services } from '../adapters/services.js';
+import type { Services } from '../adapters/services.js';
 import { type Engine, withEngine } from '../adapters/temporal/engine.js';
-import { sharedRouting } from '../adapters/temporal/queues.js';
+import { queueTypes, sharedRouting } from '../adapters/temporal/queues.js';
+import type { Env } from '../domain/env.js';
 import { durationMs } from '../domain/suite/fields.js';
 import { type QueueOptions, type RunningWorker, type WorkerOptions, withWorker } from './worker.js';
 
@@ -17,8 +18,6 @@ export interface HostOptions extends Pick<WorkerOptions, 'graceMs' | 'version'> 
   signal: AbortSignal;
   onReady?(queues: string[]): void;
 }
-
-const queueTypes = [1, 2];
 
 export function host(services: Services, options: HostOptions): Promise<void> {
   const { only, slots, idleMs, signal, graceMs, version } = options;
@@ -53,7 +52,7 @@ async function untilIdle(
 /** A slow machine can be idle for a while with tasks still on their way to it. */
 async function hasBacklog({ client, namespace }: Engine, queues: string[]): Promise<boolean> {
   const asked = queues.flatMap((name) =>
-    queueTypes.map((taskQueueType) =>
+    Object.values(queueTypes).map((taskQueueType) =>
       client.workflowService.describeTaskQueue({
         namespace,
         taskQueue: { name },

@@ -53,7 +53,7 @@ function installRuntime(debug: boolean): void {
   });
 }
 
-export async function startWorker(
+async function startWorker(
   services: Services,
   engine: Engine,
   options: WorkerOptions,

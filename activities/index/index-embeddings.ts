@@ -4,10 +4,10 @@ import type { Space } from '../../adapters/search/embeddings/space.js';
 import { readSource, type SourceFile } from '../../adapters/search/source-files.js';
 import { sha256 } from '../../adapters/store/keys.js';
 import { formatNumber } from '../../domain/report/text.js';
-import { sum } from '../../domain/search/bm25.js';
 import { type Chunk, textOf } from '../../domain/search/chunks.js';
 import { shelves } from '../../domain/search/manifest.js';
 import type { Vector } from '../../domain/search/vectors.js';
+import { sum } from '../../domain/statistics/descriptive.js';
 import { type Indexing, showingWaits } from './indexing.js';
 
 type ChunkedFile = SourceFile & { chunks: number };

@@ -49,7 +49,10 @@ export async function indexTerms(
   return outcomes;
 }
 
-async function parse({ path, rawPath }: Omit<SourceFile, 'key'>, { snapshot }: Indexing) {
+async function parse(
+  { path, rawPath }: Omit<SourceFile, 'key'>,
+  { snapshot }: Indexing,
+): Promise<ReturnType<typeof pointsOfFile> | SkipReason> {
   const { text, lines } = await readSource(snapshot, rawPath);
   const skip = skipByText(text, lines);
   if (skip) return skip;

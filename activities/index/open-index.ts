@@ -4,7 +4,6 @@ import { openSpace, type Space } from '../../adapters/search/embeddings/space.js
 import { searchServicesOf } from '../../adapters/search/search-services.js';
 import { indexVersion } from '../../adapters/search/source-files.js';
 import { sha256 } from '../../adapters/store/keys.js';
-import { sum } from '../../domain/search/bm25.js';
 import {
   contentsOf,
   type IndexedFile,
@@ -13,6 +12,7 @@ import {
 } from '../../domain/search/manifest.js';
 import type { SearchMode } from '../../domain/search/modes.js';
 import { type SearchSettings, withDefaults } from '../../domain/search/settings.js';
+import { sum } from '../../domain/statistics/descriptive.js';
 import type { ActivityContext } from '../context.js';
 import { buildIndex } from './build-index.js';
 import { type Effort, type Indexing, showingWaits } from './indexing.js';

@@ -1,7 +1,6 @@
 import { fromRaw } from '../../adapters/git/git.js';
 import { aligned } from '../../adapters/search/database.js';
 import type { Waiting } from '../../adapters/search/embeddings/embedder.js';
-import { sum } from '../../domain/search/bm25.js';
 import { type Evidence, rescaled } from '../../domain/search/evidence.js';
 import type { Hit } from '../../domain/search/hits.js';
 import { type Content, contentsOf, type IndexedFile, shelves } from '../../domain/search/manifest.js';
@@ -12,6 +11,7 @@ import { type Candidate, type RankedFile, rank } from '../../domain/search/ranki
 import { roleOf } from '../../domain/search/roles.js';
 import { TermCounts } from '../../domain/search/term-counts.js';
 import { meanWeight, queryVector, type Vector } from '../../domain/search/vectors.js';
+import { sum } from '../../domain/statistics/descriptive.js';
 import type { OpenIndex } from './open-index.js';
 
 export type SearchedFile = IndexedFile & Candidate;
@@ -56,7 +56,7 @@ export class Searcher {
 
   private async byKeywords(query: Query): Promise<Omit<Evidence, 'similar'>> {
     const definitions = await this.lookUp(shelves.files, query.definitions);
-    const total = sum(query.definitions.values());
+    const total = sum([...query.definitions.values()]);
     return {
       files: await this.lookUp(shelves.files, query.inFiles),
       chunks: await this.lookUp(shelves.chunks, query.inChunks),

@@ -1,4 +1,4 @@
-import type { Env } from '../services.js';
+import type { Env } from '../../domain/env.js';
 
 /** What kubectl needs to reach a cluster. */
 export interface Access {

@@ -1,8 +1,8 @@
 import { open, stat } from 'node:fs/promises';
+import type { Env } from '../../domain/env.js';
 import type { Problem } from '../../domain/problems.js';
 import { userPath } from '../paths.js';
 import { onPath } from '../programs/programs.js';
-import type { Env } from '../services.js';
 
 /** The path of an agent's program, or why it would not start, which must not pass for the agent's failure. */
 export async function findBin(bin: string, folder: string, env: Env): Promise<string | Problem> {

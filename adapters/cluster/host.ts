@@ -2,9 +2,9 @@ import { mkdtemp, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
+import type { Env } from '../../domain/env.js';
 import { noSandbox } from '../sandbox/none.js';
 import type { Command, Exit } from '../sandbox/sandbox.js';
-import type { Env } from '../services.js';
 
 type Exec = (command: Command & { cwd?: string }) => Promise<Exit>;
 

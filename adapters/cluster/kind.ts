@@ -1,7 +1,8 @@
 import { join } from 'node:path';
+import type { Env } from '../../domain/env.js';
 import type { ClusterOf } from '../../domain/ops/settings.js';
 import { requireProgram } from '../programs/programs.js';
-import { type Env, userCacheDir } from '../services.js';
+import { userCacheDir } from '../services.js';
 import type { Cluster, ClusterRequest } from './cluster.js';
 import { sharedCluster } from './existing.js';
 import { leaseCluster, type Maker } from './leases.js';

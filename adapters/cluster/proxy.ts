@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import type { Env } from '../../domain/env.js';
 import { Fault } from '../../domain/orchestration/faults.js';
 import { spawnTethered, type Tethered, waitUntil } from '../programs/servers.js';
-import type { Env } from '../services.js';
 import type { Access } from './cluster.js';
 import { kubectlEnv } from './tools.js';
 

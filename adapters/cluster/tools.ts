@@ -1,8 +1,8 @@
 import { dirname, join } from 'node:path';
 import { execa } from 'execa';
+import type { Env } from '../../domain/env.js';
 import { lastLines } from '../../domain/ops/log.js';
 import { Fault } from '../../domain/orchestration/faults.js';
-import type { Env } from '../services.js';
 import type { Access } from './cluster.js';
 
 export interface ToolOptions {

@@ -11,6 +11,7 @@ import {
 } from '../../domain/agents/outside.js';
 import { presets } from '../../domain/agents/presets.js';
 import { remoteOf } from '../../domain/agents/remote.js';
+import type { Env } from '../../domain/env.js';
 import { InputError, type Problem } from '../../domain/problems.js';
 import type { FieldProblem } from '../../domain/suite/field-path.js';
 import { sandboxName } from '../../domain/suite/sandbox.js';
@@ -18,7 +19,6 @@ import type { Suite } from '../../domain/suite/suite.js';
 import { agentName, type Variant } from '../../domain/suite/variant.js';
 import { programPath } from '../sandbox/bubblewrap/file-system.js';
 import { mountedPath } from '../sandbox/mounts.js';
-import type { Env } from '../services.js';
 import { findCli, missingCli } from './installation.js';
 
 /** What would stop the suite's outside agents on this machine. */

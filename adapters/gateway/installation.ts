@@ -5,8 +5,8 @@ import which from 'which';
 import { z } from 'zod';
 import type { CliName } from '../../domain/agents/outside.js';
 import { presets } from '../../domain/agents/presets.js';
+import type { Env } from '../../domain/env.js';
 import type { Problem } from '../../domain/problems.js';
-import type { Env } from '../services.js';
 
 const names = z.record(z.string(), z.unknown()).optional();
 const manifest = z.object({ dependencies: names, optionalDependencies: names });

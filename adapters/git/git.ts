@@ -1,9 +1,9 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { execa } from 'execa';
+import type { Env } from '../../domain/env.js';
 import { Fault } from '../../domain/orchestration/faults.js';
 import type { View } from '../sandbox/sandbox.js';
-import type { Env } from '../services.js';
 
 export interface Streams {
   input?: string | Uint8Array;

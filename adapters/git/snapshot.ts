@@ -8,20 +8,13 @@ import { scratchOf, withScratch } from '../sandbox/scratch.js';
 import type { Services } from '../services.js';
 import { readRecord } from '../store/records.js';
 import { entriesOf } from './entries.js';
-import { fromRaw, type RawPath, Repository } from './git.js';
+import { type RawPath, Repository } from './git.js';
 import { snapshotKeys, snapshotRecord } from './store-snapshot.js';
 
 /** A snapshot in this worker's cache: a checkout with a single commit, which must never be written to. */
 export interface Snapshot {
   id: string;
   dir: string;
-}
-
-export interface SnapshotFile {
-  path: string;
-  /** git's hash of the content. */
-  blob: string;
-  bytes: number;
 }
 
 const firstFileTime = Date.UTC(2000, 0, 1) / 1000;
@@ -39,21 +32,6 @@ export async function openSnapshot(id: string, services: Services): Promise<Snap
   }
   await filling.get(dir);
   return { id, dir };
-}
-
-/** The regular files, without links and submodules. */
-export async function listFiles(snapshot: Snapshot): Promise<SnapshotFile[]> {
-  const records = await Repository.at(join(snapshot.dir, '.git')).records([
-    'ls-tree',
-    '-r',
-    '-l',
-    '-z',
-    'HEAD',
-  ]);
-  return records.flatMap((record) => {
-    const [, blob, bytes, path] = /^100\d+ blob (\w+) +(\d+)\t(.*)$/s.exec(record) ?? [];
-    return blob && path ? [{ path: fromRaw(path), blob, bytes: Number(bytes) }] : [];
-  });
 }
 
 /** A throwaway repository that has the snapshot staged, and its commit as `base`. No agent can reach it. */

@@ -2,8 +2,8 @@ import { existsSync } from 'node:fs';
 import { rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
+import type { Env } from '../../domain/env.js';
 import { withScratch } from '../sandbox/scratch.js';
-import type { Env } from '../services.js';
 import { GitError, git, Repository, type Streams } from './git.js';
 
 const fullHash = /^([0-9a-f]{40}|[0-9a-f]{64})$/i;

@@ -1,6 +1,6 @@
 import { Octokit, RequestError } from 'octokit';
+import type { Env } from '../../domain/env.js';
 import { InputError } from '../../domain/problems.js';
-import type { Env } from '../services.js';
 
 /** An hourly quota that is further than this from its reset is better reported than waited for. */
 const longestWaitSeconds = 300;

@@ -1,10 +1,10 @@
 import type { Octokit } from 'octokit';
+import type { Env } from '../../domain/env.js';
 import { giveaways } from '../../domain/github/giveaways.js';
 import type { ImportedPull } from '../../domain/github/imported-pull.js';
 import { pullLabels } from '../../domain/github/pull-labels.js';
 import { type Reference, referenceName } from '../../domain/github/reference.js';
 import { InputError } from '../../domain/problems.js';
-import type { Env } from '../services.js';
 import { explained, openGitHub, tokenOf } from './client.js';
 import { type Issue, linkedIssues, readIssues } from './linked-issues.js';
 import { pullDiff } from './pull-diff.js';

@@ -1,6 +1,6 @@
+import type { Env } from '../../domain/env.js';
 import { Fault } from '../../domain/orchestration/faults.js';
 import { keyVariableOf, type Model } from '../../domain/suite/model.js';
-import type { Env } from '../services.js';
 
 /** Undefined for a model that needs no key. */
 export function apiKeyOf(model: Model, env: Env): string | undefined {

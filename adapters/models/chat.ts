@@ -5,10 +5,10 @@ import {
   type LanguageModelV3Content,
   type LanguageModelV3Message,
 } from '@ai-sdk/provider';
+import type { Env } from '../../domain/env.js';
 import { messageOf } from '../../domain/problems.js';
 import type { Model } from '../../domain/suite/model.js';
 import type { NewEvent } from '../../domain/trace/events.js';
-import type { Env } from '../services.js';
 import { connectModel } from './language-model.js';
 import { priceOf } from './prices.js';
 import { ProviderError } from './provider-error.js';

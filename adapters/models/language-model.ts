@@ -1,6 +1,6 @@
 import type { JSONObject, LanguageModelV3 } from '@ai-sdk/provider';
+import type { Env } from '../../domain/env.js';
 import { baseUrlOf, type Model, type Provider } from '../../domain/suite/model.js';
-import type { Env } from '../services.js';
 import { apiKeyOf } from './api-key.js';
 import { patientFetch } from './patient-fetch.js';
 

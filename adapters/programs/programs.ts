@@ -3,8 +3,9 @@ import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import which from 'which';
+import type { Env } from '../../domain/env.js';
 import { Fault } from '../../domain/orchestration/faults.js';
-import { type Env, userCacheDir } from '../services.js';
+import { userCacheDir } from '../services.js';
 import { type Program, packageOf } from './catalogue.js';
 import { withLock } from './lock.js';
 

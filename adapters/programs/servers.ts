@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { closeSync, openSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import getPort from 'get-port';
-import type { Env } from '../services.js';
+import type { Env } from '../../domain/env.js';
 
 export function freePort(preferred?: number): Promise<number> {
   return getPort({ host: '127.0.0.1', port: preferred });

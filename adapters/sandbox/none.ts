@@ -1,7 +1,7 @@
 import { tmpdir } from 'node:os';
 import { dirname } from 'node:path';
+import type { Env } from '../../domain/env.js';
 import { Fault } from '../../domain/orchestration/faults.js';
-import type { Env } from '../services.js';
 import { copyInto, type Folders, withFolders } from './folders.js';
 import { launcherArgv, withJob } from './job.js';
 import { mountedPath, resolveMounts, systemPath } from './mounts.js';

@@ -2,11 +2,12 @@
  * What a triage agent may read. A source throws `QueryError` for the agent's own mistake, which goes
  * back to it, and a `Fault` when it is down, which keeps the attempt out of the rate.
  */
+
+import type { Env } from '../../domain/env.js';
 import { Fault } from '../../domain/orchestration/faults.js';
 import { messageOf } from '../../domain/problems.js';
 import type { Issue } from '../../domain/triage/issue.js';
 import type { SourceName } from '../../domain/triage/sources.js';
-import type { Env } from '../services.js';
 
 export class QueryError extends Error {
   override readonly name = 'QueryError';

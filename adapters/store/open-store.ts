@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
+import type { Env } from '../../domain/env.js';
 import { Fault } from '../../domain/orchestration/faults.js';
 import { InputError, messageOf } from '../../domain/problems.js';
-import type { Env } from '../services.js';
 import { FolderStore } from './folder-store.js';
 import { checkKey, type Store } from './store.js';
 

@@ -4,7 +4,7 @@ import { buffer } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
 import { paginateListObjectsV2, S3, S3ServiceException } from '@aws-sdk/client-s3';
 import { Upload } from '@aws-sdk/lib-storage';
-import type { Env } from '../services.js';
+import type { Env } from '../../domain/env.js';
 import type { Store } from './store.js';
 
 /** A missing bucket is also a 404, and must not read as an empty store. */

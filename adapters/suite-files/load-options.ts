@@ -1,9 +1,9 @@
 import { RE2JS } from 're2js';
+import type { Env } from '../../domain/env.js';
 import { InputError, messageOf, type Problem } from '../../domain/problems.js';
 import { fit } from '../../domain/suite/explain.js';
 import { replaceModel } from '../../domain/suite/replace-model.js';
 import { type Suite, suite as suiteSchema } from '../../domain/suite/suite.js';
-import type { Env } from '../services.js';
 import type { ProblemList } from './problem-list.js';
 
 export interface LoadOptions {

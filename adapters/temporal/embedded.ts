@@ -33,7 +33,7 @@ export async function leaseEmbeddedServer({ home, env }: Pick<Services, 'home' |
 }
 
 /** Joins the server only if it is already up. */
-export async function tryLease(folder: string): Promise<Lease | undefined> {
+async function tryLease(folder: string): Promise<Lease | undefined> {
   const path = await readFile(join(folder, 'lease-socket'), 'utf8').catch(() => '');
   if (!path) return undefined;
   const socket = connect(path).on('error', () => undefined);

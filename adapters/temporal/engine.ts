@@ -1,7 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { Client, Connection, type TLSConfig } from '@temporalio/client';
+import type { Env } from '../../domain/env.js';
 import { messageOf } from '../../domain/problems.js';
-import type { Env, Services } from '../services.js';
+import type { Services } from '../services.js';
 import { type Lease, leaseEmbeddedServer } from './embedded.js';
 import { workerIdentity } from './identity.js';
 
@@ -32,7 +33,7 @@ export async function withEngine<T>(services: Services, work: (engine: Engine) =
   return work(engine).finally(() => engine.close());
 }
 
-export async function connectEngine(env: Env, lease: Lease | undefined): Promise<Engine> {
+async function connectEngine(env: Env, lease: Lease | undefined): Promise<Engine> {
   const settings = lease ? { address: lease.address } : clusterSettings(env);
   const namespace = (!lease && env.TEMPORAL_NAMESPACE) || 'default';
   // The embedded server is known to be up, so on a busy machine it is only slow.

@@ -1,7 +1,8 @@
 import { mkdir, readdir } from 'node:fs/promises';
 import { join } from 'node:path';
+import type { Env } from '../../domain/env.js';
 import { requireProgram } from '../programs/programs.js';
-import { type Env, userCacheDir } from '../services.js';
+import { userCacheDir } from '../services.js';
 
 /** The Temporal CLI: from PATH, else conda-forge, else the SDK's own download. */
 export async function temporalProgram(env: Env): Promise<string> {

@@ -1,14 +1,14 @@
+import type { Env } from '../../domain/env.js';
 import type { Routing } from '../../domain/orchestration/contract.js';
 import { InputError } from '../../domain/problems.js';
 import { duration, toMs } from '../../domain/suite/fields.js';
-import type { Env } from '../services.js';
 import type { Engine } from './engine.js';
 import { isKnownDead } from './identity.js';
 
 const privatePrefix = 'retrial-run-';
 /** A live worker renews its long poll every minute. Temporal remembers a dead one for five. */
 const pollerLifeMs = 90_000;
-const queueTypes = { workflow: 1, activity: 2 };
+export const queueTypes = { workflow: 1, activity: 2 };
 
 function heartbeatMs(env: Env): number {
   const parsed = duration.safeParse(env.RETRIAL_HEARTBEAT_TIMEOUT || '30s');

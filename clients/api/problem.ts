@@ -3,7 +3,7 @@ import { isGrpcServiceError } from '@temporalio/client';
 import type { Context } from 'hono';
 import { HTTPException } from 'hono/http-exception';
 import type { ContentfulStatusCode } from 'hono/utils/http-status';
-import type { Env } from '../../adapters/services.js';
+import type { Env } from '../../domain/env.js';
 import { Fault } from '../../domain/orchestration/faults.js';
 import { ConflictError, InputError, messageOf, NotFoundError } from '../../domain/problems.js';
 import { Redactor } from '../../domain/trace/redactor.js';

@@ -1,4 +1,5 @@
-import { type Env, openServices, type Services } from '../../adapters/services.js';
+import { openServices, type Services } from '../../adapters/services.js';
+import type { Env } from '../../domain/env.js';
 import type { Case } from '../../domain/kinds.js';
 import type { AttemptRef } from '../../domain/orchestration/attempt-ref.js';
 import type { AttemptDetail } from '../../domain/report/attempt-detail.js';

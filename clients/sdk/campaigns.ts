@@ -3,11 +3,12 @@ import pMap from 'p-map';
 import { CampaignSchedule } from '../../adapters/campaigns/campaign-schedule.js';
 import { CampaignStore } from '../../adapters/campaigns/campaign-store.js';
 import { liveFirings } from '../../adapters/campaigns/live-firings.js';
-import { type Env, openServices, type Services } from '../../adapters/services.js';
+import { openServices, type Services } from '../../adapters/services.js';
 import { type Engine, withEngine } from '../../adapters/temporal/engine.js';
 import { hasWorker, machineQueueOf, sharedRouting } from '../../adapters/temporal/queues.js';
 import type { CampaignRecord } from '../../domain/campaigns/campaign.js';
 import type { CampaignStatus } from '../../domain/campaigns/status.js';
+import type { Env } from '../../domain/env.js';
 import { ConflictError } from '../../domain/problems.js';
 import { toMs } from '../../domain/suite/fields.js';
 

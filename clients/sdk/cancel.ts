@@ -1,7 +1,8 @@
-import { type Env, openServices } from '../../adapters/services.js';
+import { openServices } from '../../adapters/services.js';
 import { withEngine } from '../../adapters/temporal/engine.js';
 import { hasWorker } from '../../adapters/temporal/queues.js';
 import { RunWorkflow } from '../../adapters/temporal/run-workflow.js';
+import type { Env } from '../../domain/env.js';
 import type { RunStatus } from '../../domain/runs/status.js';
 import { readStatus } from './status.js';
 

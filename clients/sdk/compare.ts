@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { type Env, openServices, type Services } from '../../adapters/services.js';
+import { openServices, type Services } from '../../adapters/services.js';
+import type { Env } from '../../domain/env.js';
 import { InputError } from '../../domain/problems.js';
 import { type Contender, compareVariants } from '../../domain/report/comparison.js';
 import { type GatedComparison, type GateRules, gateOf, gateRules } from '../../domain/report/gate.js';

@@ -3,7 +3,7 @@ import { CampaignSchedule } from '../../adapters/campaigns/campaign-schedule.js'
 import { CampaignStore } from '../../adapters/campaigns/campaign-store.js';
 import { gitSourceOf } from '../../adapters/campaigns/git-suite.js';
 import { GitError } from '../../adapters/git/git.js';
-import { type Env, openServices, type Services } from '../../adapters/services.js';
+import { openServices, type Services } from '../../adapters/services.js';
 import type { SuiteSource } from '../../adapters/suite-files/load-suite.js';
 import { withEngine } from '../../adapters/temporal/engine.js';
 import {
@@ -12,6 +12,7 @@ import {
   campaignSettings,
 } from '../../domain/campaigns/campaign.js';
 import type { CampaignStatus } from '../../domain/campaigns/status.js';
+import type { Env } from '../../domain/env.js';
 import { InputError } from '../../domain/problems.js';
 import type { SuiteChoices } from '../../domain/runs/choices.js';
 import type { FrozenSuite, RunRecord } from '../../domain/runs/run.js';

@@ -1,5 +1,6 @@
-import { type Env, openServices, type Services } from '../../adapters/services.js';
+import { openServices, type Services } from '../../adapters/services.js';
 import { cliName } from '../../domain/agents/outside.js';
+import type { Env } from '../../domain/env.js';
 import { messageOf } from '../../domain/problems.js';
 import type { SandboxSetting } from '../../domain/suite/sandbox.js';
 import { Redactor } from '../../domain/trace/redactor.js';

@@ -1,4 +1,5 @@
-import { type Env, openServices } from '../../adapters/services.js';
+import { openServices } from '../../adapters/services.js';
+import type { Env } from '../../domain/env.js';
 import { InputError } from '../../domain/problems.js';
 import { selectCase, variantOf } from '../../domain/report/selection.js';
 import { plural } from '../../domain/report/text.js';

@@ -1,4 +1,5 @@
-import { type Env, openServices } from '../../adapters/services.js';
+import { openServices } from '../../adapters/services.js';
+import type { Env } from '../../domain/env.js';
 import { type Failures, failuresOf } from '../../domain/report/failures.js';
 import { selectWhere } from '../../domain/report/selection.js';
 import { readRun } from './read-run.js';

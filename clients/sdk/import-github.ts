@@ -3,7 +3,7 @@ import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Document } from 'yaml';
 import { importPull } from '../../adapters/github/import-pull.js';
-import type { Env } from '../../adapters/services.js';
+import type { Env } from '../../domain/env.js';
 import type { ImportedPull } from '../../domain/github/imported-pull.js';
 import {
   parseReference,

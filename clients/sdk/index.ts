@@ -1,6 +1,6 @@
-export type { Env } from '../../adapters/services.js';
 export type { SuiteSource } from '../../adapters/suite-files/load-suite.js';
 export type { CampaignStatus } from '../../domain/campaigns/status.js';
+export type { Env } from '../../domain/env.js';
 export type { Steering } from '../../domain/orchestration/contract.js';
 export { ConflictError, InputError, NotFoundError, type Problem } from '../../domain/problems.js';
 export type { GatedComparison } from '../../domain/report/gate.js';

@@ -1,6 +1,7 @@
 import { type Pruning, pruneIndexes as prune } from '../../activities/index/prune-indexes.js';
 import { Catalogue } from '../../adapters/search/catalogue.js';
-import { type Env, openServices } from '../../adapters/services.js';
+import { openServices } from '../../adapters/services.js';
+import type { Env } from '../../domain/env.js';
 import { InputError } from '../../domain/problems.js';
 import type { IndexSummary } from '../../domain/search/manifest.js';
 import { toMs } from '../../domain/suite/fields.js';

@@ -1,6 +1,7 @@
 import { userInfo } from 'node:os';
-import { type Env, openServices } from '../../adapters/services.js';
+import { openServices } from '../../adapters/services.js';
 import { deleteLabel, putLabel } from '../../adapters/store/labels.js';
+import type { Env } from '../../domain/env.js';
 import { type AttemptRef, attemptName } from '../../domain/orchestration/attempt-ref.js';
 import { ConflictError, InputError, NotFoundError } from '../../domain/problems.js';
 import { attemptNamed } from '../../domain/runs/lookup.js';

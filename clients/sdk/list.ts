@@ -1,7 +1,8 @@
 import pMap from 'p-map';
-import { type Env, openServices, type Services } from '../../adapters/services.js';
+import { openServices, type Services } from '../../adapters/services.js';
 import { storeConcurrency } from '../../adapters/store/records.js';
 import { type Engine, withEngine } from '../../adapters/temporal/engine.js';
+import type { Env } from '../../domain/env.js';
 import type { RunRecord } from '../../domain/runs/run.js';
 import type { RunStatus } from '../../domain/runs/status.js';
 import { readStatus } from './status.js';

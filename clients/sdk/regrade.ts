@@ -1,4 +1,5 @@
-import { type Env, openServices, type Services } from '../../adapters/services.js';
+import { openServices, type Services } from '../../adapters/services.js';
+import type { Env } from '../../domain/env.js';
 import type { Report } from '../../domain/report/report.js';
 import { listOf } from '../../domain/report/text.js';
 import { planRegrade } from '../../domain/reruns/plan-rerun.js';

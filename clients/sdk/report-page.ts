@@ -1,4 +1,5 @@
-import { type Env, openServices } from '../../adapters/services.js';
+import { openServices } from '../../adapters/services.js';
+import type { Env } from '../../domain/env.js';
 import { InputError } from '../../domain/problems.js';
 import type { ReportView } from '../../domain/report/report.js';
 import { selectWhere } from '../../domain/report/selection.js';

@@ -1,4 +1,5 @@
-import { type Env, openServices, type Services } from '../../adapters/services.js';
+import { openServices, type Services } from '../../adapters/services.js';
+import type { Env } from '../../domain/env.js';
 import { buildReport, type Report, type ReportView } from '../../domain/report/report.js';
 import { readRun } from './read-run.js';
 

@@ -1,7 +1,8 @@
 import { withMountHashes } from '../../adapters/reruns/hash-mounts.js';
-import { type Env, openServices, type Services } from '../../adapters/services.js';
+import { openServices, type Services } from '../../adapters/services.js';
 import { selectorOf } from '../../adapters/suite-files/load-options.js';
 import { ProblemList } from '../../adapters/suite-files/problem-list.js';
+import type { Env } from '../../domain/env.js';
 import { InputError } from '../../domain/problems.js';
 import type { Report } from '../../domain/report/report.js';
 import { listOf } from '../../domain/report/text.js';

@@ -1,4 +1,5 @@
-import { type Env, openServices, type Services } from '../../adapters/services.js';
+import { openServices, type Services } from '../../adapters/services.js';
+import type { Env } from '../../domain/env.js';
 import { ConflictError } from '../../domain/problems.js';
 import type { Report } from '../../domain/report/report.js';
 import type { RunRecord } from '../../domain/runs/run.js';

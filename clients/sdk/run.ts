@@ -1,6 +1,7 @@
 import { withMountHashes } from '../../adapters/reruns/hash-mounts.js';
-import { type Env, openServices, type Services } from '../../adapters/services.js';
+import { openServices, type Services } from '../../adapters/services.js';
 import { type LoadOptions, loadSuite, type SuiteSource } from '../../adapters/suite-files/load-suite.js';
+import type { Env } from '../../domain/env.js';
 import type { Report } from '../../domain/report/report.js';
 import type { RunRecord } from '../../domain/runs/run.js';
 import { checkPriced, checkSteering } from './check-limits.js';

@@ -1,7 +1,8 @@
-import { type Env, openServices, type Services } from '../../adapters/services.js';
+import { openServices, type Services } from '../../adapters/services.js';
 import { type Engine, withEngine, workflowUrl } from '../../adapters/temporal/engine.js';
 import { hasWorker, isPrivate, machineQueueOf } from '../../adapters/temporal/queues.js';
 import { RunWorkflow } from '../../adapters/temporal/run-workflow.js';
+import type { Env } from '../../domain/env.js';
 import type { SteeringMemo } from '../../domain/orchestration/contract.js';
 import type { AttemptResult } from '../../domain/runs/result.js';
 import type { RunRecord } from '../../domain/runs/run.js';

@@ -1,9 +1,10 @@
 import type { WorkflowExecutionDescription } from '@temporalio/client';
 import { waitUntil } from '../../adapters/programs/servers.js';
-import { type Env, openServices } from '../../adapters/services.js';
+import { openServices } from '../../adapters/services.js';
 import { withEngine } from '../../adapters/temporal/engine.js';
 import { hasWorker, isPrivate } from '../../adapters/temporal/queues.js';
 import { RunWorkflow } from '../../adapters/temporal/run-workflow.js';
+import type { Env } from '../../domain/env.js';
 import type { Steering, SteeringMemo } from '../../domain/orchestration/contract.js';
 import { ConflictError } from '../../domain/problems.js';
 import { formatUsd } from '../../domain/report/text.js';

@@ -1,5 +1,6 @@
-import { type Env, openServices } from '../../adapters/services.js';
+import { openServices } from '../../adapters/services.js';
 import type { Blobs } from '../../adapters/store/blobs.js';
+import type { Env } from '../../domain/env.js';
 import type { AttemptRef } from '../../domain/orchestration/attempt-ref.js';
 import { InputError, NotFoundError } from '../../domain/problems.js';
 import { listOf } from '../../domain/report/text.js';

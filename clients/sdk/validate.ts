@@ -1,8 +1,9 @@
 import pMap from 'p-map';
 import { localContext } from '../../activities/context.js';
 import { kindOf } from '../../activities/kinds/registry.js';
-import { type Env, openServices } from '../../adapters/services.js';
+import { openServices } from '../../adapters/services.js';
 import { loadSuite, type SuiteSource } from '../../adapters/suite-files/load-suite.js';
+import type { Env } from '../../domain/env.js';
 import { messageOf } from '../../domain/problems.js';
 import { groupBy } from '../../domain/report/group.js';
 import type { CaseEntry } from '../../domain/runs/run.js';

@@ -1,4 +1,5 @@
-import { type Env, openServices } from '../../adapters/services.js';
+import { openServices } from '../../adapters/services.js';
+import type { Env } from '../../domain/env.js';
 import { durationMs } from '../../domain/suite/fields.js';
 import type { HostOptions } from '../../workers/host.js';
 

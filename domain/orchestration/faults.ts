@@ -3,7 +3,7 @@
  * retried, and then ends the attempt as `error`, outside the rate. What an agent does (crashing,
  * spending a budget, leaving a patch that does not apply) is never a fault: what it left is graded.
  */
-export const faultPolicy = {
+const faultPolicy = {
   /** The worker is shutting down; another goes on from the journal. */
   handover: { retries: Number.POSITIVE_INFINITY, firstDelayMs: 0 },
   /** Heartbeats stopped, or a later try has taken the journal over. */

@@ -13,9 +13,3 @@ export function rarity(documents: number, withTerm: number): number {
 export function saturation(count: number, length: number, { k1, b, averageLength }: Bm25): number {
   return count / (count + k1 * (1 - b + (b * length) / averageLength));
 }
-
-export function sum(values: Iterable<number>): number {
-  let total = 0;
-  for (const value of values) total += value;
-  return total;
-}

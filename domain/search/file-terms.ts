@@ -2,7 +2,9 @@
  * What is indexed of a file, from its content alone. Lengths are measured against fixed averages, where
  * textbook BM25 takes the collection's, so that the same vectors serve every commit that has the file.
  */
-import { type Bm25, saturation, sum } from './bm25.js';
+
+import { sum } from '../statistics/descriptive.js';
+import { type Bm25, saturation } from './bm25.js';
 import { type Chunk, textOf } from './chunks.js';
 import type { Definition } from './definition.js';
 import { countTerms } from './terms.js';
@@ -47,7 +49,7 @@ export function pointsOfFile(
 }
 
 function saturated(counts: ReadonlyMap<string, number>, shape: Bm25): Map<string, number> {
-  const length = sum(counts.values());
+  const length = sum([...counts.values()]);
   const weights = new Map<string, number>();
   for (const [term, count] of counts) weights.set(term, saturation(count, length, shape));
   return weights;

@@ -1,4 +1,5 @@
-import { rarity, saturation, sum } from './bm25.js';
+import { sum } from '../statistics/descriptive.js';
+import { rarity, saturation } from './bm25.js';
 import { countTerms } from './terms.js';
 
 export interface Ranked<T> {
@@ -16,7 +17,7 @@ export function documentRanker<T>(
 ): (query: string) => Ranked<T>[] {
   const counted = documents.map((document) => {
     const counts = countTerms(textOf(document));
-    return { document, counts, length: sum(counts.values()) };
+    return { document, counts, length: sum([...counts.values()]) };
   });
   const shape = {
     k1: 1.2,

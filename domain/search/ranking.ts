@@ -1,5 +1,5 @@
 /** Fuses the evidence by a weighted sum. Fusing by rank would forget how far ahead a hit is. */
-import { sum } from './bm25.js';
+import { sum } from '../statistics/descriptive.js';
 import type { Chunk } from './chunks.js';
 import type { Evidence } from './evidence.js';
 import { definitionTermsOf } from './file-terms.js';

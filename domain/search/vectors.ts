@@ -2,7 +2,7 @@
  * Every vector holds whole numbers, sized so that no dot product passes 2^24. Up to there 32-bit floats are
  * exact, so SQLite's side and Qdrant's give the same scores to the bit, whatever order they add in.
  */
-import { sum } from './bm25.js';
+import { sum } from '../statistics/descriptive.js';
 import type { Chunk } from './chunks.js';
 
 export interface Vector {
@@ -39,7 +39,7 @@ export function documentVector(weights: ReadonlyMap<string, number>): Vector {
 
 /** From weights of any size: only their proportions are kept. */
 export function queryVector(weights: ReadonlyMap<string, number>): Vector {
-  return sparse(weights, queryTotal / sum(weights.values()));
+  return sparse(weights, queryTotal / sum([...weights.values()]));
 }
 
 function sparse(weights: ReadonlyMap<string, number>, scale: number): Vector {

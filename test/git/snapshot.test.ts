@@ -2,10 +2,11 @@ import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { GitError } from '../../adapters/git/git.js';
-import { listFiles, openSnapshot } from '../../adapters/git/snapshot.js';
+import { openSnapshot } from '../../adapters/git/snapshot.js';
 import { snapshotOf } from '../../adapters/git/snapshot-of.js';
 import { isRepository, isUrl, resolveCommits } from '../../adapters/git/source.js';
 import { storeCommit, storeFolder } from '../../adapters/git/store-snapshot.js';
+import { sourceFiles } from '../../adapters/search/source-files.js';
 import { openServices } from '../../adapters/services.js';
 import { InputError } from '../../domain/problems.js';
 import { folders } from '../sandbox/scene.js';
@@ -107,14 +108,16 @@ it("holds the commit's bytes, whatever attributes and the user's configuration s
     '.gitconfig': '[core]\nautocrlf=true\n[filter "shout"]\nsmudge=tr a-z A-Z\nrequired=true\n',
   });
   const snapshot = await snapshotOf(repo, base, await fresh({ HOME }));
-  const files = await listFiles(snapshot);
+  const files = (await sourceFiles(snapshot)).filter(({ mode }) => mode.startsWith('100'));
   expect(files.slice(1).map(({ path }) => [path, readFileSync(join(snapshot.dir, path), 'utf8')])).toEqual([
     ['app.txt', 'bug\n'],
     ['crlf.txt', 'a\r\n'],
     ['hidden.txt', 'kept\n'],
     ['id.txt', '$Id$\n'],
   ]);
-  expect(files[1]).toEqual({ path: 'app.txt', blob: inFolder(repo, 'git rev-parse v1:app.txt'), bytes: 4 });
+  expect(inFolder(snapshot.dir, 'git rev-parse HEAD:app.txt')).toBe(
+    inFolder(repo, 'git rev-parse v1:app.txt'),
+  );
 });
 
 it('fills caches from the store alone, several at once', async () => {
@@ -145,7 +148,7 @@ it('stores a plain folder by content, without repositories, state or what is lef
   const services = await fresh({ RETRIAL_HOME: join(dir, '.retrial') });
   const id = await storeFolder(dir, services, [join(dir, 'fix [1].diff')]);
   const snapshot = await openSnapshot(id, services);
-  expect((await listFiles(snapshot)).map(({ path }) => path)).toEqual([
+  expect((await sourceFiles(snapshot)).map(({ path }) => path)).toEqual([
     '.gitignore',
     'built',
     'vendor/lib.js',
@@ -153,7 +156,7 @@ it('stores a plain folder by content, without repositories, state or what is lef
   ]);
   expect(inFolder(snapshot.dir, 'test -x é.sh; ls -A vendor')).toBe('lib.js');
   expect(await storeFolder(dir, services, [join(dir, 'fix [1].diff')])).toBe(id);
-  expect(await listFiles(await snapshotOf(folder(), undefined, services))).toEqual([]);
+  expect(await sourceFiles(await snapshotOf(folder(), undefined, services))).toEqual([]);
 });
 
 it('refuses what a user mistyped as bad input', async () => {

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { listFiles, openSnapshot } from '../../adapters/git/snapshot.js';
+import { openSnapshot } from '../../adapters/git/snapshot.js';
+import { sourceFiles } from '../../adapters/search/source-files.js';
 import { openServices } from '../../adapters/services.js';
 import { linesOf, parseDiff } from '../../domain/patch/diff.js';
 import { frozenPredictions } from '../../domain/patch/predictions.js';
@@ -48,7 +49,7 @@ describe('the future leaks', () => {
   async function snapshotFiles(folder) {
     const { tasks } = await load(folder);
     const snapshot = await openSnapshot(tasks[0].snapshot, await openServices(folder.env));
-    return (await listFiles(snapshot)).map(({ path }) => path);
+    return (await sourceFiles(snapshot)).map(({ path }) => path);
   }
 
   test('cases that are committed in the repository under test are not in its snapshot', async () => {

@@ -1,8 +1,8 @@
 import { randomInt } from 'node:crypto';
 import { readFile, writeFile } from 'node:fs/promises';
 import { userInfo } from 'node:os';
+import type { Env } from '../../../domain/env.js';
 import { onPath } from '../../programs/programs.js';
-import type { Env } from '../../services.js';
 import { runTool } from '../tools.js';
 
 const rangeSize = 65_536;

@@ -1,9 +1,9 @@
 /** A node has no network. Its images come through the worker, from a mirror or by a tunnel to the registries. */
 import { createServer } from 'node:http';
 import { connect, type Socket } from 'node:net';
+import type { Env } from '../../../domain/env.js';
 import { publicRegistries } from '../../../domain/ops/image-pulls.js';
 import { Fault } from '../../../domain/orchestration/faults.js';
-import type { Env } from '../../services.js';
 import { addressOf, type Listener, listen, relay, splice } from '../relay.js';
 
 /** Where containerd finds the route, on the node's loopback. */

@@ -1,6 +1,7 @@
 import { chown, mkdir, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import type { Env } from '../../../domain/env.js';
 import { needsNode } from '../../../domain/ops/node-need.js';
 import type { ClusterOf } from '../../../domain/ops/settings.js';
 import { messageOf } from '../../../domain/problems.js';
@@ -8,7 +9,6 @@ import type { Program } from '../../programs/catalogue.js';
 import { requireProgram } from '../../programs/programs.js';
 import { freePort } from '../../programs/servers.js';
 import { removeScratch } from '../../sandbox/scratch.js';
-import type { Env } from '../../services.js';
 import type { Cluster, ClusterRequest } from '../cluster.js';
 import { kubeconfigText, saveKubeconfig } from '../kubeconfig.js';
 import { type Listener, loopback, relay } from '../relay.js';

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Env } from '../../../domain/env.js';
 import { onPath } from '../../programs/programs.js';
-import type { Env } from '../../services.js';
 import { runTool } from '../tools.js';
 import { systemEnv } from './site.js';
 

@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { execa } from 'execa';
 import { z } from 'zod';
+import type { Env } from '../../../domain/env.js';
 import { Fault } from '../../../domain/orchestration/faults.js';
 import { onPath } from '../../programs/programs.js';
-import type { Env } from '../../services.js';
 import type { Mount } from '../sandbox.js';
 
 const isRootless = z.union([

@@ -1,9 +1,9 @@
 import { QdrantClient, type QdrantClientParams, type Schemas } from '@qdrant/js-client-rest';
 import { z } from 'zod';
-import { sum } from '../../../domain/search/bm25.js';
 import { bestOf, type Hit } from '../../../domain/search/hits.js';
 import type { Content } from '../../../domain/search/manifest.js';
 import { isSparse, type Point, type Vector } from '../../../domain/search/vectors.js';
+import { sum } from '../../../domain/statistics/descriptive.js';
 import { batches } from '../batches.js';
 import { type Backend, type Entry, incomplete } from './backend.js';
 import { clientOptions, explain, statusOf } from './qdrant-connection.js';

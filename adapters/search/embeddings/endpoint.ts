@@ -1,11 +1,11 @@
 import type { EmbeddingModelV3 } from '@ai-sdk/provider';
+import type { Env } from '../../../domain/env.js';
 import { Fault } from '../../../domain/orchestration/faults.js';
 import type { EndpointEmbeddings } from '../../../domain/search/settings.js';
 import { asProviderError } from '../../models/chat.js';
 import { connectionTo } from '../../models/language-model.js';
 import { withPatience } from '../../models/patience.js';
 import { ProviderError } from '../../models/provider-error.js';
-import type { Env } from '../../services.js';
 import type { Embedded, Embedder } from './embedder.js';
 
 /** Well inside the 2,048 tokens of the shortest hosted models, for code. */

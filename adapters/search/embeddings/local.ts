@@ -3,9 +3,9 @@ import { availableParallelism } from 'node:os';
 import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import { Tokenizer } from '@huggingface/tokenizers';
 import onnx from 'onnxruntime-node';
+import type { Env } from '../../../domain/env.js';
 import { gistOf } from '../../../domain/search/gist.js';
 import type { LocalEmbeddings } from '../../../domain/search/settings.js';
-import type { Env } from '../../services.js';
 import type { Embedder } from './embedder.js';
 import { modelFile } from './model-files.js';
 

@@ -2,10 +2,11 @@ import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { mkdir, rename, writeFile } from 'node:fs/promises';
 import { dirname, isAbsolute, join } from 'node:path';
+import type { Env } from '../../../domain/env.js';
 import { Fault } from '../../../domain/orchestration/faults.js';
 import { messageOf } from '../../../domain/problems.js';
 import type { LocalEmbeddings } from '../../../domain/search/settings.js';
-import { type Env, userCacheDir } from '../../services.js';
+import { userCacheDir } from '../../services.js';
 import { keyPart } from '../../store/keys.js';
 
 const downloadMs = 20 * 60_000;

@@ -1,8 +1,9 @@
 import { z } from 'zod';
+import type { Env } from '../../../domain/env.js';
 import { Fault } from '../../../domain/orchestration/faults.js';
 import type { Embeddings } from '../../../domain/search/settings.js';
 import { cosine, denseVector, type Vector } from '../../../domain/search/vectors.js';
-import type { Env, Services } from '../../services.js';
+import type { Services } from '../../services.js';
 import { sha256 } from '../../store/keys.js';
 import { readRecord } from '../../store/records.js';
 import type { Embedder, Waiting } from './embedder.js';

@@ -1,10 +1,10 @@
 import pLimit from 'p-limit';
 import pg from 'pg';
+import type { Env } from '../../../domain/env.js';
 import { Fault } from '../../../domain/orchestration/faults.js';
 import { messageOf } from '../../../domain/problems.js';
 import { toMs } from '../../../domain/suite/fields.js';
 import type { SourceSetting } from '../../../domain/triage/sources.js';
-import type { Env } from '../../services.js';
 import { QueryError, secretOf, sourceDown } from '../source.js';
 import type { Engine } from './read-only.js';
 

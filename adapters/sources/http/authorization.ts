@@ -1,5 +1,5 @@
+import type { Env } from '../../../domain/env.js';
 import type { SourceName } from '../../../domain/triage/sources.js';
-import type { Env } from '../../services.js';
 import { secretOf } from '../source.js';
 
 /** Always this header, never GitLab's PRIVATE-TOKEN: `fetch` drops it when a redirect leaves the host. */

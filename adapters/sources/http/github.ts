@@ -1,7 +1,7 @@
 import { z } from 'zod';
+import type { Env } from '../../../domain/env.js';
 import { type Issue, issueAsOf } from '../../../domain/triage/issue.js';
 import type { SourceName, SourceSetting } from '../../../domain/triage/sources.js';
-import type { Env } from '../../services.js';
 import {
   type Asking,
   type Code,

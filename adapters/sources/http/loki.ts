@@ -1,8 +1,8 @@
 import { RE2JS } from 're2js';
 import { z } from 'zod';
+import type { Env } from '../../../domain/env.js';
 import { toMs } from '../../../domain/suite/fields.js';
 import type { SourceSetting } from '../../../domain/triage/sources.js';
-import type { Env } from '../../services.js';
 import { type Asking, type Logs, QueryError, sourceDown } from '../source.js';
 import { Api, type Request } from './api.js';
 import { authorization } from './authorization.js';

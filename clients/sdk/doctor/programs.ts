@@ -6,9 +6,9 @@ import { findNodeSupport } from '../../../adapters/cluster/local/node-support.js
 import { findCli } from '../../../adapters/gateway/installation.js';
 import { packageOf } from '../../../adapters/programs/catalogue.js';
 import { findInstaller, findProgram, onPath } from '../../../adapters/programs/programs.js';
-import type { Env } from '../../../adapters/services.js';
 import type { CliName } from '../../../domain/agents/outside.js';
 import { presets } from '../../../domain/agents/presets.js';
+import type { Env } from '../../../domain/env.js';
 import { providers } from '../../../domain/suite/model.js';
 import { type Finding, ok } from './check.js';
 

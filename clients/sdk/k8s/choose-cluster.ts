@@ -1,7 +1,7 @@
 import { availableParallelism, totalmem } from 'node:os';
 import { kindClusters } from '../../../adapters/cluster/kind.js';
 import { onPath } from '../../../adapters/programs/programs.js';
-import type { Env } from '../../../adapters/services.js';
+import type { Env } from '../../../domain/env.js';
 import type { RunFlags } from '../../../domain/ops/bench/flags.js';
 import type { CreationPolicy } from '../../../domain/ops/bench/matrix.js';
 import { type ClusterSetting, isShared } from '../../../domain/ops/settings.js';

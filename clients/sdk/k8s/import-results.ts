@@ -1,8 +1,9 @@
 import { parse, resolve } from 'node:path';
 import pMap from 'p-map';
-import { type Env, openServices } from '../../../adapters/services.js';
+import { openServices } from '../../../adapters/services.js';
 import { storeConcurrency } from '../../../adapters/store/records.js';
 import { readResultRows } from '../../../adapters/suite-files/ops/result-rows.js';
+import type { Env } from '../../../domain/env.js';
 import { importCaveat, importedRun } from '../../../domain/ops/bench/imported.js';
 import { opsCase } from '../../../domain/ops/case.js';
 import type { Report } from '../../../domain/report/report.js';

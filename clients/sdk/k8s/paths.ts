@@ -1,5 +1,5 @@
 import { userPath } from '../../../adapters/paths.js';
-import type { Env } from '../../../adapters/services.js';
+import type { Env } from '../../../domain/env.js';
 import { expand } from '../../../domain/ops/variables.js';
 
 export interface K8sOptions {

@@ -1,9 +1,9 @@
 /** From k8s-ai-bench's flags and matrix file to the suites that say the same. */
 import { findBin } from '../../../adapters/cluster/find-bin.js';
-import type { Env } from '../../../adapters/services.js';
 import type { Entry } from '../../../adapters/suite-files/case-reader.js';
 import { readMatrix } from '../../../adapters/suite-files/ops/matrix-file.js';
 import { ProblemList } from '../../../adapters/suite-files/problem-list.js';
+import type { Env } from '../../../domain/env.js';
 import { matrixOfFlags, type RunFlags } from '../../../domain/ops/bench/flags.js';
 import type { Matrix, MatrixAgent } from '../../../domain/ops/bench/matrix.js';
 import { translate } from '../../../domain/ops/bench/translate.js';
