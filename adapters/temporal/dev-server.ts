@@ -7,6 +7,13 @@ import { freePort, spawnTethered, type Tethered, waitUntil } from '../programs/s
 const launchTries = 3;
 /** With Go's defaults, a third of the server's CPU goes on collecting a small heap. */
 const goRuntime = { GOGC: '400', GOMEMLIMIT: '1GiB' } as const;
+/** A slot is idle for about ten of the server's hops between attempts. By default each waits up to 50 ms for a poll. */
+const quickHops = [
+  'history.transferProcessorMaxPollRPS=500',
+  'system.enableActivityEagerExecution=true',
+  'matching.numTaskqueueReadPartitions=1',
+  'matching.numTaskqueueWritePartitions=1',
+] as const;
 
 export interface Endpoints {
   address: string;
@@ -80,6 +87,7 @@ export class DevServer {
       ...['--db-filename', join(this.folder, 'temporal.db')],
       // NORMAL can lose the last commits in a power cut. That is safe: the store is the record.
       ...['--sqlite-pragma', 'journal_mode=WAL', '--sqlite-pragma', 'synchronous=NORMAL'],
+      ...quickHops.flatMap((setting) => ['--dynamic-config-value', setting]),
       ...Object.values(searchAttributeNames).flatMap((name) => ['--search-attribute', `${name}=Keyword`]),
     ];
   }

@@ -20,6 +20,8 @@ const graceMs = 5000;
 /** The run's own limits are what bound the work. The rest is for its checkouts and watchers. */
 const slots = limits.concurrency + 100;
 
+const loadWorker = () => import('../../workers/worker.js');
+
 export type ExecuteOptions = FollowOptions & Omit<Steering, 'paused'>;
 
 /** Whether a foreground run would be left to a cluster's workers. */
@@ -35,6 +37,8 @@ export async function execute(
   options: ExecuteOptions = {},
 ): Promise<Report> {
   const steering = { paused: false, concurrency: options.concurrency, maxUsd: options.maxUsd };
+  // The worker's code loads while the embedded server starts. `attend` reports a failure.
+  if (!services.env.TEMPORAL_ADDRESS) loadWorker().catch(() => undefined);
   await withEngine(services, async (engine) => {
     const workflow = new RunWorkflow(engine, run.id);
     const open = await workflow.openQueue(run);
@@ -94,7 +98,7 @@ async function attend(
   options.signal?.throwIfAborted();
   if (!isPrivate(queue)) return watch();
   checkKeys(services, run);
-  const { withWorker } = await import('../../workers/worker.js');
+  const { withWorker } = await loadWorker();
   await withWorker(services, engine, { queues: [{ name: queue, slots, workflows: true }], graceMs }, watch);
 }
 
