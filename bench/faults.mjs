@@ -1,13 +1,20 @@
 // node bench/faults.mjs [ATTEMPTS] [FAULTS] [SEED]
-// The same run twice, on two workers, a Temporal server and S3: undisturbed, and then under injected faults.
+// The same run twice, each on two workers, a Temporal server and S3: undisturbed, and under injected faults.
 import { isDeepStrictEqual } from 'node:util';
-import { runnerImport } from 'vite';
+import { createServer } from 'vite';
 
 const [attempts = 500, faultCount = 50, seed = 1] = process.argv.slice(2).map(Number);
-const { storm, modelLimit } = (await runnerImport('./test/storm/storm.ts')).module;
+const loader = await createServer({
+  configFile: false,
+  server: { middlewareMode: true, ws: false, watch: null },
+});
+const { storm, modelLimit } = await loader.ssrLoadModule('./test/storm/storm.ts');
 
-const calm = await storm({ attempts, faultCount: 0, seed });
-const { outcomes, ...found } = await storm({ attempts, faultCount, seed, log: console.error });
+const [calm, { outcomes, ...found }] = await Promise.all([
+  storm({ attempts, faultCount: 0, seed }),
+  storm({ attempts, faultCount, seed, log: console.error }),
+]);
+await loader.close();
 const sameResults = isDeepStrictEqual(outcomes, calm.outcomes);
 console.log({ attempts, sameResults, calmSeconds: calm.seconds, modelLimit, ...found });
 
