@@ -58,7 +58,9 @@ export class DevServer {
   async #start(): Promise<void> {
     const logFile = join(this.folder, 'server.log');
     await rm(logFile, { force: true });
-    const server = spawnTethered(this.#argv(), { logFile, env: { PATH: process.env.PATH, ...goRuntime } });
+    // Without USER and HOME it cannot start under a uid that /etc/passwd lacks, as in many containers.
+    const env = { PATH: process.env.PATH, USER: 'retrial', HOME: this.folder, ...goRuntime };
+    const server = spawnTethered(this.#argv(), { logFile, env });
     this.#process = server;
     await waitUntil('the Temporal server', async () => {
       const log = await readFile(logFile, 'utf8');

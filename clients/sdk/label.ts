@@ -1,4 +1,4 @@
-import { userInfo } from 'node:os';
+import { loginName } from '../../adapters/login-name.js';
 import { openServices } from '../../adapters/services.js';
 import { deleteLabel, putLabel } from '../../adapters/store/labels.js';
 import type { Env } from '../../domain/env.js';
@@ -38,7 +38,7 @@ export async function label(
     );
   }
   if (!known) return deleteLabel(store, { runId, ...id }).then(() => result);
-  const signed = { by: by?.trim() || userInfo().username, note, at: new Date().toISOString() };
+  const signed = { by: by?.trim() || loginName(), note, at: new Date().toISOString() };
   const record = { format: 1 as const, ...id, tag: known, ...signed };
   await putLabel(store, runId, record);
   return labelled(result, record);

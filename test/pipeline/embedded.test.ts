@@ -1,6 +1,9 @@
+import { resolve } from 'node:path';
+import { execa } from 'execa';
 import { describe, expect, it } from 'vitest';
 import { openServices } from '../../adapters/services.js';
 import { withEngine } from '../../adapters/temporal/engine.js';
+import { lacksOnPath } from '../support/programs.js';
 import { project } from '../support/project.js';
 import { scriptedModel } from '../support/scripted-model.js';
 import { using } from '../support/using.js';
@@ -77,6 +80,18 @@ describe.skipIf(cannotRun)('the embedded engine', () => {
       exitCode: 1,
       stderr: expect.stringContaining('1 attempt left no result'),
     });
+  });
+
+  it.skipIf(lacksOnPath('unshare'))('runs, and signs a label, under a uid that has no name', async () => {
+    const card = { id: 'c', report: 'It broke.', expected_verdict: 'code_bug' };
+    const floor = { cases: 'card.yaml', variants: [{ id: 'v', agent: 'noop' }] };
+    const p = await using(project({ 'card.yaml': card, 'suite.yaml': floor }));
+    const nameless = ['--user', '--map-user=54321', process.execPath, resolve('dist/clients/cli/main.js')];
+    const cli = (...args) =>
+      execa('unshare', [...nameless, ...args], { cwd: p.dir, env: p.env, extendEnv: false });
+    await cli('run', 'suite.yaml', '--id', 'r');
+    const { stdout } = await cli('label', 'r', 'c', 'v', '1', 'under_claim', '--json');
+    expect(stdout).toMatch(/"by": ?"54321"/);
   });
 
   it('refuses a wrong id, a taken id and an unknown run with exit code 2', async () => {

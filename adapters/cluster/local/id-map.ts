@@ -1,7 +1,7 @@
 import { randomInt } from 'node:crypto';
 import { readFile, writeFile } from 'node:fs/promises';
-import { userInfo } from 'node:os';
 import type { Env } from '../../../domain/env.js';
+import { loginName } from '../../login-name.js';
 import { onPath } from '../../programs/programs.js';
 import { runTool } from '../tools.js';
 
@@ -46,7 +46,7 @@ async function delegatedRange(env: Env): Promise<IdMap | undefined> {
 
 /** The first id and the count of the range that a file grants this user. */
 async function delegated(file: string): Promise<string[] | undefined> {
-  const { username, uid } = userInfo();
+  const [username, uid] = [loginName(), process.getuid?.()];
   const rows = (await readFile(file, 'utf8').catch(() => '')).split('\n').map((line) => line.split(':'));
   return rows.find(([who]) => who === username || who === `${uid}`)?.slice(1, 3);
 }
