@@ -1,5 +1,6 @@
 /** Takes a recorded run to its end, whether it is new, interrupted or paused. */
 
+import { loadAgents } from '../../activities/attempt/load-agents.js';
 import { checkoutLocal } from '../../activities/checkout/local.js';
 import type { Services } from '../../adapters/services.js';
 import { type Engine, withEngine } from '../../adapters/temporal/engine.js';
@@ -37,8 +38,12 @@ export async function execute(
   options: ExecuteOptions = {},
 ): Promise<Report> {
   const steering = { paused: false, concurrency: options.concurrency, maxUsd: options.maxUsd };
-  // The worker's code loads while the embedded server starts. `attend` reports a failure.
-  if (!services.env.TEMPORAL_ADDRESS) loadWorker().catch(() => undefined);
+  // Code loads while the embedded server starts. `attend` reports a failure.
+  if (!services.env.TEMPORAL_ADDRESS)
+    loadWorker().then(
+      () => loadAgents(run),
+      () => undefined,
+    );
   await withEngine(services, async (engine) => {
     const workflow = new RunWorkflow(engine, run.id);
     const open = await workflow.openQueue(run);
