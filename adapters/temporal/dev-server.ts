@@ -14,6 +14,8 @@ const quickHops = [
   'matching.numTaskqueueReadPartitions=1',
   'matching.numTaskqueueWritePartitions=1',
 ] as const;
+/** By default it keeps so many ended workflows in memory that a long run reaches the limit above. */
+const smallCache = 'history.hostLevelCacheMaxSize=4000';
 
 export interface Endpoints {
   address: string;
@@ -89,7 +91,7 @@ export class DevServer {
       ...['--db-filename', join(this.folder, 'temporal.db')],
       // NORMAL can lose the last commits in a power cut. That is safe: the store is the record.
       ...['--sqlite-pragma', 'journal_mode=WAL', '--sqlite-pragma', 'synchronous=NORMAL'],
-      ...quickHops.flatMap((setting) => ['--dynamic-config-value', setting]),
+      ...[...quickHops, smallCache].flatMap((setting) => ['--dynamic-config-value', setting]),
       ...Object.values(searchAttributeNames).flatMap((name) => ['--search-attribute', `${name}=Keyword`]),
     ];
   }
