@@ -1,6 +1,5 @@
 /** Takes a recorded run to its end, whether it is new, interrupted or paused. */
 
-import { loadAgents } from '../../activities/attempt/load-agents.js';
 import { checkoutLocal } from '../../activities/checkout/local.js';
 import type { Services } from '../../adapters/services.js';
 import { type Engine, withEngine } from '../../adapters/temporal/engine.js';
@@ -38,12 +37,8 @@ export async function execute(
   options: ExecuteOptions = {},
 ): Promise<Report> {
   const steering = { paused: false, concurrency: options.concurrency, maxUsd: options.maxUsd };
-  // Code loads while the embedded server starts. `attend` reports a failure.
-  if (!services.env.TEMPORAL_ADDRESS)
-    loadWorker().then(
-      () => loadAgents(run),
-      () => undefined,
-    );
+  // The worker's code loads while the embedded server starts. `attend` reports a failure.
+  if (!services.env.TEMPORAL_ADDRESS) loadWorker().catch(() => undefined);
   await withEngine(services, async (engine) => {
     const workflow = new RunWorkflow(engine, run.id);
     const open = await workflow.openQueue(run);
