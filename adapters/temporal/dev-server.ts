@@ -5,7 +5,7 @@ import { searchAttributeNames } from '../../domain/orchestration/search-attribut
 import { freePort, spawnTethered, type Tethered, waitUntil } from '../programs/servers.js';
 
 const launchTries = 3;
-/** With Go's defaults, a third of the server's CPU goes on collecting a small heap. */
+/** Go's default collects the server's small heap too often: with these a run takes about a fifth less CPU. */
 const goRuntime = { GOGC: '400', GOMEMLIMIT: '1GiB' } as const;
 /** A slot is idle for about ten of the server's hops between attempts. By default each waits up to 50 ms for a poll. */
 const quickHops = [
