@@ -31,6 +31,15 @@ const stamp = z.object({
 const ms = z.number().nonnegative();
 const cutBytes = z.number().optional();
 
+/** What a model call cost. */
+const bill = {
+  tokens,
+  /** Null when the model's price is unknown. */
+  usd: z.number().nullable(),
+  /** The provider reported no usage, so `tokens` and `usd` are worked out from the length of the text. */
+  estimated: z.boolean().optional(),
+};
+
 export const traceEvent = z.discriminatedUnion('type', [
   /** `resumed`: it goes on from the earlier tries' steps. Otherwise those are lost, but still paid for. */
   stamp.extend({ type: z.literal('try_started'), worker: z.string(), resumed: z.boolean() }),
@@ -42,8 +51,7 @@ export const traceEvent = z.discriminatedUnion('type', [
     reasoning: z.string().optional(),
     toolCalls: z.array(toolCall),
     finishReason: z.string().optional(),
-    tokens,
-    usd: z.number().nullable(),
+    ...bill,
     ms,
     /** The reply as the provider wants it sent back, with its signatures and ids. */
     message: z.unknown().optional(),
@@ -83,16 +91,14 @@ export const traceEvent = z.discriminatedUnion('type', [
     system: z.string(),
     prompt: z.string(),
     text: z.string(),
-    tokens,
-    usd: z.number().nullable(),
+    ...bill,
     ms,
   }),
   /** A reply that reached a try after another had taken over. Nobody acted on it, but it was billed. */
   stamp.extend({
     type: z.literal('late_call'),
     by: z.enum(['agent', 'judge']),
-    tokens,
-    usd: z.number().nullable(),
+    ...bill,
   }),
 ]);
 
