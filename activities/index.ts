@@ -9,12 +9,13 @@ import type { ActivityContext } from './context.js';
 import { grade, recordError } from './grade/grade.js';
 import { mineThread, recordMiningError } from './mine/index.js';
 import { awaitAttempts } from './plan/await-attempts.js';
-import { plan, readPlan } from './plan/plan.js';
+import { plan, readPlan, spentBy } from './plan/plan.js';
 import { captureTrace } from './trace/capture-trace.js';
 
 const steps = {
   plan,
   readPlan,
+  spentBy,
   awaitAttempts,
   checkout,
   index,

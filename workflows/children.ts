@@ -1,14 +1,28 @@
 import { WorkflowExecutionAlreadyStartedError } from '@temporalio/common';
-import { getExternalWorkflowHandle, isCancellation, startChild } from '@temporalio/workflow';
-import { attemptWorkflowId } from '../domain/orchestration/attempt-ref.js';
-import type { AttemptSummary, PlannedAttempt, RunInput, RunState } from '../domain/orchestration/contract.js';
+import { getExternalWorkflowHandle, isCancellation, patched, startChild } from '@temporalio/workflow';
+import {
+  type AttemptRef,
+  attemptName,
+  attemptWorkflowId,
+  runWorkflowId,
+  summaryText,
+} from '../domain/orchestration/attempt-ref.js';
+import type { AttemptEnd, PlannedAttempt, RunInput, RunState } from '../domain/orchestration/contract.js';
 import { settle } from '../domain/orchestration/schedule.js';
 import { searchAttribute } from '../domain/orchestration/search-attributes.js';
 import { attempt } from './attempt.js';
 import { step } from './steps.js';
 
 const watchedPerActivity = 25;
-const lost: AttemptSummary = { outcome: 'error', usd: 0 };
+const lost: AttemptEnd = { outcome: 'error', usd: 0 };
+const cancelled: AttemptEnd = { usd: 0 };
+
+/** Runs that began under 0.1.0 did not shorten long ids, and must replay. */
+function workflowIdOf(ref: AttemptRef): string {
+  const whole = `${runWorkflowId(ref.runId)}/${attemptName(ref)}`;
+  const id = attemptWorkflowId(ref);
+  return id === whole || patched('short-workflow-ids') ? id : whole;
+}
 
 /** The attempt workflows under way. They outlive a continue-as-new, after which the run adopts them. */
 export class Children {
@@ -22,14 +36,15 @@ export class Children {
   async start(planned: PlannedAttempt, unprepared: string | undefined): Promise<void> {
     const { runId, routing } = this.input;
     const ref = { runId, case: planned.case, variant: planned.variant, attempt: planned.attempt };
-    const workflowId = attemptWorkflowId(ref);
+    const workflowId = workflowIdOf(ref);
     this.state.running[workflowId] = planned.holds;
+    if (planned.countedUsd) this.state.counted = { ...this.state.counted, [workflowId]: planned.countedUsd };
     try {
       const child = await startChild(attempt, {
         workflowId,
         args: [{ ref, routing, machine: planned.machine, unprepared }],
         parentClosePolicy: 'ABANDON',
-        staticSummary: `${ref.variant} on ${ref.case}, attempt ${ref.attempt}`,
+        staticSummary: summaryText(`${ref.variant} on ${ref.case}, attempt ${ref.attempt}`),
         typedSearchAttributes: [
           searchAttribute('run', runId),
           searchAttribute('case', ref.case),
@@ -38,7 +53,7 @@ export class Children {
       });
       void child
         .result()
-        .catch((error: unknown) => (isCancellation(error) ? undefined : lost))
+        .catch((error: unknown) => (isCancellation(error) ? cancelled : lost))
         .then((summary) => this.#settle(workflowId, summary));
     } catch (error) {
       if (!(error instanceof WorkflowExecutionAlreadyStartedError)) throw error;
@@ -66,16 +81,23 @@ export class Children {
       const ended = await step(this.input.routing, options, (the) => the.awaitAttempts([...open])).catch(
         () => [],
       );
-      for (const { workflowId, summary, cancelled } of ended) {
-        open.delete(workflowId);
-        this.#settle(workflowId, cancelled ? undefined : (summary ?? lost));
+      for (const each of ended) {
+        open.delete(each.workflowId);
+        void this.#settle(each.workflowId, each.cancelled ? cancelled : (each.summary ?? lost));
       }
       this.onChange();
     }
   }
 
-  #settle(workflowId: string, summary: AttemptSummary | undefined): void {
-    settle(this.state, workflowId, summary);
+  async #settle(workflowId: string, summary: AttemptEnd): Promise<void> {
+    const { runId, routing } = this.input;
+    let { usd } = summary;
+    // A workflow that was cancelled or terminated does not say what it spent, so the ledger is asked.
+    if ([cancelled, lost].includes(summary) && !this.state.end && patched('count-unfinished-attempts')) {
+      const options = { summary: 'Read what an unfinished attempt spent' };
+      usd = await step(routing, options, (the) => the.spentBy(runId, workflowId)).catch(() => 0);
+    }
+    settle(this.state, workflowId, { ...summary, usd });
     this.onChange();
   }
 }

@@ -3,14 +3,13 @@ import type { PlannedAttempt, RunInput } from '../domain/orchestration/contract.
 import { faultOf, step } from './steps.js';
 
 const atOnce = 4;
+/** Many attempts can share one failure, and each carries its own copy. */
+const longestCarriedFailure = 300;
 const stages = ['checkout', 'index'] as const;
 
 type Stage = (typeof stages)[number];
 
-/**
- * Checkouts and indexes, each made once for all the attempts that share it. They are not carried over
- * a continue-as-new, since asking again for one that is in the store costs next to nothing.
- */
+/** Checkouts and indexes, each made once for all the attempts that share it. */
 export class Preparations {
   readonly #states = new Map<string, 'pending' | 'ready' | { failure: string }>();
   readonly #scope = new CancellationScope();
@@ -28,7 +27,17 @@ export class Preparations {
 
   failureOf(attempt: PlannedAttempt): string | undefined {
     const state = this.#firstUnready(attempt)?.state;
-    return typeof state === 'object' ? state.failure : undefined;
+    return attempt.unprepared ?? (typeof state === 'object' ? state.failure : undefined);
+  }
+
+  /** The attempt as the next history should see it: what is done for it is not asked for again. */
+  carriedOver(attempt: PlannedAttempt): PlannedAttempt {
+    const carried = { ...attempt, unprepared: this.failureOf(attempt)?.slice(0, longestCarriedFailure) };
+    for (const stage of stages) {
+      if (carried.unprepared || this.#states.get(`${stage}:${attempt[stage]}`) === 'ready')
+        delete carried[stage];
+    }
+    return carried;
   }
 
   /** Starts what these attempts still lack, in their order. */

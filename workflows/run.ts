@@ -24,8 +24,8 @@ export async function run(input: RunInput): Promise<RunEnd> {
     cancelRequested.catch(() => window.cancel());
     await window.drain();
     if (!state.end && state.round === 'main' && state.hasExtraRound) {
-      const { lanes, tally } = await plan('extra');
-      Object.assign(state, { round: 'extra', lanes, tally });
+      const { lanes, tally, lowWater } = await plan('extra');
+      Object.assign(state, { round: 'extra', lanes, tally, lowWater });
       await window.drain();
     }
     const end = state.end ?? { state: 'finished' };

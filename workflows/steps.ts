@@ -9,6 +9,7 @@ import {
   TimeoutFailure,
 } from '@temporalio/workflow';
 import type { Activities } from '../activities/index.js';
+import { summaryText } from '../domain/orchestration/attempt-ref.js';
 import type { Routing } from '../domain/orchestration/contract.js';
 import { type FaultKind, isFaultKind, retryDelayMs } from '../domain/orchestration/faults.js';
 
@@ -30,7 +31,7 @@ export async function step<T>(
   call: (activities: Activities) => Promise<T>,
 ): Promise<T> {
   const activities = proxyActivities<Activities>({
-    summary,
+    summary: summaryText(summary),
     taskQueue: machine ? routing.machine : routing.main,
     // Budgets and heartbeats are what bound a step.
     startToCloseTimeout: '30 days',

@@ -12,10 +12,18 @@ import type {
   RunInput,
   RunProgress,
   RunState,
+  SlotRequest,
   Steering,
   SteeringMemo,
 } from '../domain/orchestration/contract.js';
-import { enforceCap, hasWaiting, nextToStart, steer } from '../domain/orchestration/schedule.js';
+import {
+  enforceCap,
+  hasWaiting,
+  nextToStart,
+  placeInLine,
+  requestSlot,
+  steer,
+} from '../domain/orchestration/schedule.js';
 import { Children } from './children.js';
 import { Preparations } from './preparations.js';
 import { step } from './steps.js';
@@ -25,7 +33,8 @@ import { step } from './steps.js';
  * Past `hard`, while it waits for that, it starts no attempt either.
  */
 const history = { soft: 2000, hard: 6000 };
-const lowWater = 100;
+/** For a plan that does not give its own, as those of 0.1.0 do not. */
+const defaultLowWater = 100;
 
 function isLong(): boolean {
   const { historyLength, continueAsNewSuggested } = workflowInfo();
@@ -54,6 +63,11 @@ export class Window {
       steer(state, steering);
       wake();
     });
+    setHandler(defineSignal<[SlotRequest]>('slot'), (request) => {
+      requestSlot(state, request);
+      wake();
+    });
+    setHandler(defineQuery<number, [SlotRequest]>('placeInLine'), (request) => placeInLine(state, request));
     setHandler(defineQuery<RunProgress>('progress'), () => ({
       tally: state.tally,
       running: Object.keys(state.running).length,
@@ -78,7 +92,11 @@ export class Window {
       const busy = preparing || Object.keys(state.running).length > 0;
       if (!busy && (state.end || !hasWaiting(state))) return;
       if (!preparing && !state.end && isLong()) {
-        await continueAsNew({ ...this.input, state });
+        const lanes = state.lanes.map((lane) => ({
+          ...lane,
+          ready: lane.ready.map((attempt) => this.#preparations.carriedOver(attempt)),
+        }));
+        await continueAsNew({ ...this.input, state: { ...state, lanes } });
       }
       await condition(() => this.#changed);
     }
@@ -99,12 +117,13 @@ export class Window {
       starts.push(this.#children.start(next.attempt, this.#preparations.failureOf(next.attempt)));
     }
     await Promise.all(starts);
-    // Starting them may have emptied a page.
+    // Loop again: a lane that is now empty must load its next page of the plan.
     if (starts.length > 0) this.#changed = true;
   }
 
   async #readAhead(): Promise<void> {
     const { runId, routing } = this.input;
+    const { lowWater = defaultLowWater } = this.state;
     for (const lane of this.state.lanes) {
       const { next } = lane;
       if (next === undefined || lane.ready.length >= lowWater) continue;

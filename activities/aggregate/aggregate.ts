@@ -1,5 +1,5 @@
 import { keys } from '../../adapters/store/keys.js';
-import { readRecord } from '../../adapters/store/records.js';
+import { readRecord, unlessDamaged } from '../../adapters/store/records.js';
 import type { RunEnd } from '../../domain/orchestration/contract.js';
 import { timings, updateTimings } from '../../domain/runs/timings.js';
 import type { ActivityContext } from '../context.js';
@@ -9,5 +9,8 @@ export async function aggregate({ services }: ActivityContext, runId: string, en
   const { runs, store } = services;
   const results = await runs.end(runId, end);
   const key = keys.timings((await runs.get(runId)).suite.name);
-  await store.put(key, JSON.stringify(updateTimings(await readRecord(store, key, timings), results)));
+  await store.put(
+    key,
+    JSON.stringify(updateTimings(await readRecord(store, key, timings).catch(unlessDamaged), results)),
+  );
 }

@@ -1,4 +1,5 @@
 import { readTrace, writeTrace } from '../../adapters/store/journal.js';
+import { unlessDamaged } from '../../adapters/store/records.js';
 import type { AttemptRef } from '../../domain/orchestration/attempt-ref.js';
 import type { AttemptSummary } from '../../domain/orchestration/contract.js';
 import { Fault } from '../../domain/orchestration/faults.js';
@@ -6,7 +7,8 @@ import { makeResult, summarise } from '../../domain/runs/make-result.js';
 import { eventsOf } from '../../domain/trace/events.js';
 import type { ActivityContext } from '../context.js';
 import { openAttempt } from '../open-context.js';
-import { judgeFor } from './judge.js';
+import { type AskJudge, judgeFor } from './judge.js';
+import { ModelSlots } from './model-slots.js';
 
 /** Grades from the stored evidence, and commits the attempt's result. */
 export async function grade(base: ActivityContext, ref: AttemptRef): Promise<AttemptSummary> {
@@ -20,7 +22,11 @@ export async function grade(base: ActivityContext, ref: AttemptRef): Promise<Att
   const ending = eventsOf(events, 'finished').at(-1);
   if (!ending) throw new Fault('permanent', 'The store holds no evidence of this attempt to grade');
   const evidence = kind.evidence.parse(ending.evidence);
-  const verdict = await kind.grade(task, evidence, { ...context, ending, askJudge: judgeFor(context) });
+  const slots = new ModelSlots(context);
+  await slots.release(context.variant.model);
+  const ask = judgeFor(context);
+  const askJudge: AskJudge = (question) => slots.holding(question.model, () => ask(question));
+  const verdict = await kind.grade(task, evidence, { ...context, ending, askJudge });
   // Tests that were killed by an interruption, or had no room, have not failed.
   base.signal.throwIfAborted();
   await base.checkDisk();
@@ -36,9 +42,9 @@ export async function recordError(
   ref: AttemptRef,
   reason: string,
 ): Promise<AttemptSummary> {
-  const [run, trace] = await Promise.all([runs.get(ref.runId), readTrace(store, ref)]);
-  await writeTrace(store, ref, trace);
+  const [run, trace] = await Promise.all([runs.get(ref.runId), readTrace(store, ref).catch(unlessDamaged)]);
+  if (trace) await writeTrace(store, ref, trace);
   return summarise(
-    await runs.putResult(ref.runId, makeResult(run, ref, trace, { outcome: 'error', reason })),
+    await runs.putResult(ref.runId, makeResult(run, ref, trace ?? [], { outcome: 'error', reason })),
   );
 }

@@ -1,66 +1,123 @@
 import pMap from 'p-map';
 import type { Services } from '../../adapters/services.js';
 import { keys, sha256 } from '../../adapters/store/keys.js';
-import { readRecord, storeConcurrency } from '../../adapters/store/records.js';
-import { type AttemptId, attemptName } from '../../domain/orchestration/attempt-ref.js';
-import type { Lane, Plan, PlannedAttempt, RunState } from '../../domain/orchestration/contract.js';
-import { Fault } from '../../domain/orchestration/faults.js';
+import { DamagedRecord, readRecord, storeConcurrency, unlessDamaged } from '../../adapters/store/records.js';
+import { type AttemptId, attemptName, attemptWorkflowId } from '../../domain/orchestration/attempt-ref.js';
+import {
+  type Lane,
+  modelHold,
+  type Plan,
+  type PlannedAttempt,
+  type RunState,
+} from '../../domain/orchestration/contract.js';
 import { groupBy } from '../../domain/report/group.js';
+import { paidUsd } from '../../domain/runs/ledger.js';
 import { variantNamed } from '../../domain/runs/lookup.js';
-import type { RunRecord } from '../../domain/runs/run.js';
+import { orderFor, type RunRecord } from '../../domain/runs/run.js';
 import { expectedMs, timings } from '../../domain/runs/timings.js';
 import { extraAttempts, mainAttempts, tallyOf } from '../../domain/runs/wanted.js';
-import { judgesOf, type Suite } from '../../domain/suite/suite.js';
+import type { Suite } from '../../domain/suite/suite.js';
 import type { Variant } from '../../domain/suite/variant.js';
 import type { ActivityContext } from '../context.js';
 import { kindOf } from '../kinds/registry.js';
 
-const pageSize = 200;
-const modelHold = (name: string) => `model:${name}`;
+const largestPage = 200;
+/** The run's workflow carries up to a page and a half of each lane, and Temporal takes 2 MB at most. */
+const bytesOfAllPages = 200_000;
 
-/** Lists the attempts that the store has no final result for, longest expected first. */
+/** Lists the attempts that the store has no final result for, in the order in which to start them. */
 export async function plan(
   { services }: ActivityContext,
   runId: string,
   round: RunState['round'],
 ): Promise<Plan> {
-  const { runs, store } = services;
-  const [run, results] = await Promise.all([runs.get(runId), runs.results(runId), runs.reopen(runId)]);
+  const { runs } = services;
+  const [run, { results, unfinished }] = await Promise.all([
+    runs.get(runId),
+    runs.ledger(runId),
+    runs.reopen(runId),
+  ]);
   await runs.carryEvidence(run);
   const { suite } = run;
+  const { concurrency, maxUsd } = await runs.steering(run);
   const final = new Set(results.filter((result) => result.outcome !== 'error').map(attemptName));
   const wanted = round === 'main' ? mainAttempts(run) : extraAttempts(run, results);
   const missing = wanted.filter((id) => !final.has(attemptName(id)));
-  const expected = expectedMs(await readRecord(store, keys.timings(suite.name), timings));
-  const ordered = missing.map((id) => ({ id, ms: expected(id) })).sort((a, b) => b.ms - a.ms);
-  const planned = await withDemands(
-    services,
-    run,
-    ordered.map(({ id }) => id),
-  );
+  const ordered =
+    (run.order ?? orderFor({ maxUsd }))
+      ? inFairOrder(run, missing)
+      : await longestFirst(services, run, missing);
+  const entries = [...results, ...unfinished];
+  const spent = new Map(entries.map((entry) => [attemptName(entry), paidUsd([entry])]));
+  const planned = (await withDemands(services, run, ordered)).map((attempt) => ({
+    ...attempt,
+    countedUsd: spent.get(attemptName(attempt)) || undefined,
+  }));
   const lanes = groupBy(planned, ({ holds }) =>
     holds.filter((name) => name.startsWith(modelHold(''))).join(),
   );
+  const pageSize = pageSizeFor(planned, lanes.size);
   const redone = new Set(missing.map(attemptName));
   const kept = results.filter((result) => !redone.has(attemptName(result)));
   return {
-    lanes: await Promise.all([...lanes.values()].map((lane) => storeLane(services, runId, lane))),
-    tally: tallyOf(kept, kept.length + missing.length),
-    concurrency: suite.concurrency,
+    lanes: await Promise.all([...lanes.values()].map((lane) => storeLane(services, runId, lane, pageSize))),
+    lowWater: Math.ceil(pageSize / 2),
+    tally: { ...tallyOf(kept, kept.length + missing.length), usd: paidUsd(entries) },
+    concurrency,
     limits: Object.fromEntries(
       Object.entries(suite.models).flatMap(([name, { concurrency }]) =>
         concurrency ? [[modelHold(name), concurrency]] : [],
       ),
     ),
-    maxUsd: suite.maxUsd,
+    maxUsd,
     hasExtraRound: suite.extraAttempts > 0,
   };
 }
 
 export async function readPlan({ services }: ActivityContext, runId: string, page: string): Promise<Lane> {
   const bytes = await services.store.get(keys.planPage(runId, page));
-  if (!bytes) throw new Fault('permanent', `The store has lost ${keys.planPage(runId, page)}`);
-  return JSON.parse(bytes.toString());
+  if (bytes && sha256(bytes) === page) return JSON.parse(bytes.toString());
+  const remedy = `Plan the run again: retrial resume ${runId}`;
+  throw new DamagedRecord(keys.planPage(runId, page), 'it is missing, or does not match its hash', remedy);
+}
+
+/** What an attempt has spent by the ledger, for one whose workflow ended without saying. */
+export async function spentBy(
+  { services }: ActivityContext,
+  runId: string,
+  workflowId: string,
+): Promise<number> {
+  const { results, unfinished } = await services.runs.ledger(runId);
+  return paidUsd(
+    [...results, ...unfinished].filter((entry) => attemptWorkflowId({ runId, ...entry }) === workflowId),
+  );
+}
+
+/** The quickest order: the run does not end waiting for one long attempt. */
+async function longestFirst({ store }: Services, run: RunRecord, ids: AttemptId[]): Promise<AttemptId[]> {
+  const expected = expectedMs(
+    await readRecord(store, keys.timings(run.suite.name), timings).catch(unlessDamaged),
+  );
+  return ids
+    .map((id) => ({ id, ms: expected(id) }))
+    .sort((a, b) => b.ms - a.ms)
+    .map(({ id }) => id);
+}
+
+/** Round by round, with the cases shuffled by the run's id and each case's variants side by side. */
+function inFairOrder(run: RunRecord, ids: AttemptId[]): AttemptId[] {
+  const draws = new Map(
+    run.cases.map(({ id }) => [id, Number.parseInt(sha256(`${run.id}/${id}`).slice(0, 12), 16)]),
+  );
+  return ids.toSorted((a, b) => a.attempt - b.attempt || (draws.get(a.case) ?? 0) - (draws.get(b.case) ?? 0));
+}
+
+function pageSizeFor(attempts: PlannedAttempt[], lanes: number): number {
+  const largest = attempts.reduce(
+    (most, attempt) => Math.max(most, Buffer.byteLength(JSON.stringify(attempt))),
+    1,
+  );
+  return Math.max(1, Math.min(largestPage, Math.floor(bytesOfAllPages / lanes / largest)));
 }
 
 async function withDemands({ runs }: Services, run: RunRecord, ids: AttemptId[]): Promise<PlannedAttempt[]> {
@@ -73,7 +130,7 @@ async function withDemands({ runs }: Services, run: RunRecord, ids: AttemptId[])
     return (ofCase.get(entry.id) ?? []).map((id) => {
       const variant = variantNamed(run.suite, id.variant);
       const { locks = [], ...demands } = kind.demands(task, variant, run.suite);
-      const holds = [...limitedModels(run.suite, variant), ...locks.map((lock) => `lock:${lock}`)];
+      const holds = [...limitedModel(run.suite, variant), ...locks.map((lock) => `lock:${lock}`)];
       return { ...id, ...demands, holds };
     });
   };
@@ -83,17 +140,18 @@ async function withDemands({ runs }: Services, run: RunRecord, ids: AttemptId[])
     .sort((a, b) => a.rank - b.rank);
 }
 
-/** An attempt calls a model one call at a time, so holding a slot for its whole life keeps the limit exact. */
-function limitedModels(suite: Suite, variant: Variant): string[] {
-  const used = new Set([variant.model ?? [], judgesOf(suite)].flat());
-  return [...used]
-    .filter((name) => suite.models[name]?.concurrency)
-    .sort()
-    .map(modelHold);
+/** An agent calls its model one call at a time, so a slot for as long as it works keeps the limit exact. */
+function limitedModel({ models }: Suite, { model }: Variant): string[] {
+  return model !== undefined && models[model]?.concurrency ? [modelHold(model)] : [];
 }
 
 /** A plan can be far larger than a Temporal payload, so it is stored as a linked list of pages. */
-async function storeLane({ store }: Services, runId: string, attempts: PlannedAttempt[]): Promise<Lane> {
+async function storeLane(
+  { store }: Services,
+  runId: string,
+  attempts: PlannedAttempt[],
+  pageSize: number,
+): Promise<Lane> {
   let next: string | undefined;
   for (let page = Math.ceil(attempts.length / pageSize) - 1; page >= 0; page--) {
     const lane: Lane = { ready: attempts.slice(page * pageSize, (page + 1) * pageSize), next };

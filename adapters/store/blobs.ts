@@ -6,7 +6,7 @@ import { z } from 'zod';
 import { Fault } from '../../domain/orchestration/faults.js';
 import { contentHash } from '../../domain/suite/fields.js';
 import { keys, sha256 } from './keys.js';
-import { parseRecord, storeConcurrency } from './records.js';
+import { DamagedRecord, parseRecord, storeConcurrency } from './records.js';
 import { checkKey, type Store } from './store.js';
 
 const folderManifest = z.object({
@@ -23,7 +23,9 @@ export class Blobs {
 
   async put(content: string | Uint8Array): Promise<string> {
     const hash = sha256(content);
-    if (!(await this.store.has(keys.blob(hash)))) await this.store.put(keys.blob(hash), content);
+    // Compared, and not just looked for, so that a damaged copy is mended whenever the right bytes pass by.
+    const stored = await this.store.get(keys.blob(hash));
+    if (!stored || sha256(stored) !== hash) await this.store.put(keys.blob(hash), content);
     return hash;
   }
 
@@ -31,7 +33,9 @@ export class Blobs {
     const bytes = await this.store.get(keys.blob(hash));
     if (!bytes)
       throw new Fault('permanent', `The store at ${this.store.location} has lost ${keys.blob(hash)}`);
-    return bytes;
+    if (sha256(bytes) === hash) return bytes;
+    const remedy = 'Restore it from a backup, or start a new run, which writes it again from the same files';
+    throw new DamagedRecord(keys.blob(hash), 'it does not match its hash', remedy);
   }
 
   async text(hash: string): Promise<string> {

@@ -4,8 +4,8 @@ import type { AttemptRef } from '../../domain/orchestration/attempt-ref.js';
 import { Fault, retryDelayMs } from '../../domain/orchestration/faults.js';
 import { type EventOf, type NewEvent, type TraceEvent, traceEvent } from '../../domain/trace/events.js';
 import type { Redactor } from '../../domain/trace/redactor.js';
-import { keys } from './keys.js';
-import { commitRecord, readEach, readRecords, writeRecords } from './records.js';
+import { keys, type Mark } from './keys.js';
+import { commitRecord, DamagedRecord, readEach, readRecords, writeRecords } from './records.js';
 import type { Store } from './store.js';
 
 export interface JournalClock {
@@ -13,6 +13,8 @@ export interface JournalClock {
   /** Runs work that is not the agent's time. */
   off<T>(work: () => Promise<T>): Promise<T>;
 }
+
+const isCall = ({ type }: TraceEvent): boolean => type === 'model_call' || type === 'judge_call';
 
 /** The captured trace, then whatever the journal holds beyond it, then replies that came late. */
 export async function readTrace(store: Store, ref: AttemptRef): Promise<TraceEvent[]> {
@@ -23,7 +25,10 @@ export async function readTrace(store: Store, ref: AttemptRef): Promise<TraceEve
   const known = captured.filter((event) => event.type !== 'late_call');
   const next = keys.event(ref, known.length);
   const unread = listed.filter((key) => key >= next);
-  return [...known, ...(await readEach(store, unread, traceEvent))];
+  const trace = [...known, ...(await readEach(store, unread, traceEvent))];
+  const gap = trace.findIndex((event, at) => event.type !== 'late_call' && event.seq !== at);
+  if (gap >= 0) throw new DamagedRecord(keys.event(ref, gap), 'it is missing');
+  return trace;
 }
 
 export function writeTrace(store: Store, ref: AttemptRef, trace: readonly TraceEvent[]): Promise<void> {
@@ -83,6 +88,7 @@ export class Journal {
       at: new Date().toISOString(),
       clockMs: startsClean ? 0 : Math.round(this.clock?.now() ?? this.#last?.clockMs ?? 0),
     });
+    if (isCall(stamped) && !this.log.some(isCall)) await this.#mark('paid');
     if (this.#fence || !(await this.#commit(keys.event(this.ref, stamped.seq), stamped))) {
       this.#fence = new Fault('worker_lost', 'Another try has taken over this attempt');
       await this.#keepBill(stamped);
@@ -94,10 +100,10 @@ export class Journal {
   }
 
   /** Waits out an outage in place, since giving up would drop a reply that is paid for. */
-  async #commit(key: string, event: TraceEvent): Promise<boolean> {
+  async #commit(key: string, record: unknown): Promise<boolean> {
     for (let failures = 1; ; failures++) {
       try {
-        return await commitRecord(this.store, key, event);
+        return await commitRecord(this.store, key, record);
       } catch (error) {
         const delay = retryDelayMs('store', failures);
         if (delay === undefined || this.signal.aborted) throw error;
@@ -106,9 +112,16 @@ export class Journal {
     }
   }
 
+  /** Written before the call itself, so that the ledger finds every journalled call. */
+  async #mark(mark: Mark): Promise<void> {
+    const { runId: _, ...id } = this.ref;
+    await this.#commit(keys.mark(this.ref, mark), { format: 1, ...id });
+  }
+
   async #keepBill(event: TraceEvent): Promise<void> {
-    if (event.type !== 'model_call' && event.type !== 'judge_call') return;
+    if (!isCall(event)) return;
     const by = event.type === 'model_call' ? 'agent' : 'judge';
+    await this.#mark('late');
     await this.#commit(
       keys.lateEvent(this.ref, randomUUID()),
       traceEvent.parse({ ...event, type: 'late_call', by }),

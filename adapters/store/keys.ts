@@ -16,11 +16,15 @@ function attemptPath(ref: Omit<AttemptRef, 'runId'>): string {
   return `${keyPart(ref.case)}/${keyPart(ref.variant)}/${ref.attempt}`;
 }
 
+/** Tells the ledger which journals to read: those with any `paid` call, and those with a `late` one. */
+export type Mark = 'paid' | 'late';
+
 const run = (runId: string) => `runs/${runId}`;
 const attempt = (ref: AttemptRef) => `${run(ref.runId)}/attempts/${attemptPath(ref)}`;
 
 export const keys = {
   blob: (hash: string) => `blobs/${hash.slice(0, 2)}/${hash}`,
+  writeProbe: 'conditional-write-probe',
   campaigns: 'campaigns/',
   campaign: (id: string) => `campaigns/${id}/campaign.json`,
   firings: (id: string) => `campaigns/${id}/firings/`,
@@ -33,6 +37,9 @@ export const keys = {
   runs: 'runs/',
   run: (runId: string) => `${run(runId)}/run.json`,
   ending: (runId: string) => `${run(runId)}/ending.json`,
+  steering: (runId: string) => `${run(runId)}/steering.json`,
+  marks: (runId: string, mark: Mark) => `${run(runId)}/${mark}/`,
+  mark: (ref: AttemptRef, mark: Mark) => `${run(ref.runId)}/${mark}/${attemptPath(ref)}.json`,
   planPage: (runId: string, hash: string) => `${run(runId)}/plan/${hash}.json`,
   controlRun: (runId: string, hash: string) => `${run(runId)}/controls/${hash}.json`,
   timings: (suiteName: string) => `timings/${keyPart(suiteName)}.json`,

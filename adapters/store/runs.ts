@@ -5,22 +5,36 @@ import { type Case, frozenCase } from '../../domain/kinds.js';
 import { type AttemptRef, attemptName } from '../../domain/orchestration/attempt-ref.js';
 import { Fault } from '../../domain/orchestration/faults.js';
 import { ConflictError, NotFoundError } from '../../domain/problems.js';
+import type { Ledger } from '../../domain/runs/ledger.js';
+import { originOf } from '../../domain/runs/make-result.js';
 import { type AttemptResult, attemptResult } from '../../domain/runs/result.js';
 import {
   type CaseEntry,
   plannedAttempts,
   type RunEnding,
+  type RunLimits,
   type RunRecord,
   runEnding,
   runRecord,
+  runSteering,
   type TodoEntry,
 } from '../../domain/runs/run.js';
 import { handle } from '../../domain/suite/fields.js';
-import type { TraceEvent } from '../../domain/trace/events.js';
+import { type TraceEvent, traceEvent } from '../../domain/trace/events.js';
 import type { Blobs } from './blobs.js';
 import { readTrace, writeTrace } from './journal.js';
 import { keys } from './keys.js';
-import { commitRecord, readRecord, readRecords, storeConcurrency, writeRecords } from './records.js';
+import { LedgerReader } from './ledger.js';
+import {
+  commitRecord,
+  DamagedRecord,
+  readRecord,
+  readRecords,
+  requireConditionalWrites,
+  storeConcurrency,
+  unlessDamaged,
+  writeRecords,
+} from './records.js';
 import type { Store } from './store.js';
 
 const inheritance = z.object({ format: z.literal(1), results: z.array(attemptResult) });
@@ -31,13 +45,17 @@ export class Runs {
   readonly #inheritances = new LRUCache<string, Map<string, AttemptResult>>({ max: 4 });
   /** Final results never change, so watching a live run reads each of them once. */
   readonly #finals = new LRUCache<string, AttemptResult>({ maxSize: 50_000, sizeCalculation: () => 1 });
+  readonly #ledger: LedgerReader;
 
   constructor(
     private readonly store: Store,
     private readonly blobs: Blobs,
-  ) {}
+  ) {
+    this.#ledger = new LedgerReader(store);
+  }
 
   async create(record: RunRecord): Promise<void> {
+    await requireConditionalWrites(this.store);
     // Workers cache a run by its id.
     if (await this.store.has(keys.pruned(record.id)))
       throw new ConflictError(`A run named ${record.id} was pruned. Choose another id.`);
@@ -49,7 +67,7 @@ export class Runs {
 
   async find(runId: string): Promise<RunRecord | undefined> {
     if (!handle.safeParse(runId).success) return undefined;
-    const record = this.#records.get(runId) ?? (await readRecord(this.store, keys.run(runId), runRecord));
+    const record = this.#records.get(runId) ?? (await this.#readRun(runId));
     if (record) this.#records.set(runId, record);
     return record;
   }
@@ -72,21 +90,31 @@ export class Runs {
 
   /** The final result of an attempt that this run made. An `error` is not final: resuming the run tries it again. */
   finalResult(ref: AttemptRef): Promise<AttemptResult | undefined> {
-    return readRecord(this.store, keys.result(ref), attemptResult);
+    return this.#readResult(keys.result(ref));
   }
 
   async result(ref: AttemptRef): Promise<AttemptResult | undefined> {
-    const own =
-      (await this.finalResult(ref)) ?? (await readRecord(this.store, keys.error(ref), attemptResult));
-    return own ?? (await this.#inherited(ref.runId)).get(attemptName(ref));
+    const own = (await this.finalResult(ref)) ?? (await this.#readResult(keys.error(ref)));
+    if (own) return own;
+    // The roll-up may hold a good copy of a damaged result.
+    const isDamaged = await this.store.has(keys.result(ref));
+    const rolledUp = isDamaged ? await readRecords(this.store, keys.rollup(ref.runId), attemptResult) : [];
+    const name = attemptName(ref);
+    return (
+      rolledUp.find((each) => attemptName(each) === name) ?? (await this.#inherited(ref.runId)).get(name)
+    );
   }
 
   /** Returns the result that stands: the first final one wins, so a woken zombie changes nothing. */
   async putResult(runId: string, result: AttemptResult): Promise<AttemptResult> {
     const ref = { runId, ...result };
-    if (result.outcome === 'error') await this.store.put(keys.error(ref), JSON.stringify(result));
-    else if (await this.store.putIfAbsent(keys.result(ref), JSON.stringify(result))) return result;
-    return (await this.finalResult(ref)) ?? result;
+    const text = JSON.stringify(result);
+    if (result.outcome === 'error') await this.store.put(keys.error(ref), text);
+    else if (await this.store.putIfAbsent(keys.result(ref), text)) return result;
+    const standing = await this.finalResult(ref);
+    // The key is taken by a damaged result, which this one replaces.
+    if (!standing && result.outcome !== 'error') await this.store.put(keys.result(ref), text);
+    return standing ?? result;
   }
 
   /** In the order of the run's cases and variants. */
@@ -116,8 +144,16 @@ export class Runs {
     return inRunOrder(run, [...all.values()]);
   }
 
+  /** The results, and all that the run has spent, whatever was cancelled, resumed or lost. */
+  async ledger(runId: string): Promise<Ledger> {
+    return this.#ledger.read(await this.get(runId), await this.results(runId));
+  }
+
   /** Empty for an attempt that has not started. An inherited attempt's is read from the run that holds it. */
   async trace(ref: AttemptRef): Promise<TraceEvent[]> {
+    const run = await this.find(ref.runId);
+    const from = run && originOf(run, ref).inheritedFrom;
+    if (from) await this.#carry(ref, from);
     const own = await readTrace(this.store, ref);
     if (own.length > 0) return own;
     const holder = (await this.#inherited(ref.runId)).get(attemptName(ref))?.inheritedFrom;
@@ -131,18 +167,13 @@ export class Runs {
 
   /** Copies in the agent's work for each attempt that is only to be graded again, less the earlier grading. */
   async carryEvidence({ id: runId, todo = [] }: RunRecord): Promise<void> {
-    const carry = async ({ from, ...id }: TodoEntry) => {
-      if (!from || (await this.store.has(keys.trace({ runId, ...id })))) return;
-      const trace = await readTrace(this.store, { runId: from, ...id });
-      const end = trace.findLastIndex(({ type }) => type === 'finished');
-      if (end < 0) throw new Fault('permanent', `The store has lost ${keys.trace({ runId: from, ...id })}`);
-      await writeTrace(this.store, { runId, ...id }, trace.slice(0, end + 1));
-    };
+    const carry = ({ from, ...id }: TodoEntry) => (from ? this.#carry({ runId, ...id }, from) : undefined);
     await pMap(todo, carry, { concurrency: storeConcurrency });
   }
 
   ending(runId: string): Promise<RunEnding | undefined> {
-    return readRecord(this.store, keys.ending(runId), runEnding);
+    // With a damaged ending the run counts as interrupted, and resuming it writes a new one.
+    return readRecord(this.store, keys.ending(runId), runEnding).catch(unlessDamaged);
   }
 
   /** Rolls the results up into one object, so that a report need not fetch each, and records the end. */
@@ -154,8 +185,46 @@ export class Runs {
     return final;
   }
 
-  reopen(runId: string): Promise<void> {
-    return this.store.delete(keys.ending(runId));
+  async reopen(runId: string): Promise<void> {
+    await requireConditionalWrites(this.store);
+    await this.store.delete(keys.ending(runId));
+  }
+
+  /** The concurrency and the cap in force: the suite's, unless an operator has changed them since. */
+  async steering({ id, suite }: RunRecord): Promise<RunLimits> {
+    const steered = await readRecord(this.store, keys.steering(id), runSteering);
+    return {
+      concurrency: steered?.concurrency ?? suite.concurrency,
+      maxUsd: steered?.maxUsd ?? suite.maxUsd,
+    };
+  }
+
+  /** Keeps an operator's change, so that it outlasts the workflow that was told of it. */
+  async steer(run: RunRecord, { concurrency, maxUsd }: Partial<RunLimits>): Promise<void> {
+    if (concurrency === undefined && maxUsd === undefined) return;
+    const known = (await this.steering(run).catch(unlessDamaged)) ?? run.suite;
+    const record = {
+      format: 1,
+      concurrency: concurrency ?? known.concurrency,
+      maxUsd: maxUsd ?? known.maxUsd,
+    };
+    await this.store.put(keys.steering(run.id), JSON.stringify(record));
+  }
+
+  #readRun(runId: string): Promise<RunRecord | undefined> {
+    const remedy = `Nothing else holds the run's suite: restore it from a backup, or delete ${keys.runs}${runId}/ from ${this.store.location}`;
+    return readRecord(this.store, keys.run(runId), runRecord).catch((error: unknown) => {
+      throw error instanceof DamagedRecord ? new DamagedRecord(error.key, error.why, remedy) : error;
+    });
+  }
+
+  async #carry(ref: AttemptRef, from: string): Promise<void> {
+    const endOf = (trace: TraceEvent[]) => trace.findLastIndex(({ type }) => type === 'finished');
+    if (endOf(await readRecords(this.store, keys.trace(ref), traceEvent)) >= 0) return;
+    const original = { ...ref, runId: from };
+    const trace = await this.trace(original);
+    if (endOf(trace) < 0) throw new Fault('permanent', `The store has lost ${keys.trace(original)}`);
+    await writeTrace(this.store, ref, trace.slice(0, endOf(trace) + 1));
   }
 
   async #existing(candidates: string[]): Promise<string[]> {
@@ -163,8 +232,10 @@ export class Runs {
     return candidates.filter((_, at) => found[at]);
   }
 
+  /** A damaged result counts as missing: resuming the run grades the attempt again from its journal. */
   async #readResult(key: string): Promise<AttemptResult | undefined> {
-    const result = this.#finals.get(key) ?? (await readRecord(this.store, key, attemptResult));
+    const result =
+      this.#finals.get(key) ?? (await readRecord(this.store, key, attemptResult).catch(unlessDamaged));
     if (result && result.outcome !== 'error') this.#finals.set(key, result);
     return result;
   }

@@ -2,10 +2,12 @@ import {
   ApplicationFailure,
   defaultPayloadConverter,
   type WorkflowExecutionDescription,
+  WorkflowFailedError,
   WorkflowNotFoundError,
 } from '@temporalio/client';
+import { rootCause } from '@temporalio/common';
 import pMap from 'p-map';
-import { runWorkflowId } from '../../domain/orchestration/attempt-ref.js';
+import { runWorkflowId, summaryText } from '../../domain/orchestration/attempt-ref.js';
 import type {
   Routing,
   RunEnd,
@@ -20,7 +22,7 @@ import type { PendingStep } from '../../domain/runs/status.js';
 import { abortable } from './abortable.js';
 import type { Engine } from './engine.js';
 import { isKnownDead } from './identity.js';
-import { hasWorker } from './queues.js';
+import { hasWorker, isPrivate } from './queues.js';
 import { ensureSearchAttributes } from './search-attributes.js';
 
 const started = 2;
@@ -45,25 +47,30 @@ export class RunWorkflow {
       taskQueue: routing.main,
       args: [input],
       memo: { createdAt: run.createdAt },
-      staticSummary: `${run.suite.name}: ${plannedAttempts(run)} attempts`,
+      staticSummary: summaryText(`${run.suite.name}: ${plannedAttempts(run)} attempts`),
       typedSearchAttributes: [searchAttribute('run', run.id)],
     });
   }
 
   /**
    * The task queue of this run's workflow, if it is open. Another store can hold a run with the same id:
-   * its workflow is never joined, and is ended where nothing is working on it.
+   * its workflow is never joined, and is ended only where the command that ran it is gone.
    */
   async openQueue(run: RunRecord): Promise<string | undefined> {
     const open = await this.describe();
-    if (!open || (open.memo?.createdAt ?? run.createdAt) === run.createdAt) return open?.taskQueue;
-    if (await hasWorker(this.engine, open.taskQueue)) {
-      throw new ConflictError(
-        `Another store's run named ${run.id} is under way on this Temporal server. Choose another id.`,
-      );
-    }
+    if (!open || isOf(run, open)) return open?.taskQueue;
+    if (!isPrivate(open.taskQueue) || (await hasWorker(this.engine, open.taskQueue)))
+      throw anotherStores(run, 'Choose another id.');
     await this.terminate("Another store's run took its id");
     return undefined;
+  }
+
+  /** This run's open workflow, for a command that would change it. Another store's is refused. */
+  async own(run: RunRecord): Promise<WorkflowExecutionDescription | undefined> {
+    const open = await this.describe();
+    if (open && !isOf(run, open))
+      throw anotherStores(run, 'Only a command that uses that store may change it.');
+    return open;
   }
 
   /** Undefined unless the workflow is open. */
@@ -72,7 +79,10 @@ export class RunWorkflow {
   }
 
   result(signal: AbortSignal): Promise<RunEnd> {
-    return abortable(this.engine.client, signal, () => this.#handle().result());
+    return abortable(this.engine.client, signal, () => this.#handle().result()).catch((error: unknown) => {
+      if (!(error instanceof WorkflowFailedError)) throw error;
+      throw new Error(`The run ${this.runId} could not go on. ${rootCause(error)}`, { cause: error });
+    });
   }
 
   /** Needs a worker to answer. */
@@ -150,6 +160,17 @@ export class RunWorkflow {
     }
     return ids;
   }
+}
+
+/** Whether a workflow is this run's, and not that of a run with the same id in another store. */
+export function isOf(run: RunRecord, { memo }: WorkflowExecutionDescription): boolean {
+  return (memo?.createdAt ?? run.createdAt) === run.createdAt;
+}
+
+function anotherStores(run: RunRecord, advice: string): ConflictError {
+  return new ConflictError(
+    `Another store's run named ${run.id} is under way on this Temporal server. ${advice}`,
+  );
 }
 
 function unlessGone(error: unknown): undefined {

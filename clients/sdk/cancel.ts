@@ -16,7 +16,7 @@ export async function cancel(runId: string, options: { env?: Env } = {}): Promis
   if (run.importedFrom || (await runs.ending(runId))) return readStatus(services, run);
   await withEngine(services, async (engine) => {
     const workflow = new RunWorkflow(engine, runId);
-    const open = await workflow.describe();
+    const open = await workflow.own(run);
     if (open && (await hasWorker(engine, open.taskQueue))) {
       await workflow.cancel();
       await workflow.reclaim();

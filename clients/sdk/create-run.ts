@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import type { Services } from '../../adapters/services.js';
 import { ConflictError, InputError } from '../../domain/problems.js';
 import type { FrozenSuite, RunRecord } from '../../domain/runs/run.js';
+import { orderFor } from '../../domain/runs/run.js';
 import { handle } from '../../domain/suite/fields.js';
 
 /** Lets a command refuse a wrong or taken id before it does any slow work. */
@@ -18,7 +19,13 @@ type RunFields = FrozenSuite & Partial<Omit<RunRecord, 'format' | 'createdAt'>>;
 
 export function newRecord(fields: RunFields): RunRecord {
   const createdAt = new Date().toISOString();
-  return { format: 1, ...fields, id: fields.id ?? newRunId(fields.suite.name, createdAt), createdAt };
+  return {
+    format: 1,
+    order: orderFor(fields.suite),
+    ...fields,
+    id: fields.id ?? newRunId(fields.suite.name, createdAt),
+    createdAt,
+  };
 }
 
 /** Records a run in the store. It starts nothing. */

@@ -42,6 +42,7 @@ export async function execute(
   await withEngine(services, async (engine) => {
     const workflow = new RunWorkflow(engine, run.id);
     const open = await workflow.openQueue(run);
+    await services.runs.steer(run, steering);
     if (open && (isPrivate(open) || (await hasWorker(engine, open)))) {
       const hadErrors = (await services.runs.results(run.id)).some(({ outcome }) => outcome === 'error');
       await attend(services, engine, run, open, options, () => rejoin(workflow, steering));
@@ -73,6 +74,7 @@ export async function dispatch(
   await withEngine(services, async (engine) => {
     const workflow = new RunWorkflow(engine, run.id);
     const open = await workflow.openQueue(run);
+    await services.runs.steer(run, steering);
     if (open && (!isPrivate(open) || (await hasWorker(engine, open)))) return rejoin(workflow, steering);
     if (open) await workflow.terminate('Handed to the workers');
     await services.runs.reopen(run.id);

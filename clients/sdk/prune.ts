@@ -6,6 +6,7 @@ import { openServices, type Services } from '../../adapters/services.js';
 import { keys } from '../../adapters/store/keys.js';
 import { storeConcurrency } from '../../adapters/store/records.js';
 import type { Env } from '../../domain/env.js';
+import { ConflictError } from '../../domain/problems.js';
 import { expiredRuns } from '../../domain/runs/retention.js';
 import { durationMs, timeSpan } from '../../domain/suite/fields.js';
 import { newestFirst } from './list.js';
@@ -21,7 +22,11 @@ export interface PruneOptions {
 export async function prune({ olderThan, dryRun, env }: PruneOptions): Promise<string[]> {
   const before = new Date(Date.now() - durationMs(olderThan, '--older-than', timeSpan)).toISOString();
   const services = await openServices(env);
-  const runs = await newestFirst(services);
+  const runs = await newestFirst(services, (message) => {
+    throw new ConflictError(
+      `Nothing was pruned, since a run that cannot be read may need the others. ${message}`,
+    );
+  });
   const endedAt = new Map<string, string>();
   await pMap(
     runs,

@@ -3,14 +3,16 @@ import { readLabel, withLabels } from '../../adapters/store/labels.js';
 import type { AttemptRef } from '../../domain/orchestration/attempt-ref.js';
 import { patchEvidence } from '../../domain/patch/evidence.js';
 import type { Selection } from '../../domain/report/selection.js';
+import type { Ledger } from '../../domain/runs/ledger.js';
 import type { AttemptResult } from '../../domain/runs/result.js';
 import { eventsOf } from '../../domain/trace/events.js';
 import { labelled } from '../../domain/triage/labelled.js';
 
 /** A run and its results as every report, comparison and export sees them. */
-export async function readRun(services: Services, runId: string): Promise<Selection> {
+export async function readRun(services: Services, runId: string): Promise<Selection & Ledger> {
   const { runs, store } = services;
-  return { run: await runs.get(runId), results: await withLabels(store, runId, await runs.results(runId)) };
+  const { results, unfinished } = await runs.ledger(runId);
+  return { run: await runs.get(runId), results: await withLabels(store, runId, results), unfinished };
 }
 
 /** One result, as `readRun` would give it. */

@@ -52,6 +52,10 @@ export async function prepareRerun(
   const current = reads
     ? await withMountHashes(services, await currentSuite(services, run, options, asked.changed))
     : run;
+  if (!reads)
+    options.progress?.(
+      `New attempts use the prompts, skills and settings that ${run.id} froze. To use the suite's files as they are now, add --changed.`,
+    );
   // More attempts for only some cells would tilt the rates, so there they count as extra.
   const attempts = Math.max(
     run.suite.attempts,

@@ -1,7 +1,7 @@
 import { openServices, type Services } from '../../adapters/services.js';
 import { type Engine, withEngine, workflowUrl } from '../../adapters/temporal/engine.js';
 import { hasWorker, isPrivate, machineQueueOf } from '../../adapters/temporal/queues.js';
-import { RunWorkflow } from '../../adapters/temporal/run-workflow.js';
+import { isOf, RunWorkflow } from '../../adapters/temporal/run-workflow.js';
 import type { Env } from '../../domain/env.js';
 import type { SteeringMemo } from '../../domain/orchestration/contract.js';
 import type { AttemptResult } from '../../domain/runs/result.js';
@@ -22,7 +22,7 @@ export async function readStatus(services: Services, run: RunRecord, engine?: En
   const { stored, results } = await storedStatus(services, run);
   const uiUrl = engine && workflowUrl(engine, new RunWorkflow(engine, run.id).id);
   if (stored.state !== 'interrupted') return { ...stored, uiUrl };
-  const ask = (open: Engine) => liveStatus(open, stored, results);
+  const ask = (open: Engine) => liveStatus(open, run, stored, results);
   const live = await (engine ? ask(engine) : withEngine(services, ask));
   // With no open workflow, it may have ended since the store was read.
   return live ?? { ...(await storedStatus(services, run)).stored, uiUrl };
@@ -33,7 +33,7 @@ async function storedStatus(
   run: RunRecord,
 ): Promise<{ stored: RunStatus; results: AttemptResult[] }> {
   const ending = await runs.ending(run.id);
-  const results = await runs.results(run.id);
+  const { results, unfinished } = await runs.ledger(run.id);
   const planned = run.importedFrom ? results.length : expectedResults(run, results);
   const stored: RunStatus = {
     runId: run.id,
@@ -43,10 +43,9 @@ async function storedStatus(
     campaign: run.campaign,
     state: ending?.state ?? (run.importedFrom ? 'finished' : 'interrupted'),
     reason: ending || run.importedFrom ? ending?.reason : resumeAdvice(run.id),
-    tally: tallyOf(results, planned),
+    tally: tallyOf(results, planned, unfinished),
     timeLeftMs: null,
-    concurrency: run.suite.concurrency,
-    maxUsd: run.suite.maxUsd,
+    ...(await runs.steering(run)),
     steps: [],
   };
   return { stored, results };
@@ -54,12 +53,13 @@ async function storedStatus(
 
 async function liveStatus(
   engine: Engine,
+  run: RunRecord,
   stored: RunStatus,
   results: AttemptResult[],
 ): Promise<RunStatus | undefined> {
   const workflow = new RunWorkflow(engine, stored.runId);
   const open = await workflow.describe();
-  if (!open) return undefined;
+  if (!open || !isOf(run, open)) return undefined;
   const { pause, ...steering } = (open.memo?.steering ?? {}) as Partial<SteeringMemo>;
   const known = { ...stored, ...steering, uiUrl: workflowUrl(engine, workflow.id) };
   const steps = await workflow.pendingSteps(attemptsAsked);

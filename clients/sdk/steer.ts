@@ -24,7 +24,7 @@ export async function steer(
   await checkPriced({ ...run.suite, maxUsd: checked.maxUsd });
   return withEngine(services, async (engine) => {
     const workflow = new RunWorkflow(engine, runId);
-    const open = await workflow.describe();
+    const open = await workflow.own(run);
     const served = open && (await hasWorker(engine, open.taskQueue));
     if (!open || (!served && isPrivate(open.taskQueue))) {
       throw new ConflictError(
@@ -37,6 +37,7 @@ export async function steer(
         `The run ${runId} has spent ${formatUsd(tally.usd)}. To go on, raise its cap above that with --max-usd.`,
       );
     }
+    await services.runs.steer(run, checked);
     await workflow.steer(checked);
     const shown = async () => shows(await workflow.describe(), checked);
     // The signal is safe with Temporal either way. Waiting only lets the status below show its effect.

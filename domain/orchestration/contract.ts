@@ -34,11 +34,18 @@ export interface AttemptSummary {
   fault?: { kind: FaultKind; message: string };
 }
 
+/** How an attempt's workflow ended. One that was cancelled has no outcome. */
+export type AttemptEnd = Partial<AttemptSummary> & { usd: number };
+
 export interface PlannedAttempt extends AttemptId {
-  /** The limited things that it holds one of while it runs: models, and a kind's locks. */
+  /** The limited things that it needs one of to start: its agent's model, and a kind's locks. */
   holds: string[];
   checkout?: string;
   index?: string;
+  /** Why its checkout or index failed, where that was found before the run continued as new. */
+  unprepared?: string;
+  /** What its earlier tries spent, which the run's tally already counts. */
+  countedUsd?: number;
   machine: boolean;
   /** Its place in the order of starting. */
   rank: number;
@@ -62,6 +69,8 @@ export interface Plan {
   limits: Record<string, number>;
   maxUsd?: number;
   hasExtraRound: boolean;
+  /** A lane reads its next page once it has fewer attempts ready than this. */
+  lowWater?: number;
 }
 
 export interface Pause {
@@ -78,10 +87,24 @@ export interface RunState extends Plan {
   round: 'main' | 'extra';
   /** What each attempt under way holds, by workflow id. */
   running: Record<string, string[]>;
+  /** The `countedUsd` of those attempts under way that have one, by workflow id. */
+  counted?: Record<string, number>;
+  /** Attempts under way that wait for a slot of their judge, first come first. */
+  line?: SlotRequest[];
   /** A variant's id for each provider fault since its last attempt that had none. */
   failing: string[];
   pause?: Pause;
   end?: RunEnd;
+}
+
+/** How `holds` and `limits` name a model. */
+export const modelHold = (name: string): string => `model:${name}`;
+
+/** The `slot` signal, by which an attempt under way asks for a slot or gives one back. */
+export interface SlotRequest {
+  workflowId: string;
+  hold: string;
+  wanted: boolean;
 }
 
 /** The `steer` signal. */

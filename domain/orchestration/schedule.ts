@@ -1,6 +1,6 @@
 /** The run's decisions, as plain functions of its state: what may start, and when to pause or stop. */
 import { variantIn } from './attempt-ref.js';
-import type { AttemptSummary, Lane, PlannedAttempt, RunState, Steering } from './contract.js';
+import type { AttemptEnd, Lane, PlannedAttempt, RunState, SlotRequest, Steering } from './contract.js';
 
 const providerFaultsBeforePause = 10;
 
@@ -15,9 +15,7 @@ export function nextToStart(
 ): { lane: Lane; attempt: PlannedAttempt } | undefined {
   const running = Object.values(state.running);
   if (state.end || state.pause || running.length >= state.concurrency) return undefined;
-  const held = new Map<string, number>();
-  for (const name of running.flat()) held.set(name, (held.get(name) ?? 0) + 1);
-  const isFree = (name: string) => (held.get(name) ?? 0) < (state.limits[name] ?? 1);
+  const isFree = freeSlots(state);
   const candidates = state.lanes.flatMap((lane) => {
     const attempt = lane.ready.find((waiting) => waiting.holds.every(isFree) && isPrepared(waiting));
     return attempt ? [{ lane, attempt }] : [];
@@ -25,16 +23,57 @@ export function nextToStart(
   return candidates.sort((a, b) => a.attempt.rank - b.attempt.rank)[0];
 }
 
-/** Counts an attempt that has ended. One that was cancelled has no summary. */
-export function settle(state: RunState, workflowId: string, summary: AttemptSummary | undefined): void {
+/** Whether a limited thing has a slot that no attempt holds just now. */
+function freeSlots({ running, limits }: RunState): (hold: string) => boolean {
+  const held = new Map<string, number>();
+  for (const hold of Object.values(running).flat()) held.set(hold, (held.get(hold) ?? 0) + 1);
+  return (hold) => (held.get(hold) ?? 0) < (limits[hold] ?? 1);
+}
+
+/** Puts an attempt under way in line for a slot, or takes the slot back from it. */
+export function requestSlot(state: RunState, request: SlotRequest): void {
+  const { workflowId, hold, wanted } = request;
+  const holds = state.running[workflowId];
+  if (!holds) return;
+  if (!wanted) {
+    state.running[workflowId] = holds.filter((each) => each !== hold);
+    state.line = state.line?.filter((each) => each.workflowId !== workflowId || each.hold !== hold);
+  } else if (placeInLine(state, request) < 0) state.line = [...(state.line ?? []), request];
+  serveLine(state);
+}
+
+/** 0 where the attempt holds the slot, its place from 1 where it waits for it, and -1 otherwise. */
+export function placeInLine({ running, line = [] }: RunState, { workflowId, hold }: SlotRequest): number {
+  if (running[workflowId]?.includes(hold)) return 0;
+  const at = line.filter((each) => each.hold === hold).findIndex((each) => each.workflowId === workflowId);
+  return at < 0 ? -1 : at + 1;
+}
+
+/** A freed slot goes to an attempt that is under way before it goes to one that has yet to start. */
+function serveLine(state: RunState): void {
+  let isFree = freeSlots(state);
+  state.line = state.line?.filter(({ workflowId, hold }) => {
+    const holds = state.running[workflowId];
+    if (!holds || !isFree(hold)) return holds !== undefined;
+    state.running[workflowId] = [...holds, hold];
+    isFree = freeSlots(state);
+    return false;
+  });
+}
+
+/** Counts an attempt that has ended. One that was cancelled has no outcome, though it may have spent. */
+export function settle(state: RunState, workflowId: string, summary: AttemptEnd): void {
+  const countedUsd = state.counted?.[workflowId] ?? 0;
   delete state.running[workflowId];
-  if (!summary) return;
-  state.tally[summary.outcome]++;
-  state.tally.usd += summary.usd;
+  delete state.counted?.[workflowId];
+  if (state.line?.length) serveLine(state);
+  state.tally.usd += Math.max(0, summary.usd - countedUsd);
+  if (summary.outcome) state.tally[summary.outcome]++;
   const { fault } = summary;
   if (fault?.kind === 'credentials') state.end ??= { state: 'stopped', reason: fault.message };
   if (fault?.kind === 'provider') countProviderFault(state, variantIn(workflowId), fault.message);
-  if (!fault) state.failing = state.failing.filter((variant) => variant !== variantIn(workflowId));
+  if (summary.outcome && !fault)
+    state.failing = state.failing.filter((variant) => variant !== variantIn(workflowId));
   enforceCap(state);
 }
 

@@ -1,13 +1,12 @@
 import { z } from 'zod';
-import type { AttemptResult } from '../runs/result.js';
-import { sum } from '../statistics/descriptive.js';
-import { addUsage, noUsage, type Usage, usage } from '../trace/usage.js';
+import { type LedgerEntry, paidParts } from '../runs/ledger.js';
+import { addUsage, knownUsdOf, noUsage, type Usage, usage } from '../trace/usage.js';
 
 const bill = usage.extend({
-  knownUsd: z.number().describe('Of the attempts whose price is known: the least that was spent'),
+  knownUsd: z.number().describe('Of the calls whose price is known: the least that was spent'),
 });
 
-/** All that was paid for: errors, lost tries and extra attempts too. */
+/** All that was paid for: errors, lost tries, unfinished and extra attempts too. */
 export const spend = z.object({
   agent: bill,
   judge: bill,
@@ -20,21 +19,17 @@ export const spend = z.object({
 export type Bill = z.infer<typeof bill>;
 export type Spend = z.infer<typeof spend>;
 
-export function spendOf(results: readonly AttemptResult[]): Spend {
-  const inherited = results.filter((result) => result.inheritedFrom !== undefined);
+export function spendOf(entries: readonly LedgerEntry[]): Spend {
+  const inherited = entries.filter((entry) => entry.inheritedFrom !== undefined);
   return {
-    agent: billOf(results.map(({ agent }) => agent)),
-    judge: billOf(results.map(({ judge }) => judge)),
+    agent: billOf(entries.map(({ agent }) => agent)),
+    judge: billOf(entries.map(({ judge }) => judge)),
     inherited: { ...billOf(inherited.map(({ agent }) => agent)), attempts: inherited.length },
-    paid: billOf([
-      ...results.filter(({ inheritedFrom }) => !inheritedFrom).map(({ agent }) => agent),
-      ...results
-        .filter(({ inheritedFrom, regraded }) => !inheritedFrom || regraded)
-        .map(({ judge }) => judge),
-    ]),
+    paid: billOf(entries.flatMap(paidParts)),
   };
 }
 
 function billOf(usages: Usage[]): Bill {
-  return { ...usages.reduce(addUsage, noUsage), knownUsd: sum(usages.map(({ usd }) => usd ?? 0)) };
+  const total = usages.reduce(addUsage, noUsage);
+  return { ...total, knownUsd: knownUsdOf(total) };
 }

@@ -2,6 +2,7 @@ import type { AttemptId } from '../orchestration/attempt-ref.js';
 import type { AttemptSummary } from '../orchestration/contract.js';
 import { eventsOf, survivingEvents, type TraceEvent } from '../trace/events.js';
 import { totalsOf } from '../trace/totals.js';
+import { paidUsd } from './ledger.js';
 import type { AttemptResult } from './result.js';
 import type { RunRecord } from './run.js';
 
@@ -12,9 +13,6 @@ export function makeResult(
   verdict: Pick<AttemptResult, 'outcome' | 'reason' | 'findings'>,
 ): AttemptResult {
   const caveats = eventsOf(survivingEvents(trace), 'note').filter((note) => note.caveat);
-  const from = run.todo?.find(
-    (each) => each.case === id.case && each.variant === id.variant && each.attempt === id.attempt,
-  )?.from;
   return {
     format: 1,
     case: id.case,
@@ -26,12 +24,18 @@ export function makeResult(
     caveats: [...new Set(caveats.map((note) => note.text))],
     ...totalsOf(trace),
     finishedAt: new Date().toISOString(),
-    ...(from && { inheritedFrom: from, regraded: true }),
+    ...originOf(run, id),
   };
 }
 
-/** What this run paid, as far as prices are known. An inherited attempt was paid for by another. */
-export function summarise({ outcome, agent, judge, inheritedFrom, regraded }: AttemptResult): AttemptSummary {
-  const paid = !inheritedFrom ? [agent, judge] : regraded ? [judge] : [];
-  return { outcome, usd: paid.reduce((sum, { usd }) => sum + (usd ?? 0), 0) };
+/** Marks an attempt whose agent an earlier run paid for, and which this run only grades. */
+export function originOf(run: RunRecord, id: AttemptId): Pick<AttemptResult, 'inheritedFrom' | 'regraded'> {
+  const from = run.todo?.find(
+    (each) => each.case === id.case && each.variant === id.variant && each.attempt === id.attempt,
+  )?.from;
+  return from ? { inheritedFrom: from, regraded: true } : {};
+}
+
+export function summarise(result: AttemptResult): AttemptSummary {
+  return { outcome: result.outcome, usd: paidUsd([result]) };
 }

@@ -43,6 +43,8 @@ export const runRecord = z.object({
   todo: z.array(todoEntry).optional(),
   /** The blob of the results that a rerun keeps from its parent. */
   inheritance: contentHash.optional(),
+  /** `fair`: cases are taken in a seeded random order, so that a part of the run is a fair sample of it. */
+  order: z.literal('fair').optional(),
 });
 
 /** Written each time a run's workflow ends. A run without one is under way, or was interrupted. */
@@ -53,6 +55,14 @@ export const runEnding = z.object({
   at: z.iso.datetime(),
 });
 
+/** The limits that an operator last set. They replace the suite's for the rest of the run. */
+export const runSteering = z.object({
+  format: z.literal(1),
+  concurrency: z.int(),
+  maxUsd: z.number().optional(),
+});
+
+export type RunLimits = Omit<z.infer<typeof runSteering>, 'format'>;
 export type CaseEntry = z.infer<typeof caseEntry>;
 export type TodoEntry = z.infer<typeof todoEntry>;
 export type RunRecord = z.infer<typeof runRecord>;
@@ -63,4 +73,9 @@ export type FrozenSuite = Pick<RunRecord, 'suite' | 'suiteFile' | 'cases' | 'cav
 
 export function plannedAttempts({ suite, cases }: FrozenSuite): number {
   return cases.length * suite.variants.length * suite.attempts;
+}
+
+/** A run with a cap may never finish, so it gives up the quickest order for a fair one. */
+export function orderFor({ maxUsd }: Pick<RunLimits, 'maxUsd'>): RunRecord['order'] {
+  return maxUsd === undefined ? undefined : 'fair';
 }

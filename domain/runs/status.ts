@@ -8,7 +8,7 @@ const tally = z.object({
   fail: z.int(),
   error: z.int(),
   unscored: z.int(),
-  usd: z.number().describe('What this run has paid for finished attempts, as far as prices are known'),
+  usd: z.number().describe('What this run has paid, as far as prices are known'),
 }) satisfies z.ZodType<Tally>;
 
 /** An activity that is scheduled or running. */

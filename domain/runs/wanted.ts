@@ -2,7 +2,7 @@ import { type AttemptId, attemptName } from '../orchestration/attempt-ref.js';
 import type { Tally } from '../orchestration/contract.js';
 import { groupBy } from '../report/group.js';
 import type { Suite } from '../suite/suite.js';
-import { summarise } from './make-result.js';
+import { type LedgerEntry, paidUsd } from './ledger.js';
 import type { AttemptResult } from './result.js';
 import { plannedAttempts, type RunRecord } from './run.js';
 import { cellKey } from './timings.js';
@@ -55,11 +55,15 @@ export function suiteToRun({ suite, todo }: RunRecord): Suite {
   return { ...suite, variants: suite.variants.filter(({ id }) => called.has(id)) };
 }
 
-export function tallyOf(results: AttemptResult[], planned: number): Tally {
-  const tally = { planned, pass: 0, fail: 0, error: 0, unscored: 0, usd: 0 };
-  for (const { outcome, usd } of results.map(summarise)) {
-    tally[outcome]++;
-    tally.usd += usd;
-  }
+export function tallyOf(results: AttemptResult[], planned: number, unfinished: LedgerEntry[] = []): Tally {
+  const tally = {
+    planned,
+    pass: 0,
+    fail: 0,
+    error: 0,
+    unscored: 0,
+    usd: paidUsd([...results, ...unfinished]),
+  };
+  for (const { outcome } of results) tally[outcome]++;
   return tally;
 }

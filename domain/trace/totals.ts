@@ -1,5 +1,5 @@
-import { eventsOf, survivingEvents, type TraceEvent } from './events.js';
-import { addUsage, noUsage, type Tokens, type Usage } from './usage.js';
+import { type EventOf, eventsOf, survivingEvents, type TraceEvent } from './events.js';
+import { addUsage, noUsage, type Usage } from './usage.js';
 
 export interface TraceTotals {
   agent: Usage;
@@ -10,8 +10,11 @@ export interface TraceTotals {
   waitedMs: number;
 }
 
-function usageOfCall(call: { tokens: Tokens; usd: number | null }, replayed = 0): Usage {
-  return { ...call.tokens, calls: 1, replayed, usd: call.usd };
+function usageOfCall(
+  { tokens, usd, estimated }: Pick<EventOf<'late_call'>, 'tokens' | 'usd' | 'estimated'>,
+  replayed = 0,
+): Usage {
+  return { ...tokens, calls: 1, replayed, usd, estimated: estimated ? 1 : 0 };
 }
 
 /** Spending counts every try, lost ones too. Time and tool calls count the work that was graded. */

@@ -12,6 +12,11 @@ export const usage = tokens.extend({
   replayed: count,
   /** Null when some call's price is unknown, which is not the same as free. */
   usd: count.nullable(),
+  /** Where `usd` is null: how many calls have no price, and what the others cost. */
+  unpriced: count.optional(),
+  knownUsd: count.optional(),
+  /** How many calls have their tokens estimated, because the provider reported none. */
+  estimated: count.optional(),
 });
 
 export type Tokens = z.infer<typeof tokens>;
@@ -27,7 +32,15 @@ export const noUsage: Usage = {
   usd: 0,
 };
 
+/** The least that was spent: all of it, where every call has a price. */
+export function knownUsdOf({ usd, knownUsd }: Usage): number {
+  return usd ?? knownUsd ?? 0;
+}
+
 export function addUsage(a: Usage, b: Usage): Usage {
+  const known = knownUsdOf(a) + knownUsdOf(b);
+  const unpricedIn = ({ usd, unpriced, calls }: Usage) => (usd === null ? (unpriced ?? calls) : 0);
+  const estimated = (a.estimated ?? 0) + (b.estimated ?? 0);
   return {
     calls: a.calls + b.calls,
     input: a.input + b.input,
@@ -35,6 +48,9 @@ export function addUsage(a: Usage, b: Usage): Usage {
     cacheRead: a.cacheRead + b.cacheRead,
     cacheWrite: a.cacheWrite + b.cacheWrite,
     replayed: a.replayed + b.replayed,
-    usd: a.usd === null || b.usd === null ? null : a.usd + b.usd,
+    ...(a.usd === null || b.usd === null
+      ? { usd: null, knownUsd: known, unpriced: unpricedIn(a) + unpricedIn(b) }
+      : { usd: known }),
+    ...(estimated > 0 && { estimated }),
   };
 }

@@ -91,6 +91,28 @@ describe.skipIf(cannotRun)('a run that is interrupted', () => {
     expect(result.agent.input + result.agent.output).toBe(150);
   });
 
+  it('fault 39, a replay drifts: a command or a file that now gives another result is recorded', async () => {
+    const scripts = {
+      steady: [shell('echo right > answer.txt; echo took 0.$(date +%N)s')],
+      loud: [shell('date +%N')],
+      silent: [shell('date +%N > stamp'), { toolCalls: [{ name: 'read_file', input: { path: 'stamp' } }] }],
+    };
+    let hung = 0;
+    const model = await using(
+      scriptedModel(
+        (request) => scripts[caseOf(request)][request.turn] ?? (hung++ < 3 ? never : { text: 'Done.' }),
+      ),
+    );
+    const p = await using(project({ ...tinyCases(...Object.keys(scripts)), 'suite.yaml': suiteFor(model) }));
+    const command = p.cli('run', 'suite.yaml', '--id', 'r');
+    await until('three calls in flight', () => hung === 3);
+    await kill(command);
+    const { caveats } = await p.json('resume', 'r');
+    expect(caveats).toContainEqual(expect.stringMatching(/gave another result.*\(2 attempts of loop\)/));
+    expect(JSON.stringify(await p.trace('r', 'silent'))).toContain('Replayed, the read_file call');
+    expect(JSON.stringify(await p.trace('r', 'steady'))).not.toContain('Replayed');
+  });
+
   it('does not wait for ever on replaying a command that the time budget had stopped', async () => {
     const model = await using(scriptedModel(() => never));
     const p = await using(

@@ -1,7 +1,14 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { attemptWorkflowId } from '../../domain/orchestration/attempt-ref.js';
-import { hasWaiting, nextToStart, settle, steer } from '../../domain/orchestration/schedule.js';
+import { attemptWorkflowId, variantIn } from '../../domain/orchestration/attempt-ref.js';
+import {
+  hasWaiting,
+  nextToStart,
+  placeInLine,
+  requestSlot,
+  settle,
+  steer,
+} from '../../domain/orchestration/schedule.js';
 
 const idOf = (attempt) => attemptWorkflowId({ runId: 'r', ...attempt });
 const planned = (variant, rank, holds = []) => ({
@@ -71,6 +78,43 @@ it('makes every attempt, and exceeds no limit, in whatever order attempts end', 
     },
   );
   fc.assert(property, { seed: 1 });
+});
+
+it('gives a freed slot to the judge that has waited longest, ahead of an attempt that has yet to start', () => {
+  const attempts = [
+    planned('v', 0, ['model:m']),
+    planned('w', 1),
+    planned('w', 2),
+    planned('v', 3, ['model:m']),
+  ];
+  const state = stateOf(attempts, { concurrency: 4, limits: { 'model:m': 1 } });
+  while (startNext(state));
+  const [agent, first, second] = attempts.map((each) => ({
+    workflowId: idOf(each),
+    hold: 'model:m',
+    wanted: true,
+  }));
+  const places = () => [agent, first, second].map((request) => placeInLine(state, request));
+  for (const request of [first, second, first]) requestSlot(state, request);
+  expect(places()).toEqual([0, 1, 2]);
+  requestSlot(state, { ...agent, wanted: false });
+  expect([places(), startNext(state)]).toEqual([[-1, 0, 1], undefined]);
+  settle(state, first.workflowId, passed);
+  expect(places()).toEqual([-1, -1, 0]);
+});
+
+it("keeps a workflow's id within Temporal's 255 bytes, and distinct, for the longest ids allowed", () => {
+  const runId = 'r'.repeat(100);
+  const names = ['a', '語', '/', '😀'].flatMap((unit) =>
+    ['1', '2'].map((end) => unit.repeat(199 / unit.length) + end),
+  );
+  const ids = [...names, 'short'].flatMap((name) =>
+    [...names, 'short'].map((variant) => attemptWorkflowId({ runId, case: name, variant, attempt: 2000 })),
+  );
+  expect(Math.max(...ids.map((id) => Buffer.byteLength(id)))).toBe(255);
+  expect(new Set(ids).size).toBe(81);
+  expect(new Set(ids.map(variantIn)).size).toBe(9);
+  expect(ids.at(-1)).toBe(`run/${runId}/short/short/2000`);
 });
 
 it('pauses at its cap, and goes on only when the cap is raised', () => {

@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { positiveInt, positiveNumber } from '../options.js';
+import { say } from '../output.js';
 
 interface Flags {
   json?: boolean;
@@ -22,6 +23,9 @@ export function register(program: Command): void {
         import('../../sdk/resume.js'),
         import('../run-and-report.js'),
       ]);
+      say(
+        `It goes on with the suite as it was frozen. To use later edits, then run: retrial rerun ${runId} --changed`,
+      );
       if (!detach) return runAndReport((options) => resume(runId, { ...flags, ...options }), json);
       await resubmit(runId, flags);
       await reportDetached(runId, json);

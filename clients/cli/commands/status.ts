@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import type { RunStatus } from '../../../domain/runs/status.js';
 import { positiveInt } from '../options.js';
-import { print, printJson } from '../output.js';
+import { print, printJson, say } from '../output.js';
 
 interface Flags {
   json?: boolean;
@@ -33,7 +33,7 @@ export function register(program: Command): void {
     .option('--limit <n>', 'how many', positiveInt, 50)
     .option('--json', 'print JSON')
     .action(async ({ limit, json }: Flags) => {
-      const runs = await (await import('../../sdk/list.js')).list({ limit });
+      const runs = await (await import('../../sdk/list.js')).list({ limit, onDamaged: say });
       if (json) printJson(runs);
       else print((await import('../../render/status.js')).listText(runs));
     });

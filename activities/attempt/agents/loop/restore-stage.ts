@@ -1,37 +1,68 @@
 import { Fault } from '../../../../domain/orchestration/faults.js';
 import { toMs } from '../../../../domain/suite/fields.js';
-import { eventsOf, survivingEvents } from '../../../../domain/trace/events.js';
+import { type EventOf, eventsOf, survivingEvents } from '../../../../domain/trace/events.js';
+import { Redactor } from '../../../../domain/trace/redactor.js';
 import { runTool } from '../../call-tool.js';
+import type { ToolOutput } from '../../tool.js';
 import type { AgentContext } from '../agent.js';
 
 /** How much longer than the first time a call may take, on a slower or busier worker. */
-const patience = { times: 10, plusMs: 5 * 60_000 };
+const allowance = { times: 10, plusMs: 5 * 60_000 };
+const longestQuote = 2000;
+const drifted =
+  'After a crash, a replayed tool call gave another result, so the workspace may differ from the one that the agent had seen.';
 
-/** Brings a fresh stage to where the last try left its own, calling no model. */
+/** Brings a fresh stage to where the last try left its own, calling no model. Records any call that now ends otherwise. */
 export async function restoreStage(context: AgentContext): Promise<void> {
-  const { journal, stage, meter, signal, progress, checkDisk } = context;
-  for (const { callId, name, input, ms, clockMs } of eventsOf(
-    survivingEvents(journal.events),
-    'tool_result',
-  )) {
-    if (!stage.tools.some((tool) => tool.name === name && tool.changesState)) continue;
+  const { journal, stage, suite, services, progress } = context;
+  const redactor = new Redactor(services.env, suite);
+  let hasChanged = false;
+  for (const first of eventsOf(survivingEvents(journal.events), 'tool_result')) {
+    const changesState = stage.tools.some((tool) => tool.name === first.name && tool.changesState);
+    // Reading a file again changes nothing, but shows a command that silently wrote other content.
+    if (!changesState && !(hasChanged && first.seen?.some(({ how }) => how === 'read'))) continue;
+    hasChanged = true;
     progress('replaying its journal');
-    // A call that the time budget cut short may never end by itself.
-    const wasCut = clockMs >= toMs(meter.budget.time);
-    const overdue = AbortSignal.timeout(wasCut ? ms : ms * patience.times + patience.plusMs);
-    await runTool(stage.tools, { id: callId, name, input }, AbortSignal.any([signal, overdue])).catch(
-      (error: unknown) => {
-        if (!overdue.aborted) throw error;
-      },
-    );
-    signal.throwIfAborted();
-    await checkDisk();
-    if (overdue.aborted && !wasCut) {
-      throw new Fault(
-        'infrastructure',
-        `A ${name} call that once took ${ms} ms did not end when it was replayed`,
-      );
-    }
+    const again = await replay(first, context);
+    if (!again || gist(first) === gist({ ...again, output: redactor.text(again.output) })) continue;
+    const now = again.output.slice(0, longestQuote);
+    await journal.append({
+      type: 'note',
+      text: `Replayed, the ${first.name} call of step ${first.seq} gave:\n${now}`,
+    });
+    await journal.append({ type: 'note', text: drifted, caveat: true });
   }
   progress(undefined);
+}
+
+/** Undefined for a call that the time budget cut short, which has no result to compare. */
+async function replay(
+  { callId, name, input, ms, clockMs }: EventOf<'tool_result'>,
+  { stage, meter, signal, checkDisk }: AgentContext,
+): Promise<ToolOutput | undefined> {
+  // Such a call may never end by itself.
+  const wasCut = clockMs >= toMs(meter.budget.time);
+  const overdue = AbortSignal.timeout(wasCut ? ms : ms * allowance.times + allowance.plusMs);
+  const result = await runTool(
+    stage.tools,
+    { id: callId, name, input },
+    AbortSignal.any([signal, overdue]),
+  ).catch((error: unknown) => {
+    if (!overdue.aborted) throw error;
+    return undefined;
+  });
+  signal.throwIfAborted();
+  await checkDisk();
+  if (wasCut) return undefined;
+  if (overdue.aborted)
+    throw new Fault(
+      'infrastructure',
+      `A ${name} call that once took ${ms} ms did not end when it was replayed`,
+    );
+  return result;
+}
+
+/** A result less the durations that test runners and compilers print, which differ on every run. */
+function gist({ output, isError = false }: ToolOutput): string {
+  return `${isError} ${output.replace(/\d+(\.\d+)? ?(ms|s|seconds?)\b/g, '')}`;
 }
