@@ -87,7 +87,7 @@ it('gives a freed slot to the judge that has waited longest, ahead of an attempt
     planned('w', 2),
     planned('v', 3, ['model:m']),
   ];
-  const state = stateOf(attempts, { concurrency: 4, limits: { 'model:m': 1 } });
+  const state = stateOf([...attempts], { concurrency: 4, limits: { 'model:m': 1 } });
   while (startNext(state));
   const [agent, first, second] = attempts.map((each) => ({
     workflowId: idOf(each),
