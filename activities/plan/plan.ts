@@ -43,10 +43,8 @@ export async function plan(
   const final = new Set(results.filter((result) => result.outcome !== 'error').map(attemptName));
   const wanted = round === 'main' ? mainAttempts(run) : extraAttempts(run, results);
   const missing = wanted.filter((id) => !final.has(attemptName(id)));
-  const ordered =
-    (run.order ?? orderFor({ maxUsd }))
-      ? inFairOrder(run, missing)
-      : await longestFirst(services, run, missing);
+  const fair = (run.order ?? orderFor({ maxUsd })) === 'fair';
+  const ordered = fair ? inFairOrder(run, missing) : await longestFirst(services, run, missing);
   const entries = [...results, ...unfinished];
   const spent = new Map(entries.map((entry) => [attemptName(entry), paidUsd([entry])]));
   const planned = (await withDemands(services, run, ordered)).map((attempt) => ({
@@ -61,6 +59,7 @@ export async function plan(
   const kept = results.filter((result) => !redone.has(attemptName(result)));
   return {
     lanes: await Promise.all([...lanes.values()].map((lane) => storeLane(services, runId, lane, pageSize))),
+    fair,
     lowWater: Math.ceil(pageSize / 2),
     tally: { ...tallyOf(kept, kept.length + missing.length), usd: paidUsd(entries) },
     concurrency,

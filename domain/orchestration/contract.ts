@@ -71,6 +71,8 @@ export interface Plan {
   hasExtraRound: boolean;
   /** A lane reads its next page once it has fewer attempts ready than this. */
   lowWater?: number;
+  /** The order is a fair sample, so no attempt overtakes one that is still being prepared. */
+  fair?: boolean;
 }
 
 export interface Pause {

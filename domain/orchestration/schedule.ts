@@ -17,8 +17,10 @@ export function nextToStart(
   if (state.end || state.pause || running.length >= state.concurrency) return undefined;
   const isFree = freeSlots(state);
   const candidates = state.lanes.flatMap((lane) => {
-    const attempt = lane.ready.find((waiting) => waiting.holds.every(isFree) && isPrepared(waiting));
-    return attempt ? [{ lane, attempt }] : [];
+    const attempt = lane.ready.find(
+      (waiting) => waiting.holds.every(isFree) && (state.fair || isPrepared(waiting)),
+    );
+    return attempt && isPrepared(attempt) ? [{ lane, attempt }] : [];
   });
   return candidates.sort((a, b) => a.attempt.rank - b.attempt.rank)[0];
 }

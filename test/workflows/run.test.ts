@@ -40,7 +40,7 @@ describe.skipIf(lacksPrograms('temporal'))('the run workflow, with stub activiti
 
   it('fault 40, no progress: what was prepared is not prepared again in the next history', async () => {
     const prepared = [];
-    const variants = [{ id: 'v', agent: 'noop', access: 'rag', files: {} }];
+    const variants = [{ id: 'v', agent: 'baseline', access: 'rag', files: {} }];
     const run = await startStubRun(cluster, patchRun(numbered(30), { variants, concurrency: 1 }), {
       checkout: async (_, id) => void prepared.push(`checkout ${id}`),
       index: async (_, id) => void prepared.push(`index ${id}`),
@@ -93,7 +93,7 @@ describe.skipIf(lacksPrograms('temporal'))('the run workflow, with stub activiti
     );
     await until('the pause', async () => (await run.describe()).memo?.steering?.pause);
     await run.terminate();
-    expect(made).toEqual([]);
+    expect(made).toEqual(['c1a1', 'c1b1', 'c7a1', 'c7b1', 'c8a1', 'c8b1']);
   });
 
   it('makes attempts whose ids are as long as a suite may give them', async () => {

@@ -1,4 +1,5 @@
 import { DefaultLogger, NativeConnection, Runtime, Worker } from '@temporalio/worker';
+import { awaitAttempts } from '../../activities/plan/await-attempts.js';
 import { plan, readPlan } from '../../activities/plan/plan.js';
 import { openServices } from '../../adapters/services.js';
 import { openEngine } from '../../adapters/temporal/engine.js';
@@ -9,13 +10,14 @@ import { using } from '../support/using.js';
 
 Runtime.install({ logger: new DefaultLogger('ERROR') });
 
-/** Starts the real run workflow on a real server. Only planning is real: every other activity is a stub. */
+/** Starts the real run workflow on a real server. Only planning and watching are real: every other activity is a stub. */
 export async function startStubRun(cluster, frozen, stubs = {}) {
   const p = await using(project({}, cluster.env));
   const services = await openServices(p.env);
   const run = newRecord(await frozen(services, p));
   await services.runs.create(run);
   await ensureSearchAttributes(await using(openEngine(services)));
+  const over = new AbortController();
   const nothing = async () => undefined;
   const connection = await NativeConnection.connect({ address: cluster.env.TEMPORAL_ADDRESS });
   const worker = await Worker.create({
@@ -30,6 +32,7 @@ export async function startStubRun(cluster, frozen, stubs = {}) {
       ),
       plan: (...args) => plan({ services }, ...args),
       readPlan: (...args) => readPlan({ services }, ...args),
+      awaitAttempts: (ids) => awaitAttempts({ signal: over.signal, draining: over.signal }, ids),
       grade: async () => ({ outcome: 'pass', usd: 0 }),
       ...stubs,
     },
@@ -37,6 +40,7 @@ export async function startStubRun(cluster, frozen, stubs = {}) {
   const working = worker.run();
   await using({
     async close() {
+      over.abort();
       worker.shutdown();
       await working;
       await connection.close();
