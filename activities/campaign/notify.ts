@@ -19,7 +19,7 @@ export async function notify(
   const secret = services.env[webhook.secretEnv]?.trim();
   const url = webhookUrl.safeParse(webhook.url ?? services.env[webhook.urlEnv ?? '']?.trim()).data;
   const failure = url
-    ? await postWebhook(url, id, webhookMessage(campaign.id, firing, notice, at), secret)
+    ? await postWebhook(url, id, webhookMessage(campaign.id, firing, notice, at), secret, services.env)
     : { error: `The worker's ${webhook.urlEnv} does not hold a URL`, worthRetrying: false };
   const delivery = { id, event: notice.event, at, signed: Boolean(secret), error: failure?.error };
   await update({ deliveries: [...firing.deliveries.filter((each) => each.id !== id), delivery] });

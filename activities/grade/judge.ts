@@ -1,14 +1,17 @@
 import { z } from 'zod';
-import { withPatience } from '../../adapters/models/patience.js';
+import type { Reply } from '../../adapters/models/model-call.js';
 import { ProviderError } from '../../adapters/models/provider-error.js';
+import { withRetries } from '../../adapters/models/retries.js';
 import { sha256 } from '../../adapters/store/keys.js';
 import { modelNamed } from '../../domain/runs/lookup.js';
-import { eventsOf } from '../../domain/trace/events.js';
+import { toMs } from '../../domain/suite/fields.js';
+import { type EventOf, eventsOf, survivingEvents } from '../../domain/trace/events.js';
+import { unfinishedReplies } from '../../domain/trace/unfinished.js';
 import type { AttemptContext } from '../context.js';
 
 const triesPerQuestion = 3;
-/** No budget covers a judge, so this is all that ends a call which is never answered. */
-const longestCallMs = 20 * 60_000;
+/** No budget covers a judge, so a timeout is all that ends a call which is never answered. */
+const defaultTimeout = '20m';
 
 export interface Question<T> {
   /** A name from the suite's models. */
@@ -33,33 +36,32 @@ export function judgeFor(
   async function replyTo(
     { model: name, purpose, system, prompt }: Question<unknown>,
     nth: number,
-  ): Promise<string> {
+  ): Promise<EventOf<'judge_call'>> {
     const model = modelNamed(suite, name);
     const key = sha256(JSON.stringify([name, model, purpose, system, prompt, nth]));
-    const known = eventsOf(journal.events, 'judge_call').find((event) => event.key === key);
-    if (known) return known.text;
+    const known = eventsOf(journal.events, 'judge_call').find(
+      (event) => event.key === key && !event.interrupted,
+    );
+    if (known) return known;
     const chat = await (await import('../../adapters/models/chat.js')).openChat(model, services.env);
+    const { unsaid } = await import('../../adapters/models/model-call.js');
     const messages = [
       { role: 'system' as const, content: system },
       { role: 'user' as const, content: [{ type: 'text' as const, text: prompt }] },
     ];
-    const ask = () => {
-      const overdue = AbortSignal.timeout(longestCallMs);
-      return chat({ messages }, AbortSignal.any([signal, overdue])).catch((error: unknown) => {
-        throw overdue.aborted
-          ? new ProviderError(`nothing came in ${longestCallMs / 60_000} minutes`)
-          : error;
-      });
-    };
-    const { text, tokens, usd, ms } = await withPatience(model, ask, {
+    const record = ({ reasoning: _, toolCalls: _calls, message: _message, ...call }: Reply) =>
+      journal.append({ type: 'judge_call', ...call, purpose, key, system, prompt });
+    const options = { signal, timeoutMs: toMs(model.timeout ?? defaultTimeout), onInterrupted: record };
+    const { reply, notes } = await withRetries(model, () => chat({ messages }, options), {
       signal,
-      async onSetback({ reason, wait }) {
+      async onRetry({ reason, wait }) {
         progress(`waiting: ${reason}`);
         await wait();
       },
     }).finally(() => progress(undefined));
-    const call = { model: model.model, purpose, key, system, prompt, text, tokens, usd, ms };
-    return (await journal.append({ type: 'judge_call', ...call })).text;
+    const event = await record(reply);
+    for (const note of unsaid(notes, survivingEvents(journal.events))) await journal.append(note);
+    return event;
   }
 
   return async (question) => {
@@ -67,14 +69,17 @@ export function judgeFor(
     const system = `${question.system.trimEnd()}\n\nReply with one JSON object that fits this JSON Schema, and nothing else:\n${shape}`;
     let prompt = question.prompt;
     for (let nth = 1; nth <= triesPerQuestion; nth++) {
-      const text = await replyTo({ ...question, system, prompt }, nth).catch((error: unknown) => {
+      const reply = await replyTo({ ...question, system, prompt }, nth).catch((error: unknown) => {
         if (!(error instanceof ProviderError)) throw error;
         if (error.meaning !== 'context_full') throw error.toFault(modelNamed(suite, question.model));
       });
-      if (text === undefined) return undefined;
-      const parsed = question.schema.safeParse(jsonIn(text));
-      if (parsed.success) return parsed.data;
-      prompt = `${question.prompt}\n\nAn earlier reply to this was refused:\n${z.prettifyError(parsed.error)}`;
+      if (!reply) return undefined;
+      // JSON in a reply that was cut may be a draft, and not the verdict.
+      const unfinished = unfinishedReplies.get(reply.finishReason);
+      const parsed = question.schema.safeParse(jsonIn(reply.text));
+      if (parsed.success && !unfinished) return parsed.data;
+      const why = unfinished ? `It ${unfinished.what}.` : parsed.error && z.prettifyError(parsed.error);
+      prompt = `${question.prompt}\n\nAn earlier reply to this was refused:\n${why}`;
     }
     return undefined;
   };

@@ -21,7 +21,7 @@ export interface Indexing extends SearchServices {
 export function showingWaits({ signal, progress }: ActivityContext): Waiting {
   return {
     signal,
-    async onSetback({ reason, wait }) {
+    async onRetry({ reason, wait }) {
       progress(`Waiting: ${reason}`);
       await wait();
     },

@@ -47,7 +47,7 @@ function briefly(signal: AbortSignal): Waiting {
   let waitedMs = 0;
   return {
     signal,
-    async onSetback({ reason, lostMs, waitMs, wait }) {
+    async onRetry({ reason, lostMs, waitMs, wait }) {
       waitedMs += lostMs + waitMs;
       if (waitedMs > mostWaitMs)
         throw new Fault('infrastructure', `search_code cannot embed its query: ${reason}`);

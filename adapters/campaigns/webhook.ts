@@ -1,5 +1,7 @@
 import { createHmac } from 'node:crypto';
+import type { Env } from '../../domain/env.js';
 import { messageOf } from '../../domain/problems.js';
+import { fetchFor } from '../proxy.js';
 
 const timeoutMs = 15_000;
 
@@ -15,6 +17,7 @@ export async function postWebhook(
   id: string,
   message: object,
   secret: string | undefined,
+  env: Env,
 ): Promise<Undelivered | undefined> {
   const body = JSON.stringify(message);
   const timestamp = String(Math.floor(Date.now() / 1000));
@@ -28,7 +31,7 @@ export async function postWebhook(
   try {
     // Following a redirect would turn the POST into a GET, which would pass for a delivery.
     const options = { method: 'POST', headers, body, redirect: 'manual' } as const;
-    const response = await fetch(url, { ...options, signal: AbortSignal.timeout(timeoutMs) });
+    const response = await fetchFor(env)(url, { ...options, signal: AbortSignal.timeout(timeoutMs) });
     await response.body?.cancel();
     const { ok, status } = response;
     if (ok) return undefined;

@@ -14,6 +14,7 @@ import { remoteOf } from '../../domain/agents/remote.js';
 import type { Env } from '../../domain/env.js';
 import { InputError, type Problem } from '../../domain/problems.js';
 import type { FieldProblem } from '../../domain/suite/field-path.js';
+import { apiOf } from '../../domain/suite/model.js';
 import { sandboxName } from '../../domain/suite/sandbox.js';
 import type { Suite } from '../../domain/suite/suite.js';
 import { agentName, type Variant } from '../../domain/suite/variant.js';
@@ -41,11 +42,11 @@ async function cliProblems(name: CliName, variant: Variant, suite: Suite, env: E
   const { title, providers } = presets[name];
   const problems = missingMounts(mounts, suite);
   if (!inImage && !(await findCli(name, bin, suite.folder, env))) problems.push(missingCli(name, bin));
-  const provider = suite.models[variant.model ?? '']?.provider;
-  if (provider && !providers.includes(provider)) {
+  const model = suite.models[variant.model ?? ''];
+  if (model && !providers.includes(apiOf(model))) {
     problems.push({
       field: 'model',
-      message: `${title} does not speak the API of the provider ${provider}`,
+      message: `${title} does not speak the API of the provider ${model.provider}`,
       fix: `Give it a model whose provider is ${providers.join(' or ')}.`,
     });
   }

@@ -1,14 +1,13 @@
-import type { RemoteOptions } from '../../domain/agents/outside.js';
-import { completionsUrl } from '../../domain/agents/remote.js';
 import { chat } from '../../domain/gateway/chat.js';
 import type { Json } from '../../domain/gateway/dialect.js';
-import { type Draft, emptyDraft } from '../../domain/gateway/draft.js';
-import { ProviderError } from '../models/provider-error.js';
-import { asProviderError, headersFor, post } from './upstream.js';
+import type { Connection } from '../models/connection.js';
+import { ModelCall, type Reply } from '../models/model-call.js';
 
 export interface RemoteRequest {
   system: string;
   task: string;
+  /** The query string of the agent's address. */
+  search: string;
   /** The chat messages that have followed the task. */
   since?: Json[];
   tools?: { name: string; description: string; inputSchema: object }[];
@@ -16,11 +15,10 @@ export interface RemoteRequest {
 
 /** Puts a task to a remote agent as a chat completion. It throws ProviderError. */
 export async function askRemote(
-  { url, target, insecureTls }: RemoteOptions,
-  key: string | undefined,
-  { system, task, since = [], tools = [] }: RemoteRequest,
+  connection: Connection,
+  { system, task, search, since = [], tools = [] }: RemoteRequest,
   signal: AbortSignal,
-): Promise<Draft> {
+): Promise<Reply> {
   const messages = [
     ...(system ? [{ role: 'system', content: system }] : []),
     { role: 'user', content: task },
@@ -30,19 +28,12 @@ export async function askRemote(
     function: { ...named, parameters },
   }));
   const body = {
-    model: target,
+    model: connection.model.model,
     messages: [...messages, ...since],
     ...(tools.length > 0 && { tools: functions }),
   };
-  const headers = headersFor('openai-compatible', key);
-  const reply = await post({ url: completionsUrl(url), headers, body, signal, insecureTls });
-  const draft = emptyDraft();
-  try {
-    const text = await reply.body.text();
-    chat.takeWhole(draft, JSON.parse(text));
-    if (draft.ending === undefined) throw new ProviderError(`the reply holds no message: ${text}`);
-  } catch (error) {
-    throw asProviderError(error);
-  }
-  return draft;
+  const call = new ModelCall(connection, chat, { path: '/chat/completions', search, body });
+  await call.read({ signal });
+  // Nothing is known of the models behind it, nor so of their prices.
+  return { ...call.reply(), usd: null };
 }

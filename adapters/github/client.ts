@@ -1,6 +1,7 @@
 import { Octokit, RequestError } from 'octokit';
 import type { Env } from '../../domain/env.js';
 import { InputError } from '../../domain/problems.js';
+import { fetchFor } from '../proxy.js';
 
 /** An hourly quota that is further than this from its reset is better reported than waited for. */
 const longestWaitSeconds = 300;
@@ -23,6 +24,7 @@ export function openGitHub(env: Env, progress?: (text: string) => void): Octokit
   return new Octokit({
     auth: tokenOf(env),
     baseUrl: apiUrlOf(env),
+    request: { fetch: fetchFor(env) },
     userAgent: 'retrial',
     throttle: { onRateLimit: onLimit, onSecondaryRateLimit: onLimit },
     retry: { retries: 2, doNotRetry: [400, 401, 403, 404, 406, 410, 422, 429, 451] },

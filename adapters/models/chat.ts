@@ -1,20 +1,23 @@
-import {
-  APICallError,
-  type JSONObject,
-  type JSONSchema7,
-  type LanguageModelV3Content,
-  type LanguageModelV3Message,
+import type {
+  JSONObject,
+  JSONSchema7,
+  LanguageModelV3CallOptions,
+  LanguageModelV3Content,
+  LanguageModelV3Message,
+  SharedV3Warning,
 } from '@ai-sdk/provider';
 import type { Env } from '../../domain/env.js';
+import { type Echo, withEchoes } from '../../domain/gateway/chat.js';
+import { responses } from '../../domain/gateway/responses.js';
+import { Fault } from '../../domain/orchestration/faults.js';
 import { messageOf } from '../../domain/problems.js';
 import type { Model } from '../../domain/suite/model.js';
-import type { NewEvent } from '../../domain/trace/events.js';
-import { connectModel } from './language-model.js';
-import { priceOf } from './prices.js';
+import { Connection } from './connection.js';
+import { type SdkModel, sdkModel } from './language-model.js';
+import { ModelCall, type Note, type Reply } from './model-call.js';
 import { ProviderError } from './provider-error.js';
 
-export type Message = LanguageModelV3Message;
-export type Reply = Omit<Extract<NewEvent, { type: 'model_call' }>, 'type'>;
+export type Message = LanguageModelV3Message & { echo?: Echo | undefined };
 
 export interface ChatRequest {
   messages: Message[];
@@ -23,57 +26,111 @@ export interface ChatRequest {
   continues?: boolean;
 }
 
+export interface ChatOptions {
+  signal: AbortSignal;
+  timeoutMs: number;
+  /** Journals a call that began and then failed, which is billed all the same. */
+  onInterrupted(reply: Reply): Promise<unknown>;
+}
+
 /** One call to a model, with no retry. It throws ProviderError. */
-export type Chat = (request: ChatRequest, signal: AbortSignal) => Promise<Reply>;
+export type Chat = (request: ChatRequest, options: ChatOptions) => Promise<{ reply: Reply; notes: Note[] }>;
 
 export async function openChat(model: Model, env: Env): Promise<Chat> {
-  const { languageModel, namespace, options } = await connectModel(model, env);
-  return async ({ messages, tools = [], continues }, abortSignal) => {
-    const started = performance.now();
-    const call = async () =>
-      languageModel.doGenerate({
-        prompt: continues ? withCacheMarks(messages) : messages,
-        tools: tools.length
-          ? tools.map((tool) => ({ type: 'function', ...tool, inputSchema: tool.inputSchema as JSONSchema7 }))
-          : undefined,
-        temperature: model.temperature,
-        maxOutputTokens: model.maxOutputTokens,
-        providerOptions: { [namespace]: { ...options, ...(model.providerOptions as JSONObject) } },
-        abortSignal,
-      });
-    const { content, usage, finishReason } = await call().catch((error: unknown) => {
-      throw asProviderError(error);
+  const connection = new Connection(model, env);
+  // Loads the provider's package now, so that doing so takes none of the agent's time.
+  await sdkModel(model, async () => '');
+  return async (request, { onInterrupted, ...reading }) => {
+    const echoes = request.messages.filter(({ role }) => role === 'assistant').map(({ echo }) => echo);
+    let call: ModelCall | undefined;
+    let read: Promise<string> | undefined;
+    const sdk: SdkModel = await sdkModel(model, (outgoing) => {
+      call = new ModelCall(connection, sdk.format, { ...outgoing, body: withEchoes(outgoing.body, echoes) });
+      read = call.read(reading);
+      return read;
     });
-    const tokens = {
-      input: usage.inputTokens.total ?? 0,
-      output: usage.outputTokens.total ?? 0,
-      cacheRead: usage.inputTokens.cacheRead ?? 0,
-      cacheWrite: usage.inputTokens.cacheWrite ?? 0,
-    };
+    const [written] = await Promise.allSettled([
+      sdk.languageModel.doGenerate(callOptions(model, sdk, request)),
+    ]);
+    const result = written.status === 'fulfilled' ? written.value : undefined;
+    if (!call) {
+      const why = messageOf(written.status === 'rejected' && written.reason);
+      throw new Fault('permanent', `No request to ${model.model} could be made: ${why}`);
+    }
+    try {
+      await read;
+    } catch (error) {
+      if (!(error instanceof ProviderError && error.meaning === 'malformed_call')) {
+        if (call.began) await onInterrupted(call.reply());
+        throw error;
+      }
+    }
+    const reply = call.reply();
+    // The SDK keeps signatures and ids, but refuses some replies of servers that are only nearly compatible.
+    const { parts, ...said } = readContent(result?.content ?? contentOf(reply));
     return {
-      model: model.model,
-      ...readContent(content),
-      finishReason: finishReason.unified,
-      tokens,
-      usd: usage.inputTokens.total === undefined ? null : priceOf(model, tokens),
-      ms: Math.round(performance.now() - started),
+      reply: { ...reply, ...said, message: { role: 'assistant', content: parts, echo: call.draft.echo } },
+      notes: [...(result?.warnings ?? []).map((warning) => noteOf(model, warning)), ...call.notes()],
     };
   };
 }
 
-/** Anthropic caches only up to a mark. The others cache a repeated prefix by themselves, and ignore these. */
-function withCacheMarks(messages: Message[]): Message[] {
-  const providerOptions = { anthropic: { cacheControl: { type: 'ephemeral' } } };
+export function callOptions(
+  model: Model,
+  { format, namespace, options }: SdkModel,
+  { messages, tools = [], continues }: ChatRequest,
+): LanguageModelV3CallOptions {
+  const functions = tools.map(({ inputSchema, ...named }) => ({
+    type: 'function' as const,
+    ...named,
+    inputSchema: inputSchema as JSONSchema7,
+    // The Responses API is strict unless told not to be, and then makes the model fill optional arguments.
+    ...(format === responses && { strict: false }),
+  }));
+  return {
+    prompt: continues ? withCacheMarks(messages, model) : messages,
+    tools: functions.length > 0 ? functions : undefined,
+    temperature: model.temperature,
+    maxOutputTokens: model.maxOutputTokens,
+    providerOptions: { [namespace]: { ...options, ...(model.providerOptions as JSONObject) } },
+  };
+}
+
+/** Claude caches only up to a mark. The others cache a repeated prefix by themselves, and ignore these. */
+function withCacheMarks(messages: Message[], { model }: Model): Message[] {
+  // Bedrock refuses a mark for a model that cannot cache, as most of Claude 3 cannot.
+  const cachesAtBedrock = /claude-(?!3-(?!7|5-haiku)|v2|instant)/.test(model);
+  const providerOptions = {
+    anthropic: { cacheControl: { type: 'ephemeral' } },
+    ...(cachesAtBedrock && { bedrock: { cachePoint: { type: 'default' } } }),
+  };
   return messages.map((message, index) =>
     index === 0 || index === messages.length - 1 ? { ...message, providerOptions } : message,
   );
 }
 
+/** The SDK warns where it drops a setting, or chooses one for a model that it does not know. */
+function noteOf({ model }: Model, warning: SharedV3Warning): Note {
+  const said =
+    warning.type === 'other'
+      ? warning.message
+      : `${warning.feature}: ${warning.details ?? 'it was not sent'}`;
+  return { type: 'note', text: `A setting of ${model} is not as the suite has it. ${said}`, caveat: true };
+}
+
+function contentOf({ text, toolCalls }: Reply): LanguageModelV3Content[] {
+  const calls = toolCalls.map(({ id, name, input }, index) => ({
+    type: 'tool-call' as const,
+    toolCallId: id || `call_${index}`,
+    toolName: name,
+    input: typeof input === 'string' ? input : JSON.stringify(input),
+  }));
+  return text ? [{ type: 'text', text }, ...calls] : calls;
+}
+
 function readContent(
   content: LanguageModelV3Content[],
-): Pick<Reply, 'text' | 'reasoning' | 'toolCalls' | 'message'> {
-  const textOf = (type: 'text' | 'reasoning') =>
-    content.map((part) => (part.type === type ? part.text : '')).join('');
+): Pick<Reply, 'text' | 'toolCalls'> & { parts: object[] } {
   const parts = content.flatMap((part): object[] => {
     const providerOptions = part.providerMetadata;
     if (part.type === 'text' || part.type === 'reasoning')
@@ -84,8 +141,8 @@ function readContent(
     return [{ type, toolCallId, toolName, input: parseInput(part.input) ?? {}, providerOptions }];
   });
   return {
-    text: textOf('text'),
-    reasoning: textOf('reasoning') || undefined,
+    parts,
+    text: content.map((part) => (part.type === 'text' ? part.text : '')).join(''),
     toolCalls: content
       .filter((part) => part.type === 'tool-call')
       .map((call) => ({
@@ -93,7 +150,6 @@ function readContent(
         name: call.toolName,
         input: parseInput(call.input) ?? call.input,
       })),
-    message: { role: 'assistant', content: parts },
   };
 }
 
@@ -104,11 +160,4 @@ function parseInput(json: string): object | undefined {
   } catch {
     return undefined;
   }
-}
-
-export function asProviderError(error: unknown): ProviderError {
-  if (!APICallError.isInstance(error)) return new ProviderError(messageOf(error));
-  const failed = (error.statusCode ?? 0) >= 400;
-  const said = (failed && error.responseBody?.replace(/\s+/g, ' ').trim()) || error.message;
-  return new ProviderError(said, failed ? error.statusCode : undefined, error.responseHeaders);
 }

@@ -1,50 +1,97 @@
+/** The AI SDK writes each provider's requests. `Connection` addresses, signs and sends them. */
 import type { JSONObject, LanguageModelV3 } from '@ai-sdk/provider';
-import type { Env } from '../../domain/env.js';
-import { baseUrlOf, type Model, type Provider } from '../../domain/suite/model.js';
-import { apiKeyOf } from './api-key.js';
-import { patientFetch } from './patient-fetch.js';
+import { anthropic } from '../../domain/gateway/anthropic.js';
+import { chat } from '../../domain/gateway/chat.js';
+import { converse } from '../../domain/gateway/converse.js';
+import type { ReplyFormat } from '../../domain/gateway/dialect.js';
+import { gemini } from '../../domain/gateway/gemini.js';
+import { responses } from '../../domain/gateway/responses.js';
+import { apiOf, type Model, type Provider } from '../../domain/suite/model.js';
+import type { Outgoing } from './connection.js';
 
-interface Connection {
+const baseURL = 'http://provider.invalid';
+
+/** With an address and a key of their own, the SDK's packages look for neither in the process's variables. */
+export interface SdkSettings {
   baseURL: string;
-  apiKey: string | undefined;
+  apiKey: string;
   fetch: typeof fetch;
 }
 
-export interface ProviderModel {
+/** Settings under which each of the SDK's requests goes to `send`, which resolves with the reply's JSON. */
+export function sdkSettings(send: (request: Outgoing) => Promise<string>): SdkSettings {
+  return {
+    baseURL,
+    apiKey: 'stand-in',
+    async fetch(url, init) {
+      const headers = Object.fromEntries(new Headers(init?.headers));
+      const request = {
+        path: String(url).slice(baseURL.length),
+        headers,
+        body: JSON.parse(String(init?.body)),
+      };
+      return new Response(await send(request), { headers: { 'content-type': 'application/json' } });
+    },
+  };
+}
+
+export interface SdkModel {
   languageModel: LanguageModelV3;
+  format: ReplyFormat;
   /** The key under which the provider's package looks for its options. */
   namespace: string;
   options?: JSONObject;
 }
 
-const factories: Record<Provider, (model: Model, connection: Connection) => Promise<ProviderModel>> = {
-  async openai(model, connection) {
-    const provider = (await import('@ai-sdk/openai')).createOpenAI(connection);
+function openAiModel(
+  { model }: Model,
+  provider: Record<'chat' | 'responses', (model: string) => LanguageModelV3>,
+  api: 'chat' | 'responses',
+): SdkModel {
+  // With nothing stored at OpenAI, the journal alone is enough to resume.
+  const particular =
+    api === 'responses' ? { format: responses, options: { store: false } } : { format: chat };
+  return { languageModel: provider[api](model), namespace: 'openai', ...particular };
+}
+
+const factories: Record<Provider, (model: Model, settings: SdkSettings) => Promise<SdkModel>> = {
+  async openai(model, settings) {
+    const provider = (await import('@ai-sdk/openai')).createOpenAI(settings);
     // Some of OpenAI's models exist only in the Responses API, while proxies mostly speak only chat.
-    const api = model.api ?? (model.baseUrl ? 'chat' : 'responses');
-    // With nothing stored at OpenAI, the journal alone is enough to resume.
-    const options = api === 'responses' ? { store: false } : undefined;
-    return { languageModel: provider[api](model.model), namespace: 'openai', options };
+    return openAiModel(model, provider, model.api ?? (model.baseUrl ? 'chat' : 'responses'));
   },
-  async anthropic(model, connection) {
-    const provider = (await import('@ai-sdk/anthropic')).createAnthropic(connection);
-    return { languageModel: provider(model.model), namespace: 'anthropic' };
+  async azure(model, settings) {
+    const provider = (await import('@ai-sdk/azure')).createAzure(settings);
+    return openAiModel(model, provider, model.api ?? (model.apiVersion ? 'chat' : 'responses'));
   },
-  async google(model, connection) {
-    const provider = (await import('@ai-sdk/google')).createGoogleGenerativeAI(connection);
-    return { languageModel: provider(model.model), namespace: 'google' };
+  async anthropic({ model }, settings) {
+    const provider = (await import('@ai-sdk/anthropic')).createAnthropic(settings);
+    return { languageModel: provider(model), format: anthropic, namespace: 'anthropic' };
   },
-  async 'openai-compatible'(model, connection) {
+  async google({ model }, settings) {
+    const provider = (await import('@ai-sdk/google')).createGoogleGenerativeAI(settings);
+    return { languageModel: provider(model), format: gemini, namespace: 'google' };
+  },
+  async bedrock({ model }, settings) {
+    const provider = (await import('@ai-sdk/amazon-bedrock')).createAmazonBedrock(settings);
+    return { languageModel: provider(model), format: converse, namespace: 'bedrock' };
+  },
+  async vertex(model, settings) {
+    if (apiOf(model) === 'google') {
+      const provider = (await import('@ai-sdk/google-vertex')).createVertex(settings);
+      return { languageModel: provider(model.model), format: gemini, namespace: 'vertex' };
+    }
+    const { createVertexAnthropic } = await import('@ai-sdk/google-vertex/anthropic');
+    const provider = createVertexAnthropic({ ...settings, generateAuthToken: async () => settings.apiKey });
+    return { languageModel: provider(model.model), format: anthropic, namespace: 'anthropic' };
+  },
+  async 'openai-compatible'({ model }, settings) {
     const { createOpenAICompatible } = await import('@ai-sdk/openai-compatible');
-    const provider = createOpenAICompatible({ name: 'compatible', ...connection });
-    return { languageModel: provider(model.model), namespace: 'compatible' };
+    const provider = createOpenAICompatible({ name: 'compatible', ...settings });
+    return { languageModel: provider(model), format: chat, namespace: 'compatible' };
   },
 };
 
-export function connectionTo(model: Model, env: Env): Connection {
-  return { baseURL: baseUrlOf(model), apiKey: apiKeyOf(model, env), fetch: patientFetch };
-}
-
-export function connectModel(model: Model, env: Env): Promise<ProviderModel> {
-  return factories[model.provider](model, connectionTo(model, env));
+export function sdkModel(model: Model, send: (request: Outgoing) => Promise<string>): Promise<SdkModel> {
+  return factories[model.provider](model, sdkSettings(send));
 }

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import type { Env } from '../../domain/env.js';
 import { withLock } from '../programs/lock.js';
 import type { Services } from '../services.js';
 import type { Backend } from './backends/backend.js';
@@ -35,12 +36,13 @@ async function open({ env, store, cacheDir }: Services): Promise<SearchServices>
     catalogue,
     packs: new Packs(store, database),
     local,
-    backend: url ? await openQdrant(url, env.QDRANT_API_KEY?.trim() || undefined, catalogue) : local,
+    backend: url ? await openQdrant(url, env, catalogue) : local,
     exclusively: (work, signal) => withLock(join(folder, 'write.lock'), work, signal),
   };
 }
 
-async function openQdrant(url: string, apiKey: string | undefined, catalogue: Catalogue): Promise<Backend> {
+async function openQdrant(url: string, env: Env, catalogue: Catalogue): Promise<Backend> {
+  const apiKey = env.QDRANT_API_KEY?.trim() || undefined;
   const { QdrantBackend } = await import('./backends/qdrant.js');
-  return QdrantBackend.connect(url, apiKey, `retrial-${await catalogue.owner()}-`);
+  return QdrantBackend.connect(url, apiKey, `retrial-${await catalogue.owner()}-`, env);
 }

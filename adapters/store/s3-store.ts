@@ -5,6 +5,7 @@ import { pipeline } from 'node:stream/promises';
 import { paginateListObjectsV2, S3, S3ServiceException } from '@aws-sdk/client-s3';
 import { Upload } from '@aws-sdk/lib-storage';
 import type { Env } from '../../domain/env.js';
+import { awsRequestHandler } from '../proxy.js';
 import type { Store } from './store.js';
 
 /** A missing bucket is also a 404, and must not read as an empty store. */
@@ -23,7 +24,7 @@ function clientFor(env: Env): S3 {
   return new S3({
     region: env.AWS_REGION || env.AWS_DEFAULT_REGION || (endpoint ? 'us-east-1' : undefined),
     followRegionRedirects: true,
-    requestHandler: { connectionTimeout: 10_000, socketTimeout: 60_000 },
+    requestHandler: awsRequestHandler(env),
     ...(accessKeyId &&
       secretAccessKey && {
         credentials: { accessKeyId, secretAccessKey, sessionToken: env.AWS_SESSION_TOKEN },

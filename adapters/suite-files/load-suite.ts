@@ -10,7 +10,7 @@ import type { Entry, LoadContext } from './case-reader.js';
 import { CaseFinder } from './find-cases.js';
 import { type KindFormat, loadFormats } from './formats.js';
 import { applyOptions, type LoadOptions, noCases, selectorOf } from './load-options.js';
-import { machineProblems, unpricedModels } from './preflight.js';
+import { droppedSettings, machineProblems, unpricedModels } from './preflight.js';
 import { ProblemList } from './problem-list.js';
 import { CaseReaders, checkAgents } from './read-cases.js';
 import { defaultName, parseSuite, type SuiteSource, suiteEntryOf } from './read-suite.js';
@@ -49,6 +49,7 @@ export async function loadSuite(
   report(suiteEntry, checkSuite(suite, modelNames(suite, suiteEntry)));
   report(suiteEntry, tooManyAttempts(suite, selected.length));
   report(suiteEntry, await unpricedModels(suite));
+  report(suiteEntry, await droppedSettings(context));
   if (options.runsHere !== false) report(suiteEntry, await machineProblems(context, selected));
   await freezeVariantFiles(context);
   // With its own settings refused, a kind would report them missing, or fetch from the wrong place.

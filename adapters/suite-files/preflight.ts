@@ -3,7 +3,7 @@
 import type { Case } from '../../domain/kinds.js';
 import { isTrusted } from '../../domain/patch/variants.js';
 import type { Problem } from '../../domain/problems.js';
-import { modelsOnDollarLimits, unsetKeys } from '../../domain/suite/check-suite.js';
+import { modelsInUse, modelsOnDollarLimits, unsetKeys } from '../../domain/suite/check-suite.js';
 import type { FieldProblem } from '../../domain/suite/field-path.js';
 import type { Suite } from '../../domain/suite/suite.js';
 import { outsideAgentProblems } from '../gateway/check-agents.js';
@@ -26,6 +26,25 @@ export async function unpricedModels(suite: Suite): Promise<FieldProblem[]> {
       message: `no price is known for ${spec.model}, so ${limit} cannot be enforced`,
       fix: `Add "price: { input: 3, output: 15 }" in dollars per million tokens (0 if it is free), or remove ${limit}`,
     }));
+}
+
+/** Settings that would be dropped on the way to the model. Those that only may be become caveats. */
+export async function droppedSettings({ suite, caveat }: LoadContext): Promise<FieldProblem[]> {
+  const problems: FieldProblem[] = [];
+  for (const [name, spec] of modelsInUse(suite)) {
+    if (
+      spec.api &&
+      !['openai', 'azure'].includes(spec.provider) &&
+      `${spec.provider} ${spec.api}` !== 'openai-compatible chat'
+    )
+      caveat(`models.${name}.api is ignored: it is for the providers openai and azure.`);
+    if (!spec.providerOptions) continue;
+    const { doubtfulOptions, optionProblems } = await import('../models/check-options.js');
+    for (const text of doubtfulOptions(spec)) caveat(text);
+    for (const { path, ...problem } of await optionProblems(spec))
+      problems.push({ ...problem, path: ['models', name, 'providerOptions', ...path] });
+  }
+  return problems;
 }
 
 /** What would stop the suite's agents on this machine. */

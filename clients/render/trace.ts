@@ -1,5 +1,6 @@
 import { formatMs, formatNumber, formatUsd, oneLine, plural, printable } from '../../domain/report/text.js';
-import type { TraceEvent } from '../../domain/trace/events.js';
+import type { EventOf, TraceEvent } from '../../domain/trace/events.js';
+import { earlyEndOf } from '../../domain/trace/unfinished.js';
 import type { Tokens } from '../../domain/trace/usage.js';
 import type { Trace } from '../sdk/trace.js';
 
@@ -23,7 +24,10 @@ export function traceText(trace: Trace, { full = false } = {}): string {
   return [[oneLine(title)], ...steps, [oneLine(ending)]].map((lines) => lines.join('\n')).join('\n\n');
 }
 
-function describe(event: TraceEvent, { left }: Trace): [heading: string, ...bodies: (string | undefined)[]] {
+function describe(
+  event: TraceEvent,
+  { left, events }: Trace,
+): [heading: string, ...bodies: (string | undefined)[]] {
   switch (event.type) {
     case 'try_started':
       return [`Try ${event.try} on ${event.worker}${event.resumed ? ', going on from the journal' : ''}`];
@@ -32,6 +36,7 @@ function describe(event: TraceEvent, { left }: Trace): [heading: string, ...bodi
     case 'model_call':
       return [
         `Model ${event.model}: ${bill(event)}, ${formatMs(event.ms)}`,
+        ...aboutCall(event, events),
         event.reasoning && `(reasoning) ${event.reasoning}`,
         event.text,
         ...event.toolCalls.map(({ name, input }) => `-> ${name} ${JSON.stringify(input)}`),
@@ -57,16 +62,40 @@ function describe(event: TraceEvent, { left }: Trace): [heading: string, ...bodi
         ...Object.entries(left).map(([name, text]) => text && `${name}:\n${text}`),
       ];
     case 'judge_call':
-      return [`Judge ${event.model}, on ${event.purpose}: ${bill(event)}, ${formatMs(event.ms)}`, event.text];
+      return [
+        `Judge ${event.model}, on ${event.purpose}: ${bill(event)}, ${formatMs(event.ms)}`,
+        ...aboutCall(event, events),
+        event.text,
+      ];
     case 'late_call':
       return [`A reply to the ${event.by} that came too late to be used: ${bill(event)}`];
   }
 }
 
-function bill({ tokens, usd }: { tokens: Tokens; usd: number | null }): string {
+/** A call's settings are shown where they differ from those of the call before it. */
+function aboutCall(call: EventOf<'model_call' | 'judge_call'>, events: TraceEvent[]): (string | undefined)[] {
+  const before = events.findLast(
+    (event): event is typeof call => event.type === call.type && event.seq < call.seq,
+  );
+  const [sent, ending] = [JSON.stringify(call.sent), earlyEndOf(call)];
+  return [
+    sent && sent !== JSON.stringify(before?.sent) ? `(sent) ${sent}` : undefined,
+    ending && `(the reply ${ending})`,
+  ];
+}
+
+function bill({
+  tokens,
+  usd,
+  estimated,
+}: {
+  tokens: Tokens;
+  usd: number | null;
+  estimated?: unknown;
+}): string {
   const cached = tokens.cacheRead > 0 ? ` (${formatNumber(tokens.cacheRead)} cached)` : '';
   const price = usd === null ? 'price unknown' : formatUsd(usd);
-  return `${formatNumber(tokens.input)} tokens in${cached}, ${formatNumber(tokens.output)} out, ${price}`;
+  return `${formatNumber(tokens.input)} tokens in${cached}, ${formatNumber(tokens.output)} out, ${price}${estimated ? ' (estimated)' : ''}`;
 }
 
 function cut({ cutBytes }: { cutBytes?: number }): string {

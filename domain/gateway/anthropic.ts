@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { content, type Dialect, hostedAmong, type Said, text, withSettings } from './dialect.js';
 import type { Draft } from './draft.js';
+import { readUsage } from './usage.js';
 
 const block = z.object({
   type: z.string(),
@@ -29,9 +30,15 @@ const usage = z.object({
   output_tokens: reported,
   cache_read_input_tokens: reported,
   cache_creation_input_tokens: reported,
+  cache_creation: z.object({ ephemeral_1h_input_tokens: reported }).nullish(),
+  iterations: z.array(z.object({ type: text, input_tokens: reported, output_tokens: reported })).nullish(),
 });
 
-const message = z.object({ content: z.array(block).nullish(), stop_reason: text, usage: usage.nullish() });
+const message = z.object({
+  content: z.array(block).nullish(),
+  stop_reason: text,
+  usage: z.unknown().optional(),
+});
 
 const event = z.object({
   type: z.string(),
@@ -39,7 +46,7 @@ const event = z.object({
   message: message.optional(),
   content_block: block.optional(),
   delta: z.object({ text, thinking: text, partial_json: text, stop_reason: text }).optional(),
-  usage: usage.nullish(),
+  usage: z.unknown().optional(),
 });
 
 function saidOf({ role, content }: z.infer<typeof request>['messages'][number]): Said[] {
@@ -54,7 +61,8 @@ function saidOf({ role, content }: z.infer<typeof request>['messages'][number]):
 }
 
 /** A stream's counts are running totals, and may leave out those that have not changed. */
-function takeUsage(draft: Draft, counts: z.infer<typeof usage> | null | undefined): void {
+function takeUsage(draft: Draft, given: unknown): void {
+  const counts = readUsage(draft, usage, given);
   if (!counts) return;
   const before = draft.tokens ?? { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
   const cacheRead = counts.cache_read_input_tokens || before.cacheRead;
@@ -62,6 +70,12 @@ function takeUsage(draft: Draft, counts: z.infer<typeof usage> | null | undefine
   const fresh = counts.input_tokens ?? before.input - before.cacheRead - before.cacheWrite;
   const output = counts.output_tokens ?? before.output;
   draft.tokens = { input: fresh + cacheRead + cacheWrite, output, cacheRead, cacheWrite };
+  draft.hourCacheWrite = counts.cache_creation?.ephemeral_1h_input_tokens ?? draft.hourCacheWrite;
+  // Compacting the conversation is billed, and left out of the counts above.
+  for (const step of counts.iterations?.filter(({ type }) => type === 'compaction') ?? []) {
+    draft.tokens.input += step.input_tokens ?? 0;
+    draft.tokens.output += step.output_tokens ?? 0;
+  }
 }
 
 function takeBlock(draft: Draft, part: z.infer<typeof block>, index: number): void {
@@ -103,6 +117,8 @@ export const anthropic: Dialect = {
     const { type, index, message, content_block, delta, usage } = event.parse(data);
     takeUsage(draft, message?.usage ?? usage);
     if (content_block) takeBlock(draft, content_block, index);
+    // Thinking that is not shown has a block and no text.
+    if (content_block?.type.endsWith('thinking')) draft.streamed += 1;
     draft.text += delta?.text ?? '';
     draft.reasoning += delta?.thinking ?? '';
     const call = draft.toolCalls.get(index);

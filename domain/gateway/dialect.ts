@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Model, Provider } from '../suite/model.js';
+import type { Api, Model } from '../suite/model.js';
 import type { Draft } from './draft.js';
 
 export type Json = Record<string, unknown>;
@@ -28,9 +28,16 @@ export interface Asked {
   hosted: string[];
 }
 
+/** How one API's replies are read. Both throw for what is no such reply. */
+export interface ReplyFormat {
+  takeWhole(draft: Draft, reply: unknown): void;
+  /** Returns the event as the API's maker would have sent it, where this server sent it otherwise. */
+  takeEvent(draft: Draft, event: unknown): unknown;
+}
+
 /** One provider's wire format, as far as the gateway must understand it. The rest passes untouched. */
-export interface Dialect {
-  readonly providers: readonly Provider[];
+export interface Dialect extends ReplyFormat {
+  readonly providers: readonly Api[];
   /** Paths that generate, and are billed. */
   readonly path: RegExp;
   /** The path that counts a prompt's tokens, which is free. */
@@ -39,8 +46,6 @@ export interface Dialect {
   read(call: Call): Asked;
   /** The call with the suite's model and settings in place of the agent's. */
   pin(call: Call, model: Model): Call;
-  takeWhole(draft: Draft, reply: unknown): void;
-  takeEvent(draft: Draft, event: unknown): void;
   /** Whether an event is there only because `pin` asked for it. */
   isOurs?(event: unknown, call: Call): boolean;
 }
@@ -55,10 +60,12 @@ export const count = z
 
 /** A string or a list of parts, as text. A part that has none, such as an image, is shown by its type. */
 export const content = z
-  .union([z.string(), z.array(z.object({ type: text, text }))])
+  .union([z.string(), z.array(z.object({ type: text, text, refusal: text }))])
   .nullish()
   .transform((value) =>
-    Array.isArray(value) ? value.map((part) => part.text ?? `[${part.type}]`).join('\n') : (value ?? ''),
+    Array.isArray(value)
+      ? value.map((part) => part.text ?? part.refusal ?? `[${part.type}]`).join('\n')
+      : (value ?? ''),
   );
 
 /** Tools that run at the provider. Through them an agent could look the answer up. */

@@ -1,5 +1,6 @@
 import type { ToolCall } from '../trace/events.js';
 import type { Tokens } from '../trace/usage.js';
+import type { Echo } from './chat.js';
 
 /** A model's reply, as far as it has been read. */
 export interface Draft {
@@ -9,11 +10,30 @@ export interface Draft {
   toolCalls: Map<number, { id: string; name: string; input?: unknown; json?: string }>;
   /** The provider's word for why it ended. Unset until it has. */
   ending?: string | undefined;
+  /** Whether the model declined in a field of its own, whatever the ending says. */
+  refused?: boolean;
+  /** The length of streamed output that the fields above do not hold, or not yet. */
+  streamed: number;
+  /** Which of `toolCalls` a stream's index last stood for. */
+  slots: Map<number | undefined, number>;
+  echo?: Echo | undefined;
   tokens?: Tokens;
+  /** The part of `tokens.cacheWrite` that is kept for an hour. */
+  hourCacheWrite?: number;
+  /** Usage that could not be read, as the provider wrote it. */
+  badUsage?: string;
 }
 
 export function emptyDraft(): Draft {
-  return { text: '', reasoning: '', toolCalls: new Map() };
+  return { text: '', reasoning: '', toolCalls: new Map(), streamed: 0, slots: new Map() };
+}
+
+/** How many characters the model has put out. It grows with each event that is more than a keep-alive. */
+export function lengthOf({ text, reasoning, toolCalls, streamed }: Draft): number {
+  let length = text.length + reasoning.length + streamed;
+  for (const { name, json, input } of toolCalls.values())
+    length += name.length + (json ?? JSON.stringify(input) ?? '').length;
+  return length;
 }
 
 export function toolCallsOf(draft: Draft): ToolCall[] {
@@ -24,12 +44,21 @@ export function toolCallsOf(draft: Draft): ToolCall[] {
   }));
 }
 
-/** In the words that the `loop` agent's traces use. */
-export function finishReasonOf({ ending, toolCalls }: Draft): string {
+/** Providers' words for a reply that did not reach its natural end. Any other word is taken for one that did. */
+const endings: [reason: string, words: RegExp][] = [
+  ['length', /length|max_.*tokens|context_window|continuation/i],
+  ['content-filter', /filter|refusal|safety|prohibited|blocklist|recitation|spii|guardrail|sensitive/i],
+  ['malformed-call', /malformed|unexpected_tool_call|too_many_tool_calls/i],
+  ['other', /^(other|language|pause_turn|incomplete)$/i],
+];
+
+export function finishReasonOf({ ending, refused, toolCalls }: Draft): string {
   if (ending === undefined) return 'error';
-  if (/length|max_.*tokens|context_window/i.test(ending)) return 'length';
-  if (/filter|refusal|safety|prohibited|blocklist|recitation/i.test(ending)) return 'content-filter';
-  return toolCalls.size > 0 ? 'tool-calls' : 'stop';
+  const early = endings.find(([, words]) => words.test(refused ? 'refusal' : ending))?.[0];
+  if (early) return early;
+  if (toolCalls.size > 0) return 'tool-calls';
+  // The server saw the start of a call, and could not parse it.
+  return /^(tool_calls|tool_use)$/.test(ending) ? 'malformed-call' : 'stop';
 }
 
 export function parsedOrText(json: string): unknown {

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { count, type Dialect, type Said, text, withSettings } from './dialect.js';
 import type { Draft } from './draft.js';
+import { readUsage } from './usage.js';
 
 const fields = z.record(z.string(), z.unknown());
 
@@ -27,15 +28,14 @@ const request = z.object({
 
 const reply = z.object({
   candidates: listOf(z.object({ index: count, content: turn.nullish(), finishReason: text })),
-  promptFeedback: z.object({ blockReason: text }).nullish(),
-  usageMetadata: z
-    .object({
-      promptTokenCount: count,
-      cachedContentTokenCount: count,
-      candidatesTokenCount: count,
-      thoughtsTokenCount: count,
-    })
-    .nullish(),
+  usageMetadata: z.unknown().optional(),
+});
+
+const counts = z.object({
+  promptTokenCount: count,
+  cachedContentTokenCount: count,
+  candidatesTokenCount: count,
+  thoughtsTokenCount: count,
 });
 
 const modelInPath = /^\/models\/(.+):(?=\w+$)/;
@@ -52,14 +52,15 @@ function saidOf({ role, parts }: z.infer<typeof turn>): Said[] {
 }
 
 function take(draft: Draft, chunk: unknown): void {
-  const { candidates, promptFeedback, usageMetadata: usage } = reply.parse(chunk);
+  const { candidates, usageMetadata } = reply.parse(chunk);
+  const usage = readUsage(draft, counts, usageMetadata);
   const candidate = candidates.find(({ index }) => index === 0);
   for (const { text, thought, functionCall: call } of candidate?.content?.parts ?? []) {
     draft[thought ? 'reasoning' : 'text'] += text ?? '';
     if (call)
       draft.toolCalls.set(draft.toolCalls.size, { id: call.id ?? '', name: call.name, input: call.args });
   }
-  draft.ending ??= candidate?.finishReason ?? promptFeedback?.blockReason ?? undefined;
+  draft.ending ??= candidate?.finishReason ?? undefined;
   if (!usage?.promptTokenCount) return;
   draft.tokens = {
     input: usage.promptTokenCount,
@@ -96,6 +97,7 @@ export const gemini: Dialect = {
   // Without `alt=sse`, a stream's chunks come as one JSON list.
   takeWhole(draft, whole) {
     for (const chunk of [whole].flat()) take(draft, chunk);
+    if (!Array.isArray(whole) && (draft.text || draft.toolCalls.size > 0)) draft.ending ??= 'STOP';
   },
 
   takeEvent: take,

@@ -1,6 +1,7 @@
 import { z } from 'zod';
-import { content, count, type Dialect, hostedAmong, type Said, text, withSettings } from './dialect.js';
+import { content, type Dialect, hostedAmong, type Said, text, withSettings } from './dialect.js';
 import type { Draft } from './draft.js';
+import { takeOpenAiUsage } from './usage.js';
 
 const tools = z.array(z.object({ type: text })).nullish();
 
@@ -33,13 +34,7 @@ const response = z.object({
   status: text,
   incomplete_details: z.object({ reason: text }).nullish(),
   output: z.array(outputItem).nullish(),
-  usage: z
-    .object({
-      input_tokens: count,
-      output_tokens: count,
-      input_tokens_details: z.object({ cached_tokens: count }).nullish(),
-    })
-    .nullish(),
+  usage: z.unknown().optional(),
 });
 
 const event = z.looseObject({ type: text });
@@ -69,14 +64,17 @@ function takeItem(draft: Draft, item: z.infer<typeof outputItem>): void {
 
 function takeWhole(draft: Draft, whole: unknown): void {
   const { status, incomplete_details, output, usage } = response.parse(whole);
+  const parts = z.object({ output: z.array(z.object({ content: tools.catch([]) })) }).safeParse(whole)
+    .data?.output;
+  draft.refused = parts?.some(({ content }) => content?.some(({ type }) => type === 'refusal'));
   // A stream's last event repeats its items, unless the client asked it not to.
   if (!draft.text && !draft.reasoning && draft.toolCalls.size === 0) {
     for (const item of output ?? []) takeItem(draft, item);
   }
-  draft.ending = incomplete_details?.reason ?? status ?? (output ? 'completed' : undefined);
-  if (!usage) return;
-  const cacheRead = usage.input_tokens_details?.cached_tokens ?? 0;
-  draft.tokens = { input: usage.input_tokens, output: usage.output_tokens, cacheRead, cacheWrite: 0 };
+  draft.streamed = 0;
+  draft.ending =
+    incomplete_details?.reason ?? (output || status === 'incomplete' ? (status ?? 'completed') : undefined);
+  takeOpenAiUsage(draft, usage);
 }
 
 /** OpenAI's Responses. */
@@ -104,9 +102,15 @@ export const responses: Dialect = {
   takeWhole,
 
   takeEvent(draft, data) {
-    const { type, item, response } = event.safeParse(data).data ?? {};
-    if (type === 'response.output_item.done') takeItem(draft, outputItem.parse(item));
-    if (type !== 'response.completed' && type !== 'response.incomplete') return;
+    const { type, item, response, delta } = event.safeParse(data).data ?? {};
+    // An item is read once it is done. Until then only the length of its pieces is kept.
+    if (type === 'response.output_item.added') draft.streamed += 1;
+    if (typeof delta === 'string') draft.streamed += delta.length;
+    if (type === 'response.output_item.done') {
+      takeItem(draft, outputItem.parse(item));
+      draft.streamed = 1;
+    }
+    if (!/^response\.(completed|incomplete|failed)$/.test(type ?? '')) return;
     takeWhole(draft, response);
     draft.ending ??= 'completed';
   },

@@ -1,4 +1,4 @@
-import type { Provider } from '../suite/model.js';
+import type { Api } from '../suite/model.js';
 import { anthropic } from './anthropic.js';
 import { chat } from './chat.js';
 import type { Dialect } from './dialect.js';
@@ -10,11 +10,11 @@ const dialects = [chat, responses, anthropic, gemini];
 export type Route = { to: 'generate' | 'count'; dialect: Dialect; path: string } | { to: 'models' };
 
 /** Where a request may go. The provider's other paths (files, batches, keys) are not the agent's to use. */
-export function routeOf(method: string, pathname: string, provider: Provider): Route | undefined {
+export function routeOf(method: string, pathname: string, api: Api): Route | undefined {
   const path = pathname.replace(/^\/v1(alpha|beta)?(?=\/)/, '');
   if (method === 'GET' && path === '/models') return { to: 'models' };
   if (method !== 'POST') return undefined;
-  for (const dialect of dialects.filter(({ providers }) => providers.includes(provider))) {
+  for (const dialect of dialects.filter(({ providers }) => providers.includes(api))) {
     if (dialect.path.test(path)) return { to: 'generate', dialect, path };
     if (dialect.countPath?.test(path)) return { to: 'count', dialect, path };
   }

@@ -1,4 +1,4 @@
-import type { Model } from '../suite/model.js';
+import { apiOf, type Model } from '../suite/model.js';
 
 /** The gateway as a program in the sandbox reaches it. */
 export interface Endpoint {
@@ -21,7 +21,7 @@ export function modelVariables(
     anthropic: { ANTHROPIC_BASE_URL: origin, ANTHROPIC_API_KEY: key },
     google: { GOOGLE_GEMINI_BASE_URL: origin, GEMINI_BASE_URL: origin, GEMINI_API_KEY: key },
   };
-  return { ...variables[provider], RETRIAL_MODEL: model };
+  return { ...variables[apiOf({ provider, model })], RETRIAL_MODEL: model };
 }
 
 export function toolVariables({ origin, key }: Endpoint): Record<string, string> {

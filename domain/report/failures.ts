@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { type AttemptResult, attemptResult } from '../runs/result.js';
 import { analyse, analysisBlocks } from './analyses.js';
 import { block } from './blocks.js';
-import { type Chart, chartColumn } from './charts/chart.js';
+import { type Chart, chartColumn, tallies } from './charts/chart.js';
 import { endingChart, tokenChart } from './charts/common.js';
 import { patchCharts } from './charts/patch.js';
 import { triageCharts } from './charts/triage.js';
@@ -10,7 +10,22 @@ import { groupBy } from './group.js';
 import type { Selection } from './selection.js';
 import { oneLine } from './text.js';
 
-const charts = [...triageCharts, ...patchCharts, endingChart, tokenChart];
+const lastReplyChart: Chart = {
+  id: 'last-replies',
+  title: 'Last replies that were no answer',
+  about: 'The failed attempts in which the model did not finish its last reply.',
+  ...tallies(
+    {
+      length: ['Cut at the token limit', "Raise the model's maxOutputTokens"],
+      'content-filter': ['Refused', "By the model, or by the provider's filter"],
+      'malformed-call': ['Malformed tool call'],
+      other: ['Stopped by the provider'],
+    },
+    ({ outcome, stop }) => (outcome === 'fail' ? stop?.lastReply : undefined),
+  ),
+};
+
+const charts = [...triageCharts, ...patchCharts, endingChart, lastReplyChart, tokenChart];
 
 const bar = z.object({
   text: z.string(),
@@ -47,12 +62,12 @@ export function failuresOf({ run, results }: Selection): Failures {
   const positions = new Map(own.map((result, position) => [result, position]));
   return {
     charts: charts.map((chart) => fill(chart, variants, positions)).filter(({ rows }) => rows.length > 0),
-    attempts: own.map(({ case: id, variant, attempt, outcome, reason, ms, agent }) => ({
+    attempts: own.map(({ case: id, variant, attempt, outcome, reason, stop, ms, agent }) => ({
       case: id,
       variant,
       attempt,
       outcome,
-      reason: oneLine(reason, 200),
+      reason: oneLine([stop?.lastReply && stop.detail, reason].filter(Boolean).join(': '), 200),
       ms,
       tokens: agent.input + agent.output,
     })),

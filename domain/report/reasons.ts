@@ -11,7 +11,7 @@ export const leftOutGroup = z.object({
   cases: z.array(z.string()),
 });
 
-export const stopGroup = stop.omit({ detail: true }).extend({ attempts: z.int() });
+export const stopGroup = stop.omit({ detail: true, lastReply: true }).extend({ attempts: z.int() });
 
 export type LeftOutGroup = z.infer<typeof leftOutGroup>;
 export type StopGroup = z.infer<typeof stopGroup>;

@@ -2,10 +2,11 @@
 
 import { RE2JS } from 're2js';
 import type { Env } from '../env.js';
+import { missingSetting } from '../gateway/address.js';
 import { limits } from '../limits.js';
 import { messageOf } from '../problems.js';
 import type { FieldPath, FieldProblem } from './field-path.js';
-import { keyVariableOf, type Model } from './model.js';
+import { headerVariablesOf, keyVariableOf, type Model } from './model.js';
 import { didYouMean } from './suggest.js';
 import { judgesOf, type Suite } from './suite.js';
 import { needsModel } from './variant.js';
@@ -77,17 +78,24 @@ function badPatterns({ redact }: Suite): FieldProblem[] {
   });
 }
 
-function modelsInUse(suite: Suite): [string, Model][] {
+export function modelsInUse(suite: Suite): [string, Model][] {
   const used = new Set(modelUses(suite).map(({ name }) => name));
   return Object.entries(suite.models).filter(([name]) => used.has(name));
 }
 
 export function unsetKeys(suite: Suite, env: Env): FieldProblem[] {
   return modelsInUse(suite).flatMap(([name, spec]) => {
-    const variable = keyVariableOf(spec);
-    if (variable === undefined || env[variable]?.trim()) return [];
-    const fix = `Export ${variable}, or name the variable that holds the key in apiKeyEnv`;
-    return [{ path: ['models', name, 'apiKeyEnv'], message: `the variable ${variable} is not set`, fix }];
+    const unset = (variable: string | undefined, field: string, fix: string): FieldProblem[] =>
+      variable === undefined || env[variable]?.trim()
+        ? []
+        : [{ path: ['models', name, field], message: `the variable ${variable} is not set`, fix }];
+    const key = keyVariableOf(spec, env);
+    const { variable, field = '' } = missingSetting(spec, env) ?? {};
+    return [
+      ...unset(key, 'apiKeyEnv', `Export ${key}, or name the variable that holds the key in apiKeyEnv`),
+      ...unset(variable, field, `Export ${variable}, or give the model a ${field}`),
+      ...headerVariablesOf(spec).flatMap((each) => unset(each, 'headers', `Export ${each}`)),
+    ];
   });
 }
 

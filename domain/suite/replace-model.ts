@@ -40,20 +40,18 @@ function specOf(choice: string, replaced: Model | undefined, models: Models, env
   const sibling = kept ?? Object.values(models).find((each) => each.provider === provider);
   const endpoint = endpointOf(provider, sibling, env);
   const price = sibling?.model === name && sibling.baseUrl === endpoint.baseUrl ? sibling.price : undefined;
-  const result = fit(model, { ...kept, provider, model: name, ...endpoint, price });
+  const deployment = sibling?.model === name ? sibling.deployment : undefined;
+  const result = fit(model, { ...kept, provider, model: name, ...endpoint, deployment, price });
   if ('data' in result) return result.data;
   const fix = 'Set OPENAI_BASE_URL, or give the suite a model with that baseUrl';
   throw refuse(result.misfits.map(({ message }) => message).join('; '), fix);
 }
 
-/** A key goes only to the address that it was named with. */
-function endpointOf(
-  provider: string,
-  sibling: Model | undefined,
-  env: Env,
-): Pick<Model, 'baseUrl' | 'apiKeyEnv'> {
+/** A key or a header goes only to the address that it was named with. */
+function endpointOf(provider: string, sibling: Model | undefined, env: Env): Partial<Model> {
   const fromEnv = provider === 'openai-compatible' || (provider === 'openai' && !sibling?.baseUrl);
   const baseUrl = (fromEnv && env.OPENAI_BASE_URL) || sibling?.baseUrl;
-  if (baseUrl === sibling?.baseUrl) return { baseUrl, apiKeyEnv: sibling?.apiKeyEnv };
-  return { baseUrl, apiKeyEnv: env.OPENAI_API_KEY ? 'OPENAI_API_KEY' : undefined };
+  const { apiKeyEnv, headers, region, project, apiVersion } = sibling ?? {};
+  if (baseUrl === sibling?.baseUrl) return { baseUrl, apiKeyEnv, headers, region, project, apiVersion };
+  return { baseUrl, apiKeyEnv: env.OPENAI_API_KEY ? 'OPENAI_API_KEY' : undefined, headers: undefined };
 }

@@ -7,6 +7,8 @@ export const stop = z.object({
   reason: z.enum(['answered', 'budget', 'crashed', 'context_full']),
   budget: budget.keyof().optional(),
   detail: z.string().optional(),
+  /** Set where the model's last reply was no answer. */
+  lastReply: z.enum(['length', 'content-filter', 'malformed-call', 'other']).optional(),
 });
 
 const toolCall = z.object({ id: z.string(), name: z.string(), input: z.unknown() });
@@ -40,19 +42,28 @@ const bill = {
   estimated: z.boolean().optional(),
 };
 
+/** What is kept of any call to a model, whoever made it. */
+const call = {
+  model: z.string(),
+  text: z.string(),
+  finishReason: z.string().optional(),
+  ...bill,
+  /** The reply broke off, or was given up. It counts for the bill and for nothing else. */
+  interrupted: z.boolean().optional(),
+  /** The request's settings as the provider got them: all but the conversation and the tools. */
+  sent: z.record(z.string(), z.unknown()).optional(),
+  ms,
+};
+
 export const traceEvent = z.discriminatedUnion('type', [
   /** `resumed`: it goes on from the earlier tries' steps. Otherwise those are lost, but still paid for. */
   stamp.extend({ type: z.literal('try_started'), worker: z.string(), resumed: z.boolean() }),
   stamp.extend({ type: z.literal('prompt'), role: z.enum(['system', 'user']), text: z.string() }),
   stamp.extend({
     type: z.literal('model_call'),
-    model: z.string(),
-    text: z.string(),
+    ...call,
     reasoning: z.string().optional(),
     toolCalls: z.array(toolCall),
-    finishReason: z.string().optional(),
-    ...bill,
-    ms,
     /** The reply as the provider wants it sent back, with its signatures and ids. */
     message: z.unknown().optional(),
   }),
@@ -84,15 +95,12 @@ export const traceEvent = z.discriminatedUnion('type', [
   stamp.extend({ type: z.literal('finished'), answer: z.string(), stop, evidence: z.unknown() }),
   stamp.extend({
     type: z.literal('judge_call'),
-    model: z.string(),
+    ...call,
     purpose: z.string(),
     /** A hash of every input, so that a retried grade finds its reply and a changed one does not. */
     key: z.string(),
     system: z.string(),
     prompt: z.string(),
-    text: z.string(),
-    ...bill,
-    ms,
   }),
   /** A reply that reached a try after another had taken over. Nobody acted on it, but it was billed. */
   stamp.extend({
@@ -117,8 +125,8 @@ export function eventsOf<T extends TraceEvent['type']>(trace: readonly TraceEven
   return trace.filter((event): event is EventOf<T> => event.type === type);
 }
 
-/** The events behind the attempt's result: those since the last try that started clean. */
+/** The events behind the attempt's result: those since the last try that started clean, less interrupted calls. */
 export function survivingEvents(trace: readonly TraceEvent[]): TraceEvent[] {
   const start = trace.findLastIndex((event) => event.type === 'try_started' && !event.resumed);
-  return trace.slice(Math.max(start, 0));
+  return trace.slice(Math.max(start, 0)).filter((event) => !('interrupted' in event && event.interrupted));
 }

@@ -1,14 +1,25 @@
 import { RE2JS } from 're2js';
 import type { Env } from '../env.js';
-import { keyVariableOf } from '../suite/model.js';
+import { variablesOf } from '../suite/model.js';
 import type { Suite } from '../suite/suite.js';
 import type { NewEvent } from './events.js';
 
-const mark = '[redacted]';
+export const mark = '[redacted]';
 const secretName = /(KEY|TOKEN|SECRET|PASSWORD|CREDENTIALS)$/i;
 
 /** Keys whose strings are structure or a provider's signature: changing them would break a replay. */
-const structural = new Set(['type', 'role', 'id', 'callId', 'toolCallId', 'how', 'key', 'providerOptions']);
+const structural = new Set([
+  'type',
+  'role',
+  'id',
+  'callId',
+  'toolCallId',
+  'how',
+  'key',
+  'providerOptions',
+  'signature',
+  'thought_signature',
+]);
 
 /** Takes secrets, and the suite's own patterns, out of everything that is recorded. */
 export class Redactor {
@@ -17,9 +28,12 @@ export class Redactor {
 
   constructor(env: Env, suite?: Suite) {
     const models = Object.values(suite?.models ?? {});
-    const named = [...variablesNamedIn(suite), ...models.map(keyVariableOf)];
+    const named = [...variablesNamedIn(suite), ...models.flatMap((model) => variablesOf(model, env))];
     const valuesOf = (names: (string | undefined)[]) => names.map((name) => env[name ?? '']?.trim() ?? '');
-    const passwords = valuesOf(named).map((value) => /^\w+:\/\/[^:/]*:([^@]+)@/.exec(value)?.[1] ?? '');
+    const proxies = Object.keys(env).filter((name) => /^https?_proxy$/i.test(name));
+    const passwords = valuesOf([...named, ...proxies]).map(
+      (value) => /^\w+:\/\/[^:/]*:([^@]+)@/.exec(value)?.[1] ?? '',
+    );
     // A short value is a placeholder such as "none" or "postgres". Blotting it out would garble the agent's work.
     this.#secrets = [
       ...valuesOf(named).filter((value) => value.length >= 8),
@@ -43,7 +57,7 @@ export class Redactor {
    * a patch with an address blotted out would be another patch.
    */
   event(event: NewEvent, verbatim: readonly string[] = []): NewEvent {
-    const clean = mapStrings(event, (text) => this.text(text), structural);
+    const clean = mapStrings(this.secretsOnly(event), (text) => this.text(text), structural);
     const spare = <Call extends { name: string; input?: unknown }>(call: Call, original?: Call): Call =>
       verbatim.includes(call.name) ? { ...call, input: this.secretsOnly(original?.input) } : call;
     if (clean.type === 'tool_result') return spare(clean, event as typeof clean);
@@ -69,7 +83,7 @@ export class Redactor {
   }
 }
 
-/** Inside a tool's `input` the agent chooses the keys, so none is spared. */
+/** Inside a tool's `input` the agent chooses the keys, so none is spared, and the keys themselves are changed too. */
 function mapStrings<T>(value: T, change: (text: string) => string, spared?: ReadonlySet<string>): T {
   if (typeof value === 'string') return change(value) as T;
   if (Array.isArray(value)) return value.map((item) => mapStrings(item, change, spared)) as T;
@@ -77,7 +91,7 @@ function mapStrings<T>(value: T, change: (text: string) => string, spared?: Read
   const entries = Object.entries(value);
   return Object.fromEntries(
     entries.map(([key, item]) => [
-      key,
+      spared ? key : change(key),
       spared?.has(key) ? item : mapStrings(item, change, key === 'input' ? undefined : spared),
     ]),
   ) as T;

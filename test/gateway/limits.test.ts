@@ -87,14 +87,12 @@ describe.skipIf(lacksPrograms('bwrap'))("the gateway's limits", () => {
     expect(said()).toEqual(Array(10).fill(200));
   });
 
-  test('time that runs out in mid-reply stops the agent, and the report is told of the lost count', async () => {
-    const script = () => ({ text: 'Half', pause: new Promise(() => {}) });
-    const agent = nodeAgent('await (await ask({ ...hello, stream: true })).text()');
+  test('time that runs out in mid-reply stops the agent, and the call is billed as an estimate', async () => {
+    const script = replies(hi(), { text: 'Half', pause: new Promise(() => {}) });
+    const agent = nodeAgent('await ask(); await (await ask({ ...hello, stream: true })).text()');
     const { stop, events } = await attempt(agent, { script, budget: { time: '4s' } });
     expect(stop).toMatchObject({ budget: 'time' });
-    expect(events('note')).toMatchObject([
-      { caveat: true, text: expect.stringContaining('no count of their tokens') },
-    ]);
+    expect(events('model_call')[1]).toMatchObject({ text: 'Half', interrupted: true, estimated: true });
   });
 });
 
@@ -177,11 +175,11 @@ describe.skipIf(lacksPrograms('bwrap'))("a provider's failure", () => {
     },
   );
 
-  test('a broken stream that the agent gets past costs it no call', async () => {
+  test('a broken stream that the agent gets past costs it no call, and is billed', async () => {
     const script = replies({ text: 'Half', cut: true }, hi());
-    const { stop, totals, scripted } = await attempt(persistent(2), { script, budget: { modelCalls: 1 } });
+    const { stop, events } = await attempt(persistent(2), { script, budget: { modelCalls: 1 } });
     expect(stop).toEqual({ reason: 'answered' });
-    expect(totals.agent).toMatchObject(scripted.billed);
+    expect(events('model_call')).toMatchObject([{ interrupted: true, estimated: true }, { text: 'Hi' }]);
   });
 
   test('streams that always break end the try, however the agent persists', async () => {
@@ -193,8 +191,11 @@ describe.skipIf(lacksPrograms('bwrap'))("a provider's failure", () => {
   });
 
   test("a full context is shown to the agent, without the key, and is the agent's own ending", async () => {
-    const script = () => ({ status: 400, error: `maximum context length exceeded for ${realKey}` });
-    const { said, stop } = await attempt(once, { script, provider: 'openai' });
+    const script = replies(hi(), { status: 400, error: `maximum context length exceeded for ${realKey}` });
+    const twice = nodeAgent(
+      'await ask(); const reply = await ask(); say([reply.status, await reply.text()])',
+    );
+    const { said, stop } = await attempt(twice, { script, provider: 'openai' });
     expect(said()).toEqual([400, expect.stringContaining('exceeded for [redacted]')]);
     expect(stop.reason).toBe('context_full');
   });

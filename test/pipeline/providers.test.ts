@@ -125,8 +125,8 @@ describe.skipIf(cannotRun)('the loop agent', () => {
     expect(messages[0].text).toMatch(/^Before .*Fix <a>.* after \$&$/s);
   });
 
-  it('goes on after a 500 and a cut connection', async () => {
-    expect(await result('flaky')).toMatchObject({ outcome: 'pass', tries: 1, agent: { calls: 2 } });
+  it('goes on after a 500 and a cut connection, of which only the cut reply is billed', async () => {
+    expect(await result('flaky')).toMatchObject({ outcome: 'pass', tries: 1, agent: { calls: 3 } });
   });
 
   it('fault 14, rate limits eat the budget: a wait longer than the time budget still succeeds', async () => {

@@ -85,6 +85,7 @@ export async function scriptedModel(script: Script): Promise<ScriptedModel> {
     };
     const serial = requests.push(request);
     const reply = await script(request);
+    if (reply.raw) return reply.raw(response);
 
     const status = reply.status ?? (reply.error && !streamed ? 500 : 200);
     if (status !== 200) {

@@ -1,6 +1,8 @@
-import type { QdrantClientParams } from '@qdrant/js-client-rest';
+import type { QdrantClient, QdrantClientParams } from '@qdrant/js-client-rest';
+import type { Env } from '../../../domain/env.js';
 import { Fault } from '../../../domain/orchestration/faults.js';
 import { InputError, messageOf } from '../../../domain/problems.js';
+import { dispatcherFor, hasProxy } from '../../proxy.js';
 
 const timeoutMs = 120_000;
 
@@ -20,6 +22,14 @@ export function clientOptions(address: string, apiKey: string | undefined): Qdra
     timeout: timeoutMs,
     checkCompatibility: false,
   };
+}
+
+/** The client has no setting for a proxy, but each of its API's functions takes options for `fetch`. */
+export async function useProxy(client: QdrantClient, env: Env): Promise<void> {
+  if (!hasProxy(env)) return;
+  const dispatcher = await dispatcherFor(env);
+  const api = client.api() as unknown as Record<string, (payload: unknown, init?: object) => unknown>;
+  for (const [name, call] of Object.entries(api)) api[name] = (payload) => call(payload, { dispatcher });
 }
 
 export function statusOf(error: unknown): number | undefined {

@@ -1,12 +1,13 @@
 import { QdrantClient, type QdrantClientParams, type Schemas } from '@qdrant/js-client-rest';
 import { z } from 'zod';
+import type { Env } from '../../../domain/env.js';
 import { bestOf, type Hit } from '../../../domain/search/hits.js';
 import type { Content } from '../../../domain/search/manifest.js';
 import { isSparse, type Point, type Vector } from '../../../domain/search/vectors.js';
 import { sum } from '../../../domain/statistics/descriptive.js';
 import { batches } from '../batches.js';
 import { type Backend, type Entry, incomplete } from './backend.js';
-import { clientOptions, explain, statusOf } from './qdrant-connection.js';
+import { clientOptions, explain, statusOf, useProxy } from './qdrant-connection.js';
 
 const payload = z.object({ key: z.string(), symbol: z.string(), startLine: z.int(), endLine: z.int() });
 
@@ -32,8 +33,14 @@ export class QdrantBackend implements Backend {
   }
 
   /** Fails now, before any indexing, if the server is out of reach. It touches only collections named `prefix`*. */
-  static async connect(url: string, apiKey: string | undefined, prefix: string): Promise<QdrantBackend> {
+  static async connect(
+    url: string,
+    apiKey: string | undefined,
+    prefix: string,
+    env: Env = {},
+  ): Promise<QdrantBackend> {
     const backend = new QdrantBackend(clientOptions(url, apiKey), prefix);
+    await useProxy(backend.client, env);
     await backend.calling(() => backend.client.getCollections());
     return backend;
   }

@@ -1,4 +1,4 @@
-import type { Setback } from '../../models/patience.js';
+import type { Retry } from '../../models/retries.js';
 
 export interface Embedded {
   vectors: ArrayLike<number>[];
@@ -9,7 +9,7 @@ export interface Embedded {
 /** How a caller stops a call, and what it does while an endpoint is rate-limited or down. */
 export interface Waiting {
   signal: AbortSignal;
-  onSetback(setback: Setback): Promise<void>;
+  onRetry(retry: Retry): Promise<void>;
 }
 
 export interface Embedder {

@@ -6,6 +6,7 @@ import type { Env } from '../../../domain/env.js';
 import { Fault } from '../../../domain/orchestration/faults.js';
 import { messageOf } from '../../../domain/problems.js';
 import type { LocalEmbeddings } from '../../../domain/search/settings.js';
+import { fetchFor } from '../../proxy.js';
 import { userCacheDir } from '../../services.js';
 import { keyPart } from '../../store/keys.js';
 
@@ -32,10 +33,10 @@ export async function modelFile(spec: LocalEmbeddings, name: string, env: Env): 
   return file;
 }
 
-async function download(url: string, { HF_TOKEN }: Env): Promise<Uint8Array> {
+async function download(url: string, env: Env): Promise<Uint8Array> {
   try {
-    const headers = HF_TOKEN ? { authorization: `Bearer ${HF_TOKEN}` } : undefined;
-    const response = await fetch(url, { headers, signal: AbortSignal.timeout(downloadMs) });
+    const headers = env.HF_TOKEN ? { authorization: `Bearer ${env.HF_TOKEN}` } : undefined;
+    const response = await fetchFor(env)(url, { headers, signal: AbortSignal.timeout(downloadMs) });
     if (!response.ok) throw new Error(`the hub answered ${response.status}`);
     return new Uint8Array(await response.arrayBuffer());
   } catch (cause) {

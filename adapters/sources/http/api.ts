@@ -1,8 +1,10 @@
 import type { z } from 'zod';
+import type { Env } from '../../../domain/env.js';
 import { Fault } from '../../../domain/orchestration/faults.js';
 import { messageOf } from '../../../domain/problems.js';
 import { toMs } from '../../../domain/suite/fields.js';
 import type { SourceName } from '../../../domain/triage/sources.js';
+import { fetchFor } from '../../proxy.js';
 import { type Asking, QueryError, sourceDown } from '../source.js';
 
 interface Setting {
@@ -30,6 +32,7 @@ export class Api {
     private readonly base: string,
     private readonly headers: Record<string, string>,
     private readonly setting: Setting,
+    private readonly env: Env,
   ) {}
 
   /** Undefined when there is no such thing. */
@@ -91,7 +94,7 @@ export class Api {
     const timeout = AbortSignal.timeout(toMs(this.setting.timeout));
     try {
       const signal = AbortSignal.any([caller, timeout]);
-      const response = await fetch(url, { headers: { ...this.headers, accept }, signal });
+      const response = await fetchFor(this.env)(url, { headers: { ...this.headers, accept }, signal });
       return { status: response.status, headers: response.headers, body: await response.text() };
     } catch (error) {
       caller.throwIfAborted();

@@ -47,6 +47,7 @@ function apiOf(name: SourceName, setting: SourceSetting<'issues', 'github'>, env
     setting.url,
     { ...authorization(name, setting, env), 'user-agent': 'retrial' },
     setting,
+    env,
   );
 }
 

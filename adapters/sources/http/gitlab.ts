@@ -41,7 +41,7 @@ const mostSifted = 300;
 
 function apiOf(name: SourceName, setting: SourceSetting<'issues', 'gitlab'>, env: Env): Api {
   const base = `${setting.url.replace(/(\/api\/v4)?\/*$/, '')}/api/v4/projects/${encodeURIComponent(setting.project)}`;
-  return new Api(name, base, authorization(name, setting, env), setting);
+  return new Api(name, base, authorization(name, setting, env), setting, env);
 }
 
 export function gitlabIssues(setting: SourceSetting<'issues', 'gitlab'>, env: Env): Issues {

@@ -19,7 +19,7 @@ const nanos = (ms: number) => `${ms}000000`;
 export function loki(setting: SourceSetting<'logs', 'loki'>, env: Env): Logs {
   const { url, tenant, selector, lookback, limit } = setting;
   const headers = { ...authorization('logs', setting, env), ...(tenant && { 'x-scope-orgid': tenant }) };
-  const api = new Api('logs', url, headers, setting);
+  const api = new Api('logs', url, headers, setting, env);
 
   /** Loki has no page tokens. It sends the newest lines before `end`, and a caller goes on by moving `end`. */
   function range(words: string[], most: number, { asOf = Date.now() }: Asking): Request {

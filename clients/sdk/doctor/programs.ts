@@ -9,7 +9,7 @@ import { findInstaller, findProgram, onPath } from '../../../adapters/programs/p
 import type { CliName } from '../../../domain/agents/outside.js';
 import { presets } from '../../../domain/agents/presets.js';
 import type { Env } from '../../../domain/env.js';
-import { providers } from '../../../domain/suite/model.js';
+import { optionalKeys, providers } from '../../../domain/suite/model.js';
 import { type Finding, ok } from './check.js';
 
 export async function checkGit(env: Env): Promise<Finding> {
@@ -45,7 +45,9 @@ export async function checkCli(name: CliName, env: Env): Promise<Finding> {
 
 export function checkKeys(env: Env): Finding {
   const names = Object.values(providers).flatMap(({ apiKeyEnv }) => apiKeyEnv ?? []);
-  const set = names.filter((name) => env[name]?.trim());
+  const set = [...new Set([...names, ...Object.values(optionalKeys).flat()])].filter((name) =>
+    env[name]?.trim(),
+  );
   if (set.length > 0) return ok(`set: ${set.join(', ')}`);
   return { status: 'absent', detail: 'none is set', fix: `A hosted model needs one of ${names.join(', ')}.` };
 }

@@ -1,6 +1,7 @@
 /** Turns a trace's events into rows that all look alike. */
 import { formatNumber, formatTokens } from '../../../domain/report/text.js';
-import type { TraceEvent } from '../../../domain/trace/events.js';
+import type { EventOf, TraceEvent } from '../../../domain/trace/events.js';
+import { earlyEndOf } from '../../../domain/trace/unfinished.js';
 import type { Tokens } from '../../../domain/trace/usage.js';
 
 export interface Step {
@@ -66,7 +67,8 @@ function describe(event: TraceEvent, inputs: Map<string, unknown>): Omit<Step, '
         tokens,
         usd,
         ms,
-        parts: [['Reasoning', reasoning], ['Reply', text], ...asked],
+        parts: [['Reasoning', reasoning], ['Reply', text], ...asked, ...aboutCall(event)],
+        failed: earlyEndOf(event) !== undefined,
       };
     }
     case 'tool_result': {
@@ -116,7 +118,7 @@ function describe(event: TraceEvent, inputs: Map<string, unknown>): Omit<Step, '
         kind: 'other',
         name,
         summary: detail || event.answer,
-        failed: reason !== 'answered',
+        failed: reason !== 'answered' || event.stop.lastReply !== undefined,
         parts: [
           ['Why', detail],
           ['Answer', event.answer || '(none)'],
@@ -132,11 +134,7 @@ function describe(event: TraceEvent, inputs: Map<string, unknown>): Omit<Step, '
         tokens,
         usd,
         ms,
-        parts: [
-          ['Reply', text],
-          ['Prompt', prompt],
-          ['Instructions', system],
-        ],
+        parts: [['Reply', text], ['Prompt', prompt], ['Instructions', system], ...aboutCall(event)],
       };
     }
     case 'late_call': {
@@ -151,6 +149,15 @@ function describe(event: TraceEvent, inputs: Map<string, unknown>): Omit<Step, '
       };
     }
   }
+}
+
+function aboutCall(call: EventOf<'model_call' | 'judge_call'>): Step['parts'] {
+  const ending = earlyEndOf(call);
+  return [
+    ['Ending', ending ? `The reply ${ending}.` : ''],
+    ['Usage', call.estimated ? 'Estimated from the length of the text: the provider gave no count.' : ''],
+    ['Settings sent', call.sent ? written(call.sent) : ''],
+  ];
 }
 
 export function describeTokens({ input, output, cacheRead }: Tokens): string {

@@ -1,4 +1,4 @@
-import type { IncomingHttpHeaders } from 'node:http';
+import type { IncomingHttpHeaders, ServerResponse } from 'node:http';
 
 export interface ScriptedMessage {
   role: 'user' | 'assistant' | 'tool';
@@ -31,6 +31,8 @@ export interface ScriptedReply {
   error?: string;
   /** Drops the connection half-way through the reply, and bills nothing. */
   cut?: boolean;
+  /** Writes the reply itself, for what only some server does. It bills nothing. */
+  raw?(response: ServerResponse): void;
   /** A stream stops half-way until this resolves. */
   pause?: Promise<unknown>;
 }

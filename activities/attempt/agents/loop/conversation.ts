@@ -1,5 +1,6 @@
 import type { Message } from '../../../../adapters/models/chat.js';
 import { eventsOf, type ToolCall, type TraceEvent } from '../../../../domain/trace/events.js';
+import { mark } from '../../../../domain/trace/redactor.js';
 import { type Protocol, userMessage } from './protocol.js';
 
 export type Move = { type: 'ask' } | { type: 'act'; call: ToolCall } | { type: 'answer' };
@@ -17,10 +18,15 @@ export function nextMove(events: readonly TraceEvent[]): Move {
     : { type: 'answer' };
 }
 
-export function conversationOf(events: readonly TraceEvent[], protocol: Protocol): Message[] {
+/** `unredacted` holds the replies of this try as they came, by their positions in the journal. */
+export function conversationOf(
+  events: readonly TraceEvent[],
+  protocol: Protocol,
+  unredacted: ReadonlyMap<number, Message>,
+): Message[] {
   const messages: Message[] = [];
   for (const event of events) {
-    const message = messageOf(event, protocol);
+    const message = messageOf(event, protocol, unredacted.get(event.seq));
     const previous = messages.at(-1);
     // Providers refuse an empty message, and Gemini wants one turn's results in one message.
     if (!message || message.content.length === 0) continue;
@@ -30,12 +36,36 @@ export function conversationOf(events: readonly TraceEvent[], protocol: Protocol
   return messages;
 }
 
-function messageOf(event: TraceEvent, protocol: Protocol): Message | undefined {
+/**
+ * Providers sign a model's reasoning, and refuse it once redaction has changed it. So a reply goes back to the
+ * model that wrote it as it came. After a crash only the journal's copy is left, and changed reasoning is left out.
+ */
+function replyToSendBack(stored: Message, unredacted: Message | undefined): Message | undefined {
+  const message = unredacted ?? stored;
+  if (message.role !== 'assistant') return undefined;
+  const isIntact = (part: unknown) => unredacted !== undefined || !JSON.stringify(part).includes(mark);
+  const content = message.content.filter((part) => part.type !== 'reasoning' || isIntact(part));
+  // A reply that was cut while the model was still reasoning is refused too.
+  if (!content.some((part) => part.type === 'tool-call' || (part.type === 'text' && part.text.trim())))
+    return undefined;
+  const { echo } = message;
+  return {
+    ...message,
+    content,
+    echo: echo && (isIntact(echo.ofMessage) ? echo : { ...echo, ofMessage: {} }),
+  };
+}
+
+function messageOf(
+  event: TraceEvent,
+  protocol: Protocol,
+  unredacted: Message | undefined,
+): Message | undefined {
   switch (event.type) {
     case 'prompt':
       return event.role === 'system' ? { role: 'system', content: event.text } : userMessage(event.text);
     case 'model_call':
-      return event.message as Message;
+      return replyToSendBack(event.message as Message, unredacted);
     case 'tool_result':
       return protocol.resultMessage(event);
     default:

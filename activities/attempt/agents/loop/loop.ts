@@ -1,12 +1,16 @@
-import { type Chat, openChat } from '../../../../adapters/models/chat.js';
+import { type Chat, type Message, openChat } from '../../../../adapters/models/chat.js';
+import { unsaid } from '../../../../adapters/models/model-call.js';
 import { ProviderError } from '../../../../adapters/models/provider-error.js';
 import { modelNamed } from '../../../../domain/runs/lookup.js';
 import { eventsOf, type Stop, survivingEvents, type ToolCall } from '../../../../domain/trace/events.js';
+import { whyUnfinished, withLastReply } from '../../../../domain/trace/unfinished.js';
 import { callTool, describeTool } from '../../call-tool.js';
 import type { Agent, AgentContext } from '../agent.js';
 import { conversationOf, nextMove } from './conversation.js';
 import { protocolOf } from './protocol.js';
 import { restoreStage } from './restore-stage.js';
+
+const maxUnfinishedInARow = 4;
 
 /**
  * The built-in agent. It keeps no state of its own: each move follows from the journal, and ends by
@@ -22,41 +26,56 @@ export const loopAgent: Agent = {
       await restoreStage(context);
       return openChat(modelNamed(suite, variant.model), services.env);
     });
+    const unredacted = new Map<number, Message>();
     let stop: Stop | undefined;
     while (!stop) {
       const move = nextMove(survivingEvents(journal.events));
       if (move.type !== 'answer' && !meter.timeUp()) draining.throwIfAborted();
-      if (move.type === 'ask') stop = meter.forbids('model') ?? (await ask(chat, context));
+      if (move.type === 'ask') stop = await ask(chat, unredacted, context);
       else if (move.type === 'act') stop = meter.forbids('tool') ?? (await act(move.call, context));
       else stop = await offerAnswer(context);
     }
     const last = eventsOf(survivingEvents(journal.events), 'model_call').at(-1);
-    return { answer: protocolOf(variant).answerIn(last?.text ?? ''), stop };
+    const answer = whyUnfinished(last) ? '' : protocolOf(variant).answerIn(last?.text ?? '');
+    return { answer, stop: withLastReply(stop, journal.events) };
   },
 };
 
 async function ask(
   chat: Chat,
+  unredacted: Map<number, Message>,
   { suite, variant, stage, journal, meter }: AgentContext,
 ): Promise<Stop | undefined> {
+  await meter.findLateCalls();
+  const spent = meter.forbids('model');
+  if (spent) return spent;
   const model = modelNamed(suite, variant.model);
   const protocol = protocolOf(variant);
   const request = {
-    messages: conversationOf(survivingEvents(journal.events), protocol),
+    messages: conversationOf(survivingEvents(journal.events), protocol, unredacted),
     tools: protocol.offersTools ? stage.tools.map(describeTool) : [],
     continues: true,
   };
   try {
-    const reply = await meter.patiently(model, () => chat(request, meter.signal));
-    await journal.append({ type: 'model_call', ...protocol.read(reply) });
+    const { reply, notes } = await meter.withRetries(model, () =>
+      chat(request, {
+        signal: meter.signal,
+        timeoutMs: meter.timeoutMs(model),
+        onInterrupted: (call) => journal.append({ type: 'model_call', ...call }),
+      }),
+    );
+    const { seq } = await journal.append({ type: 'model_call', ...protocol.read(reply) });
+    unredacted.set(seq, reply.message as Message);
+    for (const note of unsaid(notes, survivingEvents(journal.events))) await journal.append(note);
     return undefined;
   } catch (error) {
     if (error instanceof ProviderError) {
-      if (error.meaning === 'context_full') return { reason: 'context_full', detail: error.message };
-      throw error.toFault(model);
+      if (error.meaning !== 'context_full' || !meter.wasAnswered) throw error.toFault(model);
+      return { reason: 'context_full', detail: error.message };
     }
     const timeUp = meter.timeUp();
     if (!timeUp) throw error;
+    if (!meter.wasAnswered) throw meter.neverAnswered(model);
     await journal.append({
       type: 'note',
       text: 'Time ran out during a model call, whose tokens are unknown.',
@@ -70,7 +89,16 @@ async function act(call: ToolCall, context: AgentContext): Promise<undefined> {
 }
 
 async function offerAnswer({ stage, journal }: AgentContext): Promise<Stop | undefined> {
-  const objection = stage.objection?.();
+  const replies = eventsOf(survivingEvents(journal.events), 'model_call');
+  const unfinished = whyUnfinished(replies.at(-1));
+  if (replies.slice(-maxUnfinishedInARow).filter(whyUnfinished).length === maxUnfinishedInARow)
+    return {
+      reason: 'crashed',
+      detail: `gave up after ${maxUnfinishedInARow} replies in a row that were no answer`,
+    };
+  const objection = unfinished
+    ? `Your last reply ${unfinished.what}. ${unfinished.advice}`
+    : stage.objection?.();
   if (objection === undefined) return { reason: 'answered' };
   await journal.append({ type: 'prompt', role: 'user', text: objection });
   return undefined;

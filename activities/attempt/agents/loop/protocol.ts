@@ -1,4 +1,5 @@
-import type { Message, Reply } from '../../../../adapters/models/chat.js';
+import type { Message } from '../../../../adapters/models/chat.js';
+import type { Reply } from '../../../../adapters/models/model-call.js';
 import type { Variant } from '../../../../domain/suite/variant.js';
 import type { EventOf } from '../../../../domain/trace/events.js';
 

@@ -5,6 +5,7 @@ import { errorBody, modelList, routeOf } from '../../../../domain/gateway/route.
 import { Transcript } from '../../../../domain/gateway/transcript.js';
 import { mcpPath } from '../../../../domain/gateway/variables.js';
 import { modelNamed } from '../../../../domain/runs/lookup.js';
+import { apiOf } from '../../../../domain/suite/model.js';
 import type { EventOf } from '../../../../domain/trace/events.js';
 import { callTool, describeTool } from '../../call-tool.js';
 import type { Tool } from '../../tool.js';
@@ -54,7 +55,7 @@ export class Gateway {
       return serveMcp(exchange, { list: this.tools.map(describeTool), call });
     }
     const { calls } = this;
-    const route = calls && routeOf(method, url.pathname, calls.model.provider);
+    const route = calls && routeOf(method, url.pathname, apiOf(calls.model));
     if (!route) throw new Refusal(404, `${method} ${url.pathname} is not served`);
     if (route.to === 'models') return sendJson(response, 200, modelList(calls.model.model));
     await calls[route.to](exchange, route.dialect, route.path);

@@ -1,31 +1,34 @@
 import type { ServerResponse } from 'node:http';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
 import { Relay } from '../../../../adapters/gateway/relay.js';
 import { type Exchange, Refusal, sendJson } from '../../../../adapters/gateway/server.js';
-import { Declined, headersFor, NotServed, type Post, post } from '../../../../adapters/gateway/upstream.js';
-import { apiKeyOf } from '../../../../adapters/models/api-key.js';
+import { Connection, type Outgoing, readUpTo } from '../../../../adapters/models/connection.js';
+import { ModelCall } from '../../../../adapters/models/model-call.js';
 import { ProviderError } from '../../../../adapters/models/provider-error.js';
+import { retryForMs } from '../../../../adapters/models/retries.js';
 import type { Asked, Call, Dialect } from '../../../../domain/gateway/dialect.js';
-import { type Draft, toolCallsOf } from '../../../../domain/gateway/draft.js';
 import { errorBody } from '../../../../domain/gateway/route.js';
 import type { Transcript } from '../../../../domain/gateway/transcript.js';
 import { messageOf } from '../../../../domain/problems.js';
-import { baseUrlOf, type Model } from '../../../../domain/suite/model.js';
+import type { Model } from '../../../../domain/suite/model.js';
 import type { NewEvent } from '../../../../domain/trace/events.js';
 import type { AgentContext } from '../agent.js';
-import { modelCallEvent } from './model-call-event.js';
 import { Turns } from './turns.js';
 import type { Watch } from './watch.js';
 
 const maxBreaksInARow = 5;
-const usageUnknown = 'Some model calls ended with no count of their tokens, so tokens and cost are too low.';
+const maxCountBytes = 2 ** 20;
+const optionsUnused = "The model's providerOptions were not sent: an outside agent writes its own requests.";
 
 /** Passes an agent's calls to the variant's model, within the budgets and on the record. */
 export class ModelCalls {
   readonly turns: Turns;
   /** The provider's last failure, until a later call's reply reaches the agent. */
-  setback: ProviderError | undefined;
-  readonly #key: string | undefined;
+  lastFailure: ProviderError | undefined;
+  /** Whether any call has gone to the provider. */
+  hasAsked = false;
+  readonly #connection: Connection;
   #breaks = 0;
   /** Results on their way to the journal, from which the budget of tool calls is counted. */
   #unstoredResults = 0;
@@ -37,7 +40,7 @@ export class ModelCalls {
     private readonly transcript: Transcript,
   ) {
     const { services, meter } = context;
-    this.#key = apiKeyOf(model, services.env);
+    this.#connection = new Connection(model, services.env);
     // An attempt holds one slot of its model's limit. And a call's cost is known only once it ends.
     const oneAtATime = Boolean(model.concurrency ?? meter.budget.tokens ?? meter.budget.usd);
     this.turns = new Turns('model', oneAtATime, meter, watch);
@@ -61,8 +64,8 @@ export class ModelCalls {
     const call = { path, body: await exchange.json() };
     const pinned = dialect.pin(call, { provider: this.model.provider, model: this.model.model });
     try {
-      const reply = await post(this.#request(exchange, pinned));
-      sendJson(exchange.response, 200, await reply.body.text());
+      const { body } = await this.#connection.post(outgoing(exchange, pinned), this.watch.hangUp);
+      sendJson(exchange.response, 200, (await readUpTo(body, maxCountBytes)).text);
     } catch (error) {
       this.#show(exchange.response, error);
     }
@@ -83,86 +86,96 @@ export class ModelCalls {
         `The agent asked for the model ${asked.model} and was given ${this.model.model}.`,
       );
     }
+    if (this.model.providerOptions) await this.watch.note(optionsUnused, true);
     return asked;
   }
 
-  async #pass(exchange: Exchange, dialect: Dialect, call: Call): Promise<void> {
+  async #pass(exchange: Exchange, dialect: Dialect, asked: Call): Promise<void> {
     const { response } = exchange;
     const { meter } = this.context;
-    const request = this.#request(exchange, dialect.pin(call, this.model));
+    const { model, watch } = this;
+    const request = outgoing(exchange, dialect.pin(asked, model));
     const toolStop = (count: number) =>
       meter.forbids('tool', this.transcript.openCalls + this.#unstoredResults + count - 1);
+    let relay: Relay | undefined;
     const tryOnce = async (): Promise<void> => {
       // An agent may tire of waiting for its turn, or for a rate limit to lift.
       if (response.closed) return;
-      const started = performance.now();
-      const relay = new Relay(response, { dialect, call, toolStop });
+      const call = new ModelCall(this.#connection, dialect, request);
+      relay = new Relay(call, response, { dialect, asked, toolStop });
+      this.hasAsked = true;
       try {
-        await relay.read(await this.#post(request));
+        await relay.read(watch.hangUp, meter.timeoutMs(model));
       } catch (error) {
-        if (request.signal.aborted) return this.#record(response, relay.draft, started);
+        if (watch.hangUp.aborted) return this.#record(call);
         if (!(error instanceof ProviderError)) throw error;
-        this.setback = error;
-        // Until the agent has seen part of a reply, the call can be made again without its knowing.
-        if (!response.headersSent) throw error;
-        return this.#breakOff(response, error, performance.now() - started);
+        return this.#failed(call, this.#reread(error), response);
       }
       this.#breaks = 0;
-      await this.#record(response, relay.draft, started);
-      if (relay.stop) this.watch.halt(relay.stop);
+      // A reply that comes after the agent has given up makes up for nothing.
+      if (!response.closed) this.lastFailure = undefined;
+      await this.#record(call);
+      if (relay.stop) watch.halt(relay.stop);
       else relay.release();
     };
     try {
-      await meter.patiently(this.model, tryOnce);
+      await meter.withRetries(model, tryOnce);
     } catch (error) {
       if (!(error instanceof ProviderError)) throw error;
-      await this.watch.note(`The provider refused a request. ${error.describe(this.model)}`);
-      this.#show(response, error);
+      await watch.note(`The provider refused a request. ${error.describe(model)}`);
+      // Agents look for a full context in the event that the provider itself would have sent them.
+      if (relay?.failureEvent) relay.release(this.#connection.withoutSecrets(relay.failureEvent));
+      else this.#show(response, error);
     }
   }
 
   /** A 404 that does not name the model is about what this agent asked for, and no reason to stop the run. */
-  #post(request: Post): ReturnType<typeof post> {
-    return post(request).catch((error: unknown) => {
-      const lacking = error instanceof Declined && error.status === 404;
-      throw lacking && !error.body.includes(this.model.model) ? new NotServed(error.body, 404, {}) : error;
-    });
+  #reread(error: ProviderError): ProviderError {
+    const { status, body = '', message } = error;
+    if (status !== 404 || body.includes(this.model.model) || body.includes('DeploymentNotFound'))
+      return error;
+    return new ProviderError(message, { status, body, meaning: 'bad_request' });
   }
 
-  async #record(response: ServerResponse, draft: Draft, started: number): Promise<void> {
+  async #record(call: ModelCall): Promise<void> {
     const { journal, meter } = this.context;
-    // A reply that comes after the agent has given up makes up for nothing.
-    if (!response.closed) this.setback = undefined;
-    const whole = draft.ending !== undefined;
-    const toolCalls = this.transcript.called(whole ? toolCallsOf(draft) : [], meter.clock.now());
-    await journal.append(modelCallEvent(this.model, draft, toolCalls, started));
-    if (!draft.tokens || !whole) await this.watch.note(usageUnknown, true);
+    const reply = call.reply();
+    const toolCalls = this.transcript.called(reply.toolCalls, meter.clock.now());
+    await journal.append({ type: 'model_call', ...reply, toolCalls });
+    for (const { text, caveat } of call.notes()) await this.watch.note(text, caveat);
   }
 
-  /** The agent has seen half a reply, so only it can ask again. It gets its time back. */
-  async #breakOff(response: ServerResponse, error: ProviderError, lostMs: number): Promise<void> {
+  /** Throws the error on, unless it is one to retry and the agent has seen part of the reply. */
+  async #failed(call: ModelCall, error: ProviderError, response: ServerResponse): Promise<void> {
     const { journal, meter } = this.context;
-    if (++this.#breaks > maxBreaksInARow) throw error.toFault(this.model);
-    const wait = { type: 'wait', reason: error.describe(this.model), ms: Math.round(lostMs) } as const;
-    await meter.clock.off(() => journal.append(wait), lostMs);
+    const isModelsOwn = error.meaning === 'malformed_call';
+    this.lastFailure = isModelsOwn ? undefined : error;
+    if (call.began || isModelsOwn) await this.#record(call);
+    if (!response.headersSent || error.retries === 0) throw error;
+
+    // Only the agent can ask again now. It gets its time back, and sees the break once the wait is over.
+    const waitMs = error.retryAfterMs ?? 0;
+    if (++this.#breaks > maxBreaksInARow || waitMs > retryForMs(this.model)) throw error.toFault(this.model);
+    const lostMs = call.reply().ms;
+    await meter.clock.off(async () => {
+      await journal.append({
+        type: 'wait',
+        reason: error.describe(this.model),
+        ms: Math.round(lostMs + waitMs),
+      });
+      await sleep(waitMs, undefined, { signal: meter.signal });
+    }, lostMs);
     response.destroy();
   }
 
-  /** Some providers quote the key that they were given. */
   #show(response: ServerResponse, error: unknown): void {
-    const status = (error instanceof ProviderError && error.status) || 502;
-    const body = error instanceof Declined ? error.body : JSON.stringify(errorBody(status, messageOf(error)));
-    sendJson(response, status, this.#key ? body.replaceAll(this.#key, '[redacted]') : body);
+    const { status = 502, body } = error instanceof ProviderError ? error : {};
+    sendJson(response, status, body ?? errorBody(status, messageOf(error)));
   }
+}
 
-  #request({ request, url }: Exchange, { path, body }: Call): Post {
-    return {
-      url: `${baseUrlOf(this.model)}${path}${url.search}`,
-      headers: headersFor(this.model.provider, this.#key, request.headers),
-      body,
-      signal: this.watch.hangUp,
-    };
-  }
+function outgoing({ request, url }: Exchange, call: Call): Outgoing {
+  return { ...call, headers: request.headers, search: url.search };
 }
 
 function readOrRefuse(dialect: Dialect, call: Call): Asked {

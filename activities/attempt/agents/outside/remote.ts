@@ -1,17 +1,16 @@
 import { askRemote } from '../../../../adapters/gateway/remote.js';
-import { apiKeyOf } from '../../../../adapters/models/api-key.js';
+import { Connection } from '../../../../adapters/models/connection.js';
 import { ProviderError } from '../../../../adapters/models/provider-error.js';
 import type { RemoteOptions } from '../../../../domain/agents/outside.js';
-import { remoteOf } from '../../../../domain/agents/remote.js';
+import { completionsUrl, remoteOf } from '../../../../domain/agents/remote.js';
 import type { Json } from '../../../../domain/gateway/dialect.js';
-import { toolCallsOf } from '../../../../domain/gateway/draft.js';
 import { Fault } from '../../../../domain/orchestration/faults.js';
 import type { Model } from '../../../../domain/suite/model.js';
 import { eventsOf, type Stop, survivingEvents, type TraceEvent } from '../../../../domain/trace/events.js';
+import { withLastReply } from '../../../../domain/trace/unfinished.js';
 import { callTool, describeTool } from '../../call-tool.js';
 import type { Tool } from '../../tool.js';
 import type { Agent, AgentContext } from '../agent.js';
-import { modelCallEvent } from './model-call-event.js';
 
 const unobserved =
   "A remote agent ran outside the sandbox. Not observed or limited: its model and that model's calls, its " +
@@ -31,7 +30,10 @@ export const remoteAgent: Agent = {
     if (toolsFor(remote, context).length > 0 && eventsOf(events, 'tool_result').length === 0) {
       await journal.append({ type: 'note', text: noToolUsed, caveat: true });
     }
-    return { answer: eventsOf(events, 'model_call').at(-1)?.text.trim() ?? '', stop };
+    return {
+      answer: eventsOf(events, 'model_call').at(-1)?.text.trim() ?? '',
+      stop: withLastReply(stop, events),
+    };
   },
 };
 
@@ -54,20 +56,21 @@ async function takeTurn(remote: RemoteOptions, context: AgentContext): Promise<S
 
 async function ask(remote: RemoteOptions, context: AgentContext): Promise<Stop | undefined> {
   const { services, prompt, meter, journal } = context;
-  const { url: baseUrl, target, apiKeyEnv } = remote;
+  const { url, target, apiKeyEnv, insecureTls } = remote;
+  const { origin, pathname, search } = new URL(completionsUrl(url));
+  const baseUrl = origin + pathname.replace(/\/chat\/completions$/, '');
   const endpoint: Model = { provider: 'openai-compatible', model: target, baseUrl, apiKeyEnv };
-  const key = apiKeyOf(endpoint, services.env);
+  const connection = new Connection(endpoint, services.env, insecureTls);
   const since = survivingEvents(journal.events).flatMap(messagesOf);
-  const request = { ...prompt, since, tools: toolsFor(remote, context).map(describeTool) };
+  const request = { ...prompt, search, since, tools: toolsFor(remote, context).map(describeTool) };
   try {
-    await meter.patiently(endpoint, async () => {
-      const started = performance.now();
-      const draft = await askRemote(remote, key, request, meter.signal).catch((error: unknown) => {
+    await meter.withRetries(endpoint, async () => {
+      const reply = await askRemote(connection, request, meter.signal).catch((error: unknown) => {
         // It may have acted already, so only a fresh stage can be given the task again.
         const midWork = error instanceof ProviderError && error.meaning === 'outage';
         throw midWork ? new Fault('infrastructure', error.describe(endpoint)) : error;
       });
-      await journal.append(modelCallEvent(target, draft, toolCallsOf(draft), started));
+      await journal.append({ type: 'model_call', ...reply });
     });
     return undefined;
   } catch (error) {

@@ -2,7 +2,8 @@ import { listen } from '../../../../adapters/gateway/server.js';
 import type { Command, Exit } from '../../../../adapters/sandbox/sandbox.js';
 import { type Endpoint, modelVariables, toolVariables } from '../../../../domain/gateway/variables.js';
 import { Fault } from '../../../../domain/orchestration/faults.js';
-import { eventsOf, type Stop, survivingEvents } from '../../../../domain/trace/events.js';
+import type { Stop } from '../../../../domain/trace/events.js';
+import { withLastReply } from '../../../../domain/trace/unfinished.js';
 import type { Tool } from '../../tool.js';
 import type { AgentContext, AgentEnding } from '../agent.js';
 import { accessBreach } from './access.js';
@@ -48,7 +49,7 @@ export async function runProgram(context: AgentContext, program: Program): Promi
   const stop = watch.stop ?? stopOf(context, exit, gateway.calls);
   const breach = accessBreach(context, program.fileTools);
   if (breach) await watch.note(breach, true);
-  return { answer: exit.stdout.trim(), stop };
+  return { answer: exit.stdout.trim(), stop: withLastReply(stop, context.journal.events) };
 }
 
 async function recordOutput({ journal, signal }: AgentContext, exit: Exit): Promise<void> {
@@ -65,17 +66,19 @@ async function recordOutput({ journal, signal }: AgentContext, exit: Exit): Prom
 }
 
 /** Why a program that was refused nothing ended. Throws where that was not its own doing. */
-function stopOf({ journal, meter }: AgentContext, exit: Exit, calls: ModelCalls | undefined): Stop {
+function stopOf({ meter }: AgentContext, exit: Exit, calls: ModelCalls | undefined): Stop {
   const crashed = exit.code !== 0;
-  const wasAnswered = eventsOf(survivingEvents(journal.events), 'model_call').length > 0;
+  const { wasAnswered } = meter;
   const timeUp = exit.killed ? meter.timeUp() : undefined;
-  if (calls?.setback) {
-    const { meaning, message, status } = calls.setback;
-    if (meaning === 'context_full') return timeUp ?? { reason: 'context_full', detail: message };
+  if (calls?.lastFailure) {
+    const { meaning, message, status } = calls.lastFailure;
+    if (meaning === 'context_full' && wasAnswered)
+      return timeUp ?? { reason: 'context_full', detail: message };
     // A provider that refuses every request does not suit the agent, whatever its exit status: curl's is 0.
     const agentsOwn = meaning === 'bad_request' && wasAnswered && !(crashed && status === 404);
-    if (!agentsOwn) throw calls.setback.toFault(calls.model);
+    if (!agentsOwn) throw calls.lastFailure.toFault(calls.model);
   }
+  if (calls?.hasAsked && !wasAnswered) throw meter.neverAnswered(calls.model);
   if (timeUp) return timeUp;
   if (!crashed) return { reason: 'answered' };
   const lastLine = exit.stderr.trim().split('\n').at(-1)?.slice(0, 300);
