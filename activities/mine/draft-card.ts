@@ -1,6 +1,7 @@
 import { workerIdentity } from '../../adapters/temporal/identity.js';
 import type { Variant } from '../../domain/suite/variant.js';
-import { eventsOf } from '../../domain/trace/events.js';
+import { eventsOf, survivingEvents } from '../../domain/trace/events.js';
+import { whyUnfinished } from '../../domain/trace/unfinished.js';
 import { cardOf } from '../../domain/triage/case.js';
 import { misfitOf } from '../../domain/triage/mining/draft.js';
 import { declaredSources } from '../../domain/triage/sources.js';
@@ -42,8 +43,8 @@ export async function draftCard(thread: Thread, context: AttemptContext): Promis
       budget: variant.budget,
     }),
     objection() {
-      const replies = eventsOf(journal.events, 'model_call').filter(
-        ({ toolCalls }) => toolCalls.length === 0,
+      const replies = eventsOf(survivingEvents(journal.events), 'model_call').filter(
+        (reply) => reply.toolCalls.length === 0 && !whyUnfinished(reply),
       );
       const misfit = replies.length <= mostCorrections && misfitOf(replies.at(-1)?.text ?? '');
       return misfit ? prompt('mine-correction', { misfit }) : undefined;

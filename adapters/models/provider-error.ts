@@ -146,6 +146,8 @@ function meaningOf(words: string, status: number | undefined): Meaning {
   const worded = byWords.find(([, pattern]) => pattern.test(words))?.[0];
   // Rate limits often advise a shorter prompt, and a filter that is down is no verdict on the prompt.
   if (worded === 'context_full' && usual === 'rate_limit') return usual;
+  const [, limit, requested] = /Limit:? (\d+),.{0,30}?Requested:? (\d+)/.exec(words) ?? [];
+  if (!worded && usual === 'rate_limit' && Number(requested) > Number(limit)) return 'too_large';
   if (worded === 'flagged' && status !== undefined && policy[usual].retries > 0) return usual;
   return worded ?? usual;
 }
@@ -197,8 +199,9 @@ export function failureIn(value: unknown): ProviderError | undefined {
   if (!reply) return undefined;
   const [choice] = reply.choices;
   if (reply.promptFeedback?.blockReason) return failure(reply.promptFeedback, 400);
+  // Some proxies put an error with empty fields in every reply.
   const error = [reply.error, reply.response?.error, choice?.error].find(
-    (found) => found && Object.keys(found).length > 0,
+    (found) => found && Object.values(found).some(Boolean),
   );
   if (error) return failure(error);
   if (reply.type === 'error' || reply.object === 'error') return failure(value);

@@ -71,7 +71,7 @@ function takeWhole(draft: Draft, whole: unknown): void {
   if (!draft.text && !draft.reasoning && draft.toolCalls.size === 0) {
     for (const item of output ?? []) takeItem(draft, item);
   }
-  draft.streamed = 0;
+  if (status !== 'failed') draft.streamed = 0;
   draft.ending =
     incomplete_details?.reason ?? (output || status === 'incomplete' ? (status ?? 'completed') : undefined);
   takeOpenAiUsage(draft, usage);

@@ -21,6 +21,9 @@ const structural = new Set([
   'thought_signature',
 ]);
 
+/** Inside these, an agent chooses the keys. */
+const freeForm = new Set(['input', 'sent']);
+
 /** Takes secrets, and the suite's own patterns, out of everything that is recorded. */
 export class Redactor {
   readonly #secrets: string[];
@@ -57,10 +60,11 @@ export class Redactor {
    * a patch with an address blotted out would be another patch.
    */
   event(event: NewEvent, verbatim: readonly string[] = []): NewEvent {
-    const clean = mapStrings(this.secretsOnly(event), (text) => this.text(text), structural);
+    const clean = mapStrings(event, (text) => this.text(text), structural);
     const spare = <Call extends { name: string; input?: unknown }>(call: Call, original?: Call): Call =>
       verbatim.includes(call.name) ? { ...call, input: this.secretsOnly(original?.input) } : call;
-    if (clean.type === 'tool_result') return spare(clean, event as typeof clean);
+    if (clean.type === 'tool_result')
+      return spare({ ...clean, facts: this.secretsOnly(clean.facts) }, event as typeof clean);
     if (clean.type === 'model_call' && event.type === 'model_call') {
       return { ...clean, toolCalls: clean.toolCalls.map((call, at) => spare(call, event.toolCalls[at])) };
     }
@@ -83,7 +87,7 @@ export class Redactor {
   }
 }
 
-/** Inside a tool's `input` the agent chooses the keys, so none is spared, and the keys themselves are changed too. */
+/** With no keys to spare, the keys themselves are changed too. */
 function mapStrings<T>(value: T, change: (text: string) => string, spared?: ReadonlySet<string>): T {
   if (typeof value === 'string') return change(value) as T;
   if (Array.isArray(value)) return value.map((item) => mapStrings(item, change, spared)) as T;
@@ -92,7 +96,7 @@ function mapStrings<T>(value: T, change: (text: string) => string, spared?: Read
   return Object.fromEntries(
     entries.map(([key, item]) => [
       spared ? key : change(key),
-      spared?.has(key) ? item : mapStrings(item, change, key === 'input' ? undefined : spared),
+      spared?.has(key) ? item : mapStrings(item, change, freeForm.has(key) ? undefined : spared),
     ]),
   ) as T;
 }

@@ -128,6 +128,20 @@ describe.skipIf(lacksPrograms('bwrap'))("a provider's failure", () => {
     expect((await attempt(impatient, { script })).fault?.message).toContain('answered 429');
   });
 
+  test('a silent call that the agent has got past is no fault', async () => {
+    const agent = nodeAgent(`
+      const { request } = await import('node:http');
+      const first = request(origin + '/v1/chat/completions', { method: 'POST', headers: { authorization: 'Bearer ' + key } });
+      first.on('error', () => {}).end(JSON.stringify(hello));
+      await new Promise((waited) => setTimeout(waited, 1000));
+      first.destroy();
+      say((await ask()).status);`);
+    const script = replies({ raw() {} }, hi());
+    const { stop, totals } = await attempt(agent, { script, model: { timeout: '4s' } });
+    expect(stop).toEqual({ reason: 'answered' });
+    expect(totals.waitedMs).toBe(0);
+  });
+
   test('a refusal of every request is a fault even where the agent exits quietly, as curl does', async () => {
     const { fault } = await attempt(nodeAgent('await ask()'), { script: () => ({ status: 400 }) });
     expect(fault).toMatchObject({ kind: 'provider' });

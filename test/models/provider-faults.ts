@@ -313,6 +313,13 @@ const nearlyCompatible = {
     check: ({ calls }) =>
       expect(calls[0].toolCalls).toEqual([{ id: 'a', name: 'note', input: { text: 'one' } }]),
   },
+  'an empty error beside a good reply': {
+    replies: [
+      send(200, { error: { message: '', code: null }, choices: [{ message: { content: verdict } }] }),
+    ],
+    ends: 'answered',
+    requests: 1,
+  },
   'a thought signature': {
     replies: [completion({ tool_calls: [toolCall('a', {}, signed)] }, 'tool_calls')],
     ...ofAgents,

@@ -9,6 +9,8 @@ const withModel = (model) =>
       models: { main: model },
     }),
   });
+const caveatsOf = async (model) =>
+  (await load(await withModel(model))).caveats.filter((text) => !text.startsWith('Unscored'));
 const keyed = (provider, model, more) => ({ provider, model, apiKeyEnv: 'PATH', ...more });
 const local = { provider: 'openai-compatible', model: 'm', baseUrl: 'http://127.0.0.1:1/v1' };
 
@@ -51,14 +53,14 @@ test.each([
   }),
   { ...local, providerOptions: { top_k: 20, chat_template_kwargs: { enable_thinking: false } } },
 ])('the options of $provider are taken as they are', async (model) => {
-  expect((await load(await withModel(model))).caveats).toEqual([]);
+  expect(await caveatsOf(model)).toEqual([]);
 });
 
 test.each([
   [{ providerOptions: { reasoningEfort: 'high' } }, /may ignore it. Did you mean "reasoningEffort"/],
   [{ api: 'responses' }, /api is ignored/],
 ])('fault 35: %j for a compatible server is a caveat', async (more, said) => {
-  expect((await load(await withModel({ ...local, ...more }))).caveats).toEqual([expect.stringMatching(said)]);
+  expect(await caveatsOf({ ...local, ...more })).toEqual([expect.stringMatching(said)]);
 });
 
 test.each([

@@ -45,9 +45,9 @@ function replyToSendBack(stored: Message, unredacted: Message | undefined): Mess
   if (message.role !== 'assistant') return undefined;
   const isIntact = (part: unknown) => unredacted !== undefined || !JSON.stringify(part).includes(mark);
   const content = message.content.filter((part) => part.type !== 'reasoning' || isIntact(part));
-  // A reply that was cut while the model was still reasoning is refused too.
+  // Providers refuse a reply that is empty or all reasoning, and some a conversation that skips a turn.
   if (!content.some((part) => part.type === 'tool-call' || (part.type === 'text' && part.text.trim())))
-    return undefined;
+    return { role: 'assistant', content: [{ type: 'text', text: '(no reply)' }] };
   const { echo } = message;
   return {
     ...message,

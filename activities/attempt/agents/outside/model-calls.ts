@@ -30,6 +30,7 @@ export class ModelCalls {
   hasAsked = false;
   readonly #connection: Connection;
   #breaks = 0;
+  #repliesDelivered = 0;
   /** Results on their way to the journal, from which the budget of tool calls is counted. */
   #unstoredResults = 0;
 
@@ -100,20 +101,29 @@ export class ModelCalls {
     let relay: Relay | undefined;
     const tryOnce = async (): Promise<void> => {
       // An agent may tire of waiting for its turn, or for a rate limit to lift.
-      if (response.closed) return;
+      if (response.closed || watch.hangUp.aborted) return;
+      const deliveredBefore = this.#repliesDelivered;
       const call = new ModelCall(this.#connection, dialect, request);
       relay = new Relay(call, response, { dialect, asked, toolStop });
       this.hasAsked = true;
       try {
         await relay.read(watch.hangUp, meter.timeoutMs(model));
       } catch (error) {
-        if (watch.hangUp.aborted) return this.#record(call);
         if (!(error instanceof ProviderError)) throw error;
+        // The agent gave this call up and has had another reply since, so the failure cost it nothing more.
+        const isMadeUpFor = response.closed && this.#repliesDelivered > deliveredBefore;
+        if (watch.hangUp.aborted && !meter.signal.aborted && !isMadeUpFor)
+          this.lastFailure = new ProviderError('the agent gave up waiting', { meaning: 'silence' });
+        if (watch.hangUp.aborted || (isMadeUpFor && call.began)) return this.#record(call);
+        if (isMadeUpFor) return;
         return this.#failed(call, this.#reread(error), response);
       }
       this.#breaks = 0;
       // A reply that comes after the agent has given up makes up for nothing.
-      if (!response.closed) this.lastFailure = undefined;
+      if (!response.closed) {
+        this.lastFailure = undefined;
+        this.#repliesDelivered++;
+      }
       await this.#record(call);
       if (relay.stop) watch.halt(relay.stop);
       else relay.release();
