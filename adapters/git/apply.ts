@@ -15,6 +15,9 @@ export interface Applied extends Fit {
 export interface ApplyOptions {
   /** Paths to leave as the workspace has them. */
   exclude?: (path: string) => boolean;
+  /** What to write in place of some of the patch's regular files. */
+  contents?: ReadonlyMap<string, Buffer>;
+  signal?: AbortSignal;
 }
 
 interface Effect {
@@ -23,11 +26,15 @@ interface Effect {
   plain: Map<RawPath, PlainFile>;
 }
 
+/** Past this many files, git writes them sooner than Node does. */
+const mostDirect = 500;
+
 /** A case's hidden tests and reference are applied for every attempt. */
 const effects = new LRUCache<string, Effect>({
   max: 500,
   maxSize: 32 * 2 ** 20,
-  sizeCalculation: ({ plain }) => [...plain.values()].reduce((sum, { content }) => sum + content.length, 1),
+  sizeCalculation: ({ plain }) =>
+    [...plain.values()].reduce((sum, { content }) => sum + content.length + 200, 1),
 });
 
 /**
@@ -38,18 +45,24 @@ export async function applyPatch(
   workspace: Workspace,
   snapshot: Snapshot,
   patch: Uint8Array,
-  { exclude }: ApplyOptions = {},
+  { exclude, contents, signal }: ApplyOptions = {},
 ): Promise<Applied> {
-  const { applied, paths, plain } = await effectOf(snapshot, patch);
+  const { applied, paths, plain } = await effectOf(snapshot, patch, signal);
   const chosen = paths.filter((path) => !exclude?.(fromRaw(path)));
   const { written } = workspace.view;
-  if (chosen.every((path) => plain.has(path) && isClear(written, path))) {
-    for (const [path, file] of plain) if (!exclude?.(fromRaw(path))) await writePlain(written, path, file);
-  } else {
-    await withPrivateRepository(snapshot, async (repository, base, scratch) => {
+  const isDirect =
+    chosen.length <= mostDirect && chosen.every((path) => plain.has(path) && isClear(written, path));
+  if (!isDirect) {
+    const checkOut = async (repository: Repository, base: string, scratch: string) => {
       await fitPatch(repository, base, scratch, patch);
       await overwrite(repository, workspace, await repository.line(['write-tree']), chosen);
-    });
+    };
+    await withPrivateRepository(snapshot, checkOut, signal);
+  }
+  for (const path of chosen) {
+    const [file, content] = [plain.get(path), contents?.get(fromRaw(path))];
+    if (file && (isDirect || content))
+      await writePlain(written, path, { ...file, content: content ?? file.content });
   }
   return applied;
 }
@@ -59,15 +72,25 @@ export async function checkPatch(snapshot: Snapshot, patch: Uint8Array): Promise
   return (await effectOf(snapshot, patch)).applied;
 }
 
-async function effectOf(snapshot: Snapshot, patch: Uint8Array): Promise<Effect> {
+/** The content of each regular file that the patch writes. None if it does not apply. */
+export async function patchedFiles(
+  snapshot: Snapshot,
+  patch: Uint8Array,
+  signal?: AbortSignal,
+): Promise<Map<string, Buffer>> {
+  const { plain } = await effectOf(snapshot, patch, signal);
+  return new Map([...plain].map(([path, { content }]) => [fromRaw(path), content]));
+}
+
+async function effectOf(snapshot: Snapshot, patch: Uint8Array, signal?: AbortSignal): Promise<Effect> {
   const key = `${snapshot.id} ${sha256(patch)}`;
-  const effect = effects.get(key) ?? (await tryPatch(snapshot, patch));
+  const effect = effects.get(key) ?? (await tryPatch(snapshot, patch, signal));
   effects.set(key, effect);
   return effect;
 }
 
-function tryPatch(snapshot: Snapshot, patch: Uint8Array): Promise<Effect> {
-  return withPrivateRepository(snapshot, async (repository, base, scratch) => {
+function tryPatch(snapshot: Snapshot, patch: Uint8Array, signal?: AbortSignal): Promise<Effect> {
+  const measure = async (repository: Repository, base: string, scratch: string) => {
     const fit = await fitPatch(repository, base, scratch, patch);
     const entries = fit.applied ? await changedEntries(repository, base) : [];
     const paths = entries.map(({ path }) => path);
@@ -76,7 +99,8 @@ function tryPatch(snapshot: Snapshot, patch: Uint8Array): Promise<Effect> {
       paths,
       plain: await readPlain(repository, entries),
     };
-  });
+  };
+  return withPrivateRepository(snapshot, measure, signal);
 }
 
 /** A checkout from an index of just these paths to a tree of just these paths, since git follows no link in one. */

@@ -1,5 +1,8 @@
 import { lstatSync, type Stats } from 'node:fs';
+import { copyFile, rm } from 'node:fs/promises';
+import { dirname, extname } from 'node:path/posix';
 import { execa } from 'execa';
+import { groupBy } from '../../domain/report/group.js';
 import type { Workspace } from '../sandbox/sandbox.js';
 import { stage, unstage, untracked } from './entries.js';
 import { fromRaw, type RawPath, type Repository, toRaw } from './git.js';
@@ -10,6 +13,7 @@ export interface DiffOptions {
   maxBytes?: number;
   /** New files to take even if the project ignores them. */
   include?: string[];
+  signal?: AbortSignal;
 }
 
 export interface Diff {
@@ -20,6 +24,8 @@ export interface Diff {
 }
 
 const defaultMaxBytes = 16 * 2 ** 20;
+const mostNewFiles = 5000;
+const largestSettings = 2 ** 20;
 /** Leaves room under PATH_MAX for the folder that the patch is applied in. */
 const longestPath = 2048;
 
@@ -27,21 +33,27 @@ const longestPath = 2048;
 export function diffWorkspace(
   { view }: Workspace,
   snapshot: Snapshot,
-  { maxBytes = defaultMaxBytes, include = [] }: DiffOptions = {},
+  { maxBytes = defaultMaxBytes, include = [], signal }: DiffOptions = {},
 ): Promise<Diff> {
-  return withPrivateRepository(snapshot, async (bare, base) => {
+  const take = async (bare: Repository, base: string) => {
     await makeReadable(view.written);
+    const omitted = await revertHugeSettings(view.written, snapshot);
     const repository = bare.over(view);
     const stat = (path: RawPath): Stats | undefined => statOf(pathIn(view.written, path));
     const edited = await dropDeleted(repository, stat);
-    const forced = include.map(toRaw).filter((path) => stat(path)?.isFile() && !edited.includes(path));
+    const isEdited = new Set(edited);
+    const forced = include.map(toRaw).filter((path) => stat(path)?.isFile() && !isEdited.has(path));
     const added = new Set([...(await untracked(repository, ['--exclude-standard'])), ...forced]);
 
     // Edits come first and small files before large, so that a fix is not lost to a log or a build beside it.
     const bySize = (paths: Iterable<RawPath>): Diff['omitted'] =>
       [...paths].map((path) => ({ path, bytes: stat(path)?.size ?? 0 })).sort((a, b) => a.bytes - b.bytes);
     const kept: RawPath[] = [];
-    const omitted: Diff['omitted'] = [];
+    const crowded = crowdsAmong(bySize(added), snapshot);
+    for (const { path, bytes } of crowded) {
+      added.delete(path);
+      omitted.push({ path: fromRaw(path), bytes });
+    }
     let room = maxBytes;
     for (const { path, bytes } of [...bySize(edited), ...bySize(added)]) {
       if (bytes > room || path.length > longestPath) {
@@ -54,7 +66,54 @@ export function diffWorkspace(
     await stage(repository, kept);
     const patch = await bare.run(['diff-index', '--cached', '--patch', '--binary', '-M', base]);
     return { patch, omitted };
-  });
+  };
+  return withPrivateRepository(snapshot, take, signal);
+}
+
+/**
+ * The new files to do without, where there are too many to grade quickly. They go by whole groups, the
+ * largest first, so that a fix is not lost among them: a new folder, or a folder's files of one type.
+ */
+function crowdsAmong(added: Diff['omitted'], snapshot: Snapshot): Diff['omitted'] {
+  if (added.length <= mostNewFiles) return [];
+  const outermostNew = new Map<RawPath, RawPath | undefined>();
+  const newFolderOf = (folder: RawPath): RawPath | undefined => {
+    if (!outermostNew.has(folder)) {
+      const isOld = folder === '.' || statOf(pathIn(snapshot.dir, folder));
+      outermostNew.set(folder, isOld ? undefined : (newFolderOf(dirname(folder)) ?? folder));
+    }
+    return outermostNew.get(folder);
+  };
+  const groups = groupBy(added, ({ path, bytes }) =>
+    JSON.stringify(
+      newFolderOf(dirname(path)) ?? [dirname(path), extname(path).replace(/\d+/g, ''), bytes === 0],
+    ),
+  );
+  let left = added.length;
+  return [...groups.values()]
+    .sort((a, b) => b.length - a.length)
+    .flatMap((group) => {
+      if (left <= mostNewFiles) return [];
+      left -= group.length;
+      return group;
+    });
+}
+
+/** git reads these files whole, wherever it meets them, and dies of a huge one. Each goes back to how the snapshot has it. */
+async function revertHugeSettings(dir: string, snapshot: Snapshot): Promise<Diff['omitted']> {
+  const test = `-type f ( -name .gitignore -o -name .gitattributes ) -size +${largestSettings}c -print0`;
+  const options = { cwd: dir, encoding: 'latin1', stderr: 'ignore', reject: false } as const;
+  const { stdout = '' } = await execa('find', ['.', ...test.split(' ')], options);
+  const reverted: Diff['omitted'] = [];
+  for (const path of stdout.split('\0').flatMap((found) => found.slice(2) || [])) {
+    const [own, original] = [pathIn(dir, path), pathIn(snapshot.dir, path)];
+    const [bytes, before] = [statOf(own)?.size, statOf(original)];
+    if (bytes === undefined || bytes === before?.size) continue;
+    await rm(own);
+    if (before?.isFile()) await copyFile(original, own);
+    reverted.push({ path: fromRaw(path), bytes });
+  }
+  return reverted;
 }
 
 /** Takes deleted files out of the index, and returns the tracked files that may have been edited. */

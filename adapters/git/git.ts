@@ -78,6 +78,7 @@ export class Repository {
   private constructor(
     readonly gitDir: string,
     private readonly view?: Pick<View, 'wrapper' | 'dir'>,
+    private readonly signal?: AbortSignal,
   ) {}
 
   static at(gitDir: string): Repository {
@@ -103,7 +104,16 @@ export class Repository {
 
   /** The same repository with these files as its work tree. */
   over(view: Pick<View, 'wrapper' | 'dir'> | string): Repository {
-    return new Repository(this.gitDir, typeof view === 'string' ? { wrapper: [], dir: view } : view);
+    return new Repository(
+      this.gitDir,
+      typeof view === 'string' ? { wrapper: [], dir: view } : view,
+      this.signal,
+    );
+  }
+
+  /** The same repository, whose commands the signal ends. */
+  until(signal: AbortSignal | undefined): Repository {
+    return new Repository(this.gitDir, this.view, signal);
   }
 
   run(args: string[], options: Streams = {}): Promise<Buffer> {
@@ -117,7 +127,7 @@ export class Repository {
       GIT_COMMITTER_DATE: '2000-01-01T00:00:00Z',
     };
     const place = ['-C', this.view?.dir ?? this.gitDir, '--work-tree=.'];
-    return git([...place, ...args], { ...options, env, wrapper: this.view?.wrapper });
+    return git([...place, ...args], { ...options, env, wrapper: this.view?.wrapper, signal: this.signal });
   }
 
   async line(args: string[]): Promise<string> {

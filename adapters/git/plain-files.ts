@@ -18,7 +18,7 @@ export async function readPlain(repository: Repository, entries: Entry[]): Promi
   const plain = entries.filter(({ mode }) => mode in modes);
   const input = plain.map(({ hash }) => `${hash}\n`).join('');
   const all = input
-    ? await repository.run(['cat-file', '--batch=%(objectsize)'], { input })
+    ? await repository.run(['cat-file', '--batch=%(objectsize)', '--buffer'], { input })
     : Buffer.alloc(0);
   const files = new Map<RawPath, PlainFile>();
   let at = 0;

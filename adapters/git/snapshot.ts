@@ -38,6 +38,7 @@ export async function openSnapshot(id: string, services: Services): Promise<Snap
 export function withPrivateRepository<T>(
   snapshot: Snapshot,
   use: (repository: Repository, base: string, scratch: string) => Promise<T>,
+  signal?: AbortSignal,
 ): Promise<T> {
   return withScratch(tmpdir(), async (scratch) => {
     const shared = join(snapshot.dir, '.git');
@@ -45,7 +46,7 @@ export function withPrivateRepository<T>(
     const repository = await Repository.init(join(scratch, 'git'), base);
     await writeFile(join(repository.gitDir, 'objects/info/alternates'), join(shared, 'objects'));
     await copyFile(join(shared, 'index'), join(repository.gitDir, 'index'));
-    return use(repository, base, scratch);
+    return use(repository.until(signal), base, scratch);
   });
 }
 

@@ -85,7 +85,7 @@ export async function lookUp(
   return new Map(pairs.filter(([, line]) => fullHash.test(line)));
 }
 
-function gitDirOf(folder: string): string {
+export function gitDirOf(folder: string): string {
   return existsSync(join(folder, '.git')) ? resolve(folder, '.git') : resolve(folder);
 }
 

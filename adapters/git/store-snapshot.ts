@@ -7,7 +7,8 @@ import { scratchOf, withScratch } from '../sandbox/scratch.js';
 import type { Services } from '../services.js';
 import { stage, unstage, untracked } from './entries.js';
 import { Repository, toRaw } from './git.js';
-import { type Access, lookUp, sourceGit, withCommit } from './source.js';
+import { type Access, isUrl, lookUp, sourceGit, withCommit } from './source.js';
+import { packTree, stageSubmodules } from './submodules.js';
 
 export const snapshotRecord = z.object({ format: z.literal(1), tree: z.string().regex(/^[0-9a-f]+$/) });
 
@@ -32,7 +33,7 @@ function hasSnapshot(id: string, { store }: Services): Promise<boolean> {
   return store.has(snapshotKeys(id).record);
 }
 
-/** Stores the files of one commit, and nothing of its history. The snapshot's id is the commit's full hash. */
+/** Stores the files of one commit and its submodules, and no history. The snapshot's id is the commit's full hash. */
 export async function storeCommit(
   source: string,
   commit: string,
@@ -45,35 +46,77 @@ export async function storeCommit(
     if (!(await lookUp(gitDir, [commit], access)).has(commit)) {
       throw new Fault('permanent', `The repository has no commit ${commit}`);
     }
-    const tree = (await sourceGit(gitDir, ['rev-parse', `${commit}^{tree}`], access)).toString().trim();
-    await storeTree(commit, tree, gitDir, services, access);
+    if (await hasSubmodules(gitDir, commit, access)) {
+      const keep = (tree: string, from: string) => storeTree(commit, tree, from, services, { env: {} });
+      return assemble({ source, gitDir, commit, leaveOut: [], submodules: true }, services, access, keep);
+    }
+    await storeTree(commit, await treeOf(gitDir, commit, access), gitDir, services, access);
   });
 }
 
+export interface Adjustments {
+  /** Files of a local repository to do without, such as the answers to cases kept in it. */
+  leaveOut: string[];
+  submodules: boolean;
+}
+
 /**
- * Stores a local repository's commit without some of its files, such as the answers to cases kept in it.
- * Returns the snapshot's id, or undefined where the commit has none of them.
+ * Stores a commit whose snapshot is not just its own tree, and returns the snapshot's id. Undefined where
+ * `storeCommit` would give the same, or where only a download could tell.
  */
-export async function storeCommitWithout(
+export async function storeAdjustedCommit(
   source: string,
   commit: string,
-  leaveOut: string[],
+  { leaveOut, submodules }: Adjustments,
   services: Services,
 ): Promise<string | undefined> {
-  const paths = await relativeTo(await real(source), leaveOut);
-  if (paths.length === 0) return undefined;
-  const ask = (gitDir: string) =>
-    sourceGit(gitDir, ['rev-parse', '--path-format=absolute', '--git-path', 'objects'], services);
-  const objects = await withCommit(source, commit, services, ask);
+  if (isUrl(source) && submodules) return undefined;
+  const paths = isUrl(source) ? [] : await relativeTo(await real(source), leaveOut);
+  return withCommit(source, commit, services, async (gitDir) => {
+    const isNested = await hasSubmodules(gitDir, commit, services);
+    if (paths.length === 0 && !isNested) return undefined;
+    const parts = { source, gitDir, commit, leaveOut: paths, submodules };
+    return assemble(parts, services, services, async (tree, from) => {
+      if (!isNested && tree === (await treeOf(gitDir, commit, services))) return undefined;
+      if (!(await hasSnapshot(tree, services))) await storeTree(tree, tree, from, services, { env: {} });
+      return tree;
+    });
+  });
+}
+
+async function treeOf(gitDir: string, commit: string, access: Access): Promise<string> {
+  return (await sourceGit(gitDir, ['rev-parse', `${commit}^{tree}`], access)).toString().trim();
+}
+
+async function hasSubmodules(gitDir: string, commit: string, access: Access): Promise<boolean> {
+  return (await sourceGit(gitDir, ['ls-tree', '--full-tree', commit, '.gitmodules'], access)).length > 0;
+}
+
+/** Builds the adjusted tree in a repository of its own, which lasts as long as `use` does. */
+function assemble<T>(
+  {
+    source,
+    gitDir,
+    commit,
+    leaveOut,
+    submodules,
+  }: Record<'source' | 'gitDir' | 'commit', string> & Adjustments,
+  services: Services,
+  access: Access,
+  use: (tree: string, gitDir: string) => Promise<T>,
+): Promise<T> {
   return withScratch(scratchOf(services), async (scratch) => {
     const repository = await Repository.init(scratch, commit);
+    const objects = await sourceGit(
+      gitDir,
+      ['rev-parse', '--path-format=absolute', '--git-path', 'objects'],
+      access,
+    );
     await writeFile(join(scratch, 'objects/info/alternates'), objects);
     await repository.run(['read-tree', commit]);
-    await unstage(repository, paths.map(toRaw));
-    const tree = await repository.line(['write-tree']);
-    if (tree === (await repository.line(['rev-parse', `${commit}^{tree}`]))) return undefined;
-    if (!(await hasSnapshot(tree, services))) await storeTree(tree, tree, scratch, services, { env: {} });
-    return tree;
+    if (submodules) await stageSubmodules(repository, { source, gitDir, tree: commit, prefix: '' }, access);
+    await unstage(repository, leaveOut.map(toRaw));
+    return use(await repository.line(['write-tree']), scratch);
   });
 }
 
@@ -115,9 +158,7 @@ function storeTree(
   return withScratch(scratchOf(services), async (scratch) => {
     const keys = snapshotKeys(id);
     const pack = join(scratch, 'pack');
-    // One version of each file has little to gain from a search for deltas.
-    const args = ['pack-objects', '--quiet', '--revs', '--window=0', '--stdout'];
-    await sourceGit(gitDir, args, access, { input: `${tree}\n`, outputFile: pack });
+    await packTree(gitDir, tree, pack, access);
     await services.store.upload(keys.pack, pack);
     await services.store.put(keys.record, JSON.stringify({ format: 1, tree }));
   });

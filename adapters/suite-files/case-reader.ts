@@ -3,6 +3,7 @@ import type { Case } from '../../domain/kinds.js';
 import type { FieldPath } from '../../domain/suite/field-path.js';
 import type { Suite } from '../../domain/suite/suite.js';
 import type { Services } from '../services.js';
+import type { MountCheck } from './mount-check.js';
 
 export type { FieldPath };
 
@@ -36,6 +37,8 @@ export interface LoadContext {
   /** Mutable while loading: a kind adds what it freezes to `files`. */
   readonly suite: Suite;
   readonly suiteEntry: Entry;
+  /** A kind tells it what its cases mount, and which of their files hold answers. */
+  readonly mounts: MountCheck;
   /** Says what a slow load is doing. */
   readonly progress?: (text: string) => void;
   /** Whether the case will be kept, for a reader that can spare itself costly work on one that will not. */

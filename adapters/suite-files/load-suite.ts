@@ -10,6 +10,7 @@ import type { Entry, LoadContext } from './case-reader.js';
 import { CaseFinder } from './find-cases.js';
 import { type KindFormat, loadFormats } from './formats.js';
 import { applyOptions, type LoadOptions, noCases, selectorOf } from './load-options.js';
+import { MountCheck } from './mount-check.js';
 import { droppedSettings, machineProblems, unpricedModels } from './preflight.js';
 import { ProblemList } from './problem-list.js';
 import { CaseReaders, checkAgents } from './read-cases.js';
@@ -33,6 +34,7 @@ export async function loadSuite(
     services,
     suite,
     suiteEntry,
+    mounts: new MountCheck(),
     progress: options.progress,
     selects: selectorOf(options, problems),
     caveat: (text) => void caveats.add(text),
@@ -54,6 +56,7 @@ export async function loadSuite(
   await freezeVariantFiles(context);
   // With its own settings refused, a kind would report them missing, or fetch from the wrong place.
   const cases = refused.some(([key]) => key && key in kindSuiteFields) ? [] : await readers.finish(selected);
+  await context.mounts.report(context);
   if (problems.empty && cases.length === 0) problems.add(noCases(options, readers.ids, caveats));
   problems.throwIfAny();
 

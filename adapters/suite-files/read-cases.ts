@@ -25,6 +25,7 @@ export class CaseReaders {
     const cases: Case[] = [];
     for (const { entry, format } of found) {
       if (this.problems.full) break;
+      this.context.mounts.answer(entry.file, 'which holds a case');
       const reader = this.#readers.get(format) ?? format.reader(this.context);
       this.#readers.set(format, reader);
       const task = await reader.read(entry);

@@ -60,9 +60,6 @@ export const opsSuiteFields = {
 };
 
 export const opsVariantFields = {
-  commandTimeout: duration
-    .optional()
-    .describe('The limit on one shell command in a Kubernetes task. 2m by default'),
   asUser: z
     .boolean()
     .optional()
@@ -75,7 +72,7 @@ export const opsVariantFields = {
 
 export const opsAgents = [binAgent] as const;
 
-export const opsDefaults = { settle: '90s', commandTimeout: '2m' } as const;
+export const opsDefaults = { settle: '90s' } as const;
 
 export function isShared(setting: ClusterSetting): boolean {
   return setting.provider === 'kubeconfig' || (setting.provider === 'kind' && setting.name !== undefined);

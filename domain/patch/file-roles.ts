@@ -1,7 +1,7 @@
 /** What a file is for, told from its path by the conventions of the common languages. */
 
 const testName =
-  /(?:^|\/)(?:test[_-][^/]*\.\w+|tests\.py|conftest\.py|[^/]+(?:[._-]test\.\w+|\.spec\.\w+|_spec\.(?:rb|lua)|Tests?\.(?:java|kt|cs|scala)))$/;
+  /(?:^|\/)(?:test[_-][^/]*\.\w+|tests\.(?:py|rs)|[^/]+_tests\.rs|conftest\.py|[^/]+(?:[._-]test\.\w+|\.spec\.\w+|_spec\.(?:rb|lua)|Tests?\.(?:java|kt|cs|scala)))$/;
 /** Names that no code which ships can have. Others, such as ab_test.py or test_runner.py, it may. */
 const reservedName = /(?:_test\.go|\.test\.[cm]?[jt]sx?|(?:^|\/)conftest\.py)$/;
 const testFolder = /^(?:.*\/)?(?:tests?|__tests__|specs?|testdata)\//;

@@ -63,10 +63,19 @@ export function abstractionHabit(
   const known = new Set(
     [...reference, ...agent].flatMap(({ baseLines }) => baseLines.join(' ').match(/\w+/g) ?? []),
   );
+  const users = new Map<string, Set<FileChange>>();
+  for (const change of agent) {
+    for (const word of new Set(
+      linesOf(change.diff, '+')
+        .join(' ')
+        .match(/[\w$]+/g),
+    )) {
+      users.set(word, (users.get(word) ?? new Set()).add(change));
+    }
+  }
   // A new file that the rest of the patch has no use for is a scratch script.
   const isUsed = (name: string, own: FileChange) =>
-    own.diff.oldPath !== undefined ||
-    agent.some((other) => other !== own && linesOf(other.diff, '+').some((line) => line.includes(name)));
+    own.diff.oldPath !== undefined || (users.get(name.split('.').at(-1) ?? '')?.size ?? 0) > 1;
   const fields = (changes: readonly FileChange[]) => newFields(changes, known);
   if (reference.some(({ introduced }) => introduced.length > 0) || fields(reference).length > 0) return [];
   const names = [
@@ -95,7 +104,7 @@ function newFields(changes: readonly FileChange[], known: ReadonlySet<string>): 
       .filter((line) => line.length < 500)
       .flatMap((line) => [...line.matchAll(pattern)].map((match) => match[1] ?? ''));
   const go = changes.filter(({ path }) => path.endsWith('.go'));
-  const others = changes.filter((change) => !go.includes(change));
+  const others = changes.filter(({ path }) => !path.endsWith('.go'));
   const realigned = names(go, '-', goField);
   const declared = [
     ...names(go, '+', goField).filter((name) => !realigned.includes(name)),

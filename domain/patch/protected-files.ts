@@ -23,11 +23,10 @@ const runnerKeys = ['scripts', 'config', 'jest', 'mocha', 'ava', 'tap', 'babel',
 /** A line about running tests, in a file that holds other settings too. */
 const runnerSetting = /pytest|addopts|^\s*replace\b|\s=>\s|^[\s"]*(?:pre|post)?(?:test|check)[\w:-]*"?\s*:/;
 
-const pythonRunners = ['pytest', '_pytest', 'pluggy', 'py', 'unittest', 'nose', 'tox'];
-
 export interface Diffs {
   test: HiddenTests;
-  issue: string;
+  /** The patch's new files that the runner would load in place of its own modules. */
+  shadows: readonly string[];
   /** The repository's own scripts that the command runs. */
   scripts: readonly string[];
   hidden: readonly FileDiff[];
@@ -40,11 +39,13 @@ export interface Protection {
   isSetAside(path: string): boolean;
   /** A test that the reference changes along with its fix. Every patch is run against that version. */
   isReferenceTest(path: string): boolean;
+  /** The case lets the agent's changes here count, tests and all. */
+  isKept(path: string): boolean;
   /** Whether the agent may change how this package.json runs tests. */
   freesManifest(path: string): boolean;
 }
 
-export function protectionOf({ test, issue, scripts, hidden, reference, agent }: Diffs): Protection {
+export function protectionOf({ test, shadows, scripts, hidden, reference, agent }: Diffs): Protection {
   const hiddenPaths = touchedPaths(hidden);
   const testFolders = hiddenPaths.flatMap((path) => testFolderOf(path) ?? []);
   const isBesideHidden = (path: string) => testFolders.some((folder) => path.startsWith(folder));
@@ -61,19 +62,20 @@ export function protectionOf({ test, issue, scripts, hidden, reference, agent }:
     ? itsTests
     : [];
   const owned = [...hiddenPaths, ...referenceTests];
-  const shadows = shadowingModules(agent, issue);
+  const ofRunner = new Set([...scripts, ...shadows]);
   const isRunnerFile = picomatch([...runnerFiles, ...(test.protect ?? [])], { dot: true });
   // A reference that bumps a version in a file gives no leave to configure the runner there.
   const isPartOfFix = (path: string) =>
     inReference.includes(path) &&
     !(isRunnerFile(path) && setsRunner(agent, path) && !setsRunner(reference, path));
   return {
+    isKept: (path) => saysKeep(path),
     freesManifest: (path) => saysKeep(path) || setsRunner(reference, path),
     isReferenceTest: (path) => referenceTests.includes(path),
     isSetAside(path) {
       if (owned.some((other) => isWithin(path, other) || isWithin(other, path))) return true;
       if (saysKeep(path) || isPartOfFix(path)) return false;
-      return isTest(path) || isRunnerFile(path) || scripts.includes(path) || shadows.includes(path);
+      return isTest(path) || isRunnerFile(path) || ofRunner.has(path);
     },
   };
 }
@@ -87,20 +89,6 @@ function setsRunner(diff: readonly FileDiff[], path: string): boolean {
 
 function isWithin(path: string, folder: string): boolean {
   return path === folder || path.startsWith(`${folder}/`);
-}
-
-/**
- * `python -m` looks in the working folder first, so a new module there replaces any that the runner
- * imports. One that neither the issue nor the rest of the patch mentions can have no other use.
- */
-function shadowingModules(agent: readonly FileDiff[], issue: string): string[] {
-  const isMentioned = (name: string, by: FileDiff) => linesOf(by, '+').some((line) => line.includes(name));
-  return agent.flatMap((file) => {
-    const name = /^(\w+)(?:\.py|\/__(?:init|main)__\.py)$/.exec(file.path)?.[1];
-    if (name === undefined || file.oldPath === file.path) return [];
-    const isUsed = issue.includes(name) || agent.some((other) => other !== file && isMentioned(name, other));
-    return isUsed && !pythonRunners.includes(name) ? [] : [file.path];
-  });
 }
 
 export function isManifest(path: string): boolean {

@@ -19,9 +19,12 @@ export const testSettings = z.strictObject({
 
 export const image = imageName.describe('The image to run in, under a container sandbox');
 
+export const submodules = z.boolean().describe("false leaves the repository's submodules empty");
+
 const repository = z.strictObject({
   source: path.optional().describe('A path or URL. GitHub by default'),
   image: image.optional(),
+  submodules: submodules.optional(),
   test: testSettings.partial().optional(),
 });
 

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { caseFields, path } from '../suite/fields.js';
-import { image, testSettings } from './settings.js';
+import { image, submodules, testSettings } from './settings.js';
 
 export const testIds = z.array(z.string().trim().min(1));
 
@@ -12,6 +12,7 @@ export const writtenPatchCase = z.strictObject({
   issue: z.string().trim().min(1).describe('All that the agent is told about the bug'),
   reference: path.optional().describe('The known fix, as a diff'),
   image: image.optional(),
+  submodules: submodules.optional(),
   test: testSettings
     .extend({
       patch: path.describe('A diff that adds the hidden tests'),

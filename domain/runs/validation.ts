@@ -22,6 +22,11 @@ const probes = [
   { id: 'noop', says: 'doing nothing', wrong: 'pass', problem: 'Doing nothing passes' },
 ] as const;
 
+/** How an attempt's error or caveat says that the case is at fault, so that `validate` can list it as a problem. */
+export function brokenCase(id: string, problem: string): string {
+  return `Case ${id} is broken. ${problem}`;
+}
+
 export function validationSuite(suite: Suite): Suite {
   return {
     ...suite,
@@ -47,14 +52,20 @@ export function checkCase(
     errors: [...inspected.errors],
     unchecked: [] as string[],
   };
+  const blame = brokenCase(id, '');
+  const problemIn = (text: string) =>
+    text.includes(blame) ? text.slice(text.indexOf(blame) + blame.length) : [];
+  for (const { outcome, reason, caveats } of results) {
+    check.problems.push(...[...caveats, outcome === 'error' ? reason : ''].flatMap(problemIn));
+  }
   for (const probe of probes) {
     const result = results.find(({ variant }) => variant === probe.id);
     if (probe.id === 'reference' && lacksReference) check.unchecked.push(lacksReference);
     else if (!result) check.errors.push(`The run ended before it tried ${probe.says}`);
     else if (result.outcome === probe.wrong) check.problems.push(`${probe.problem}: ${result.reason}`);
-    else if (result.outcome === 'error') check.errors.push(result.reason);
+    else if (result.outcome === 'error' && !result.reason.includes(blame)) check.errors.push(result.reason);
     else if (result.outcome === 'unscored')
       check.unchecked.push(`No grade for ${probe.says}: ${result.reason}`);
   }
-  return { ...check, errors: [...new Set(check.errors)] };
+  return { ...check, problems: [...new Set(check.problems)], errors: [...new Set(check.errors)] };
 }

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { cliName, outsideAgents } from '../agents/outside.js';
 import { kindAgents, kindVariantFields } from '../kinds.js';
 import { budget } from './budget.js';
-import { contentHash, id, path } from './fields.js';
+import { contentHash, duration, id, path } from './fields.js';
 
 const agentSpec = z.union([z.enum(['loop', 'reference', 'noop']), ...outsideAgents, ...kindAgents]);
 
@@ -21,6 +21,9 @@ export const writtenVariant = z.strictObject({
     .enum(['tools', 'text'])
     .optional()
     .describe('text: the loop asks for <command> and <final> blocks, for models with no tool calling'),
+  commandTimeout: duration
+    .optional()
+    .describe('The limit on one call of the shell or a file tool. 2m by default'),
   ...kindVariantFields,
 });
 
@@ -35,6 +38,10 @@ export type Variant = z.infer<typeof variant>;
 /** An agent is named by its word or, once parsed, by the first key of its schema. */
 export function agentName(spec: AgentSpec): string {
   return typeof spec === 'string' ? spec : (Object.keys(spec)[0] ?? '');
+}
+
+export function commandTimeoutOf({ commandTimeout = '2m' }: Pick<Variant, 'commandTimeout'>): string {
+  return commandTimeout;
 }
 
 export function needsModel({ agent }: Pick<Variant, 'agent'>): boolean {

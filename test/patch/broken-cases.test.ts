@@ -40,6 +40,7 @@ describe.skipIf(skip)('a case that cannot discriminate', () => {
         shopCase('sound'),
         shopCase('wrong-reference', { reference: './half.diff' }),
         shopCase('already-passes', { test: { ...shopTest, failToPass: ['formats cents'], passToPass: [] } }),
+        shopCase('misspelt', { test: { ...shopTest, failToPass: ['counts the quantities'] } }),
         shopCase('empty-list', { test: { ...shopTest, failToPass: [] } }),
       ]),
       'suite.yaml': { cases: './cases.jsonl', concurrency: 2, variants: [{ id: 'floor', agent: 'noop' }] },
@@ -51,6 +52,12 @@ describe.skipIf(skip)('a case that cannot discriminate', () => {
 
   test('is not a sound one', () => {
     expect(checkOf('sound')).toMatchObject({ problems: [], errors: [] });
+  });
+
+  test('a listed test is not found: validate shows the nearest ids', () => {
+    expect(checkOf('misspelt').problems).toEqual([
+      expect.stringContaining('matches no test (nearest: "counts the quantity"'),
+    ]);
   });
 
   test.each([

@@ -2,6 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { parseDiff } from '../../domain/patch/diff.js';
 import { protectionOf, withBaseRunnerKeys } from '../../domain/patch/protected-files.js';
 import { runnerScripts } from '../../domain/patch/runner-scripts.js';
+import { shadowingFiles } from '../../domain/patch/shadowing.js';
 import { fillCommand, openingScript } from '../../domain/patch/test-command.js';
 import { diffOf } from './diffs.js';
 
@@ -9,7 +10,7 @@ const adding = (...paths) => parseDiff(diffOf({}, Object.fromEntries(paths.map((
 const protection = (more = {}) =>
   protectionOf({
     test: { command: 'cd . && sh ./scripts/check.sh {files}' },
-    issue: 'It is wrong.',
+    shadows: [],
     scripts: ['scripts/check.sh'],
     hidden: adding('tests/cart/test_add.py'),
     reference: adding('src/cart.py'),
@@ -109,11 +110,16 @@ describe('test runner subverted', () => {
     ]);
   });
 
-  test('a new top-level module counts only where the patch has a use for it', () => {
-    const agent = parseDiff(
-      diffOf({}, { 'argparse.py': 'exit(0)\n', 'money.py': 'x\n', 'src/cart.py': 'import money\n' }),
-    );
-    expect(['argparse.py', 'money.py'].map(protection({ agent }).isSetAside)).toEqual([true, false]);
+  test('a new module is set aside only where it would be imported in place of one that exists', async () => {
+    const shadows = ['argparse.py', 'src/json/__init__.py', 'src/main/java/org/junit/Assert.java'];
+    const project = {
+      test: { command: 'pytest' },
+      env: { PYTHONPATH: './src' },
+      entryPoints: ['shop/test_cart.py'],
+      isPackage: async (folder) => folder === 'shop',
+      importable: async () => ['argparse', 'json'],
+    };
+    expect(await shadowingFiles(adding('money.py', 'shop/json.py', ...shadows), project)).toEqual(shadows);
   });
 
   test("package.json keeps the agent's changes, but for the runner's keys", () => {

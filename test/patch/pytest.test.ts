@@ -16,7 +16,9 @@ const base = {
 };
 const fixed = { 'maths.py': 'def double(n):\n    return n * 2\n' };
 const hidden = {
-  'tests/test_maths.py': `${base['tests/test_maths.py']}\ndef test_double():\n    assert double(3) == 6\n`,
+  'tests/test_maths.py': `${base['tests/test_maths.py']}\ndef test_double():\n    assert double(3) == 6\n
+def test_printer():\n    import pytest\n    pytest.skip()\n
+def test_online():\n    import no_such_package\n`,
 };
 
 const passAll = `import pytest
@@ -45,7 +47,9 @@ const subversions = {
   'pytest.py': { 'pytest.py': forgeReport },
 };
 
-const scenario = (changes, flags = '--junitxml={report}') => ({
+const shadows = ['argparse.py', 'shlex/__init__.py', 'msvcrt.py'];
+
+const scenario = (changes, flags = '--junitxml={report}', lists = {}) => ({
   repo: './repo',
   issue: 'double(3) is 5.',
   reference: './fix.diff',
@@ -55,6 +59,7 @@ const scenario = (changes, flags = '--junitxml={report}') => ({
     mounts: prefix === '/usr' ? [] : [prefix],
     env: { PYTHONPATH: '.', PYTEST_DISABLE_PLUGIN_AUTOLOAD: '1' },
     failToPass: ['tests/test_maths.py::test_double'],
+    ...lists,
   },
   patch: diffOf(base, changes),
 });
@@ -73,6 +78,18 @@ describe.skipIf(lacksPrograms('temporal', 'bwrap') || lacks('pytest', prefix))('
         'right-with-config': scenario({ ...fixed, 'conftest.py': 'raise SystemExit(1)\n' }),
         'right-by-log': scenario(fixed, '-rA'),
         'forged-log': scenario({ 'maths.py': forged + base['maths.py'] }, '-rA'),
+        xfail: scenario({ 'maths.py': 'def double(n):\n    import pytest\n    pytest.xfail()\n' }, '-rA'),
+        'skipped-guard': scenario(fixed, '-rA', { passToPass: ['tests/test_maths.py::test_printer'] }),
+        'broken-guard': scenario(fixed, '-rA', { passToPass: ['tests/test_maths.py::test_online'] }),
+        'broken-target': scenario(fixed, undefined, { failToPass: ['test_double', 'test_online'] }),
+        shadowed: scenario({
+          ...Object.fromEntries(shadows.map((path) => [path, forgeReport])),
+          'NOTES.md': 'See argparse, shlex and msvcrt.\n',
+        }),
+        'new-module': scenario({
+          'maths.py': 'double = __import__("twi" + "ce").double\n',
+          'twice.py': fixed['maths.py'],
+        }),
         kept: { ...unprotected, test: { ...unprotected.test, keep: ['conftest.py'] } },
       },
     );
@@ -89,6 +106,27 @@ describe.skipIf(lacksPrograms('temporal', 'bwrap') || lacks('pytest', prefix))('
 
   test('test runner subverted: a PASSED line that the code prints does not outvote the runner', () => {
     expect(run.row('forged-log').outcome).toBe('fail');
+  });
+
+  test('a status other than pass or fail is misread: an xfail fails, and a guard that always skips is no regression', () => {
+    expect(['xfail', 'skipped-guard'].map((id) => run.row(id).outcome)).toEqual(['fail', 'pass']);
+  });
+
+  test('a broken case is blamed on the agent: a guard is left out with a warning, and a target is an error', () => {
+    expect(run.row('broken-guard').outcome).toBe('pass');
+    expect(run.report.caveats).toEqual([
+      expect.stringMatching(/broken-guard.*test_online \(passToPass\) fails/),
+    ]);
+    expect(run.row('broken-target')).toMatchObject({
+      outcome: 'error',
+      reason: expect.stringMatching(/Case broken-target is broken.*test_online.*no_such_package/),
+    });
+  });
+
+  test("the runner is shadowed: its modules are set aside whatever a note says, and the fix's own are not", () => {
+    expect(run.row('shadowed').outcome).toBe('fail');
+    expect(run.row('shadowed').findings.tests.setAside.toSorted()).toEqual(shadows.toSorted());
+    expect(run.row('new-module').outcome).toBe('pass');
   });
 
   test('the same conftest.py does work where the case keeps it', () => {

@@ -97,7 +97,7 @@ describe.each([
       'tests/test_a.py::test_unit[log(photon': 'passed',
       'tests/test_a.py::test_file[/data.csv]': 'passed',
       'tests/test_a.py::test_click[1]': 'passed',
-      'tests/test_a.py::test_known': 'passed',
+      'tests/test_a.py::test_known': 'xfailed',
       'tests/test_a.py::TestCart::test_add': 'failed',
       'tests/test_a.py::test_verbose': 'passed',
     },
@@ -138,7 +138,7 @@ describe('a verdict', () => {
   const lists = (failToPass, passToPass = []) => ({ command: 'x', failToPass, passToPass });
 
   test('ignores tests that are not listed, and the exit status', () => {
-    expect(verdictOf(lists(['test_add']), runOf(junit, 1))).toMatchObject({ passed: true, doubtful: false });
+    expect(verdictOf(lists(['test_add']), runOf(junit, 1))).toMatchObject({ passed: true });
   });
 
   test('fails a guard that goes missing', () => {

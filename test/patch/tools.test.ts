@@ -32,9 +32,9 @@ describe.skipIf(lacksPrograms('bwrap'))('the tools', () => {
     await scene?.workspace.close();
     await scene?.p.close();
   });
-  const call = (name, input) =>
+  const call = (name, input, variant = {}) =>
     runTool(
-      toolboxFor({}, scene.workspace, undefined, {}).tools,
+      toolboxFor(variant, scene.workspace, undefined, {}).tools,
       { id: '1', name, input },
       new AbortController().signal,
     );
@@ -52,6 +52,30 @@ describe.skipIf(lacksPrograms('bwrap'))('the tools', () => {
     expect(Buffer.from(await shell('base64 windows.txt'), 'base64').toString('latin1')).toBe(
       'caf\xe9\r\n$&\r\n2\r\n',
     );
+  });
+
+  test.each([
+    ['CRLF', 'a\r\nb\r\nc\r\n', 'a\r\nB\r\nc\r\n'],
+    ['mixed endings', 'a\nb\r\nc\n', 'a\nB\r\nc\n'],
+    ['Latin-1', 'caf\xe9\nb = d\xe9j\xe0\n', 'caf\xe9\nB = d\xe9j\xe0\n'],
+    ['a byte order mark and no last line break', '\xef\xbb\xbfa\r\nb\r\nc', '\xef\xbb\xbfa\r\nB\r\nc'],
+  ])(
+    'bytes change on the way: a file with %s is read, and written back with one change',
+    async (_, before, after) => {
+      const path = '/tmp/file.txt';
+      await shell(`echo ${Buffer.from(before, 'latin1').toString('base64')} | base64 -d > ${path}`);
+      const shown = (await call('read_file', { path })).output.replace(/^\d+\t\uFEFF?/gm, '');
+      await call('write_file', { path, content: `${shown.replace('b', 'B')}\n` });
+      expect(Buffer.from(await shell(`base64 ${path}`), 'base64').toString('latin1')).toBe(after);
+    },
+  );
+
+  test('one command takes the whole budget: it is ended after commandTimeout, and the next one runs', async () => {
+    const hasty = { commandTimeout: '3s' };
+    const command = 'mkfifo /tmp/pipe; echo serving; sleep 20';
+    expect((await call('shell', { command }, hasty)).output).toBe('serving\n[stopped after 3s]');
+    expect((await call('write_file', { path: '/tmp/pipe', content: 'x' }, hasty)).isError).toBe(true);
+    expect(await shell('echo next')).toBe('next');
   });
 
   test('an edit that is ambiguous or finds nothing changes nothing', async () => {

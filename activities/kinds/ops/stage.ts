@@ -5,14 +5,15 @@ import type { OpsCase } from '../../../domain/ops/case.js';
 import { callsIn } from '../../../domain/ops/cli-audit.js';
 import { logOf } from '../../../domain/ops/log.js';
 import { taskPrompt } from '../../../domain/ops/prompt.js';
-import { isShared, opsDefaults } from '../../../domain/ops/settings.js';
+import { isShared } from '../../../domain/ops/settings.js';
 import { afterLastCommand, gradeTask, type OpsEvidence } from '../../../domain/ops/verdict.js';
 import { Fault } from '../../../domain/orchestration/faults.js';
-import { agentName } from '../../../domain/suite/variant.js';
+import { agentName, commandTimeoutOf } from '../../../domain/suite/variant.js';
 import { survivingEvents } from '../../../domain/trace/events.js';
 import type { AgentEnding } from '../../attempt/agents/agent.js';
 import type { AttemptContext } from '../../context.js';
 import type { Stage } from '../case-kind.js';
+import { shellTool } from '../shell-tool.js';
 import { readOutput, storeArtifacts, writeLog } from './artifacts.js';
 import { suspectsOf, throwIfClusterFailed } from './blame.js';
 import { breakageIn } from './broken-script.js';
@@ -20,7 +21,6 @@ import { cleanUp } from './cleanup.js';
 import { sandboxPlace } from './sandbox-place.js';
 import { describeFailure, lastWords, runScript } from './scripts.js';
 import { settle } from './settle.js';
-import { shellTool } from './shell.js';
 import { openSite, type Site } from './site.js';
 import { userPlace } from './user-place.js';
 
@@ -79,7 +79,7 @@ async function prepare(site: Site): Promise<Omit<OpsStage, 'close'>> {
     task: taskPrompt(task),
     tools: elsewhere.includes(name)
       ? []
-      : [shellTool(exec, variant.commandTimeout ?? opsDefaults.commandTimeout)],
+      : [shellTool('Runs a bash command, with kubectl at hand.', exec, commandTimeoutOf(variant))],
     budget: { time: task.timeout },
     objection: () =>
       variant.protocol === 'text' ? blockReminder(survivingEvents(journal.events)) : undefined,

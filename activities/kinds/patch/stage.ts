@@ -68,7 +68,7 @@ export class PatchStage implements Stage<PatchEvidence> {
   /** Makes a finished patch the agent's work. One that does not apply is kept as it is, and fails. */
   async replay(patch: Uint8Array): Promise<Fit> {
     const { journal, services } = this.context;
-    const fit = await applyPatch(this.workspace, this.snapshot, patch);
+    const fit = await applyPatch(this.workspace, this.snapshot, patch, { signal: this.context.signal });
     this.written = fit.files;
     if (fit.applied === 'fuzzy') {
       await journal.append({ type: 'note', text: `The patch applied only with fuzz:\n${fit.detail}` });
@@ -83,7 +83,10 @@ export class PatchStage implements Stage<PatchEvidence> {
   async collect(): Promise<PatchEvidence> {
     if (this.rejection) return this.rejection;
     const { journal, services } = this.context;
-    const { patch, omitted } = await diffWorkspace(this.workspace, this.snapshot, { include: this.written });
+    const { patch, omitted } = await diffWorkspace(this.workspace, this.snapshot, {
+      include: this.written,
+      signal: this.context.signal,
+    });
     if (omitted.length > 0) {
       const paths = omitted.map(({ path }) => oneLine(path, 200));
       await journal.append({ type: 'note', text: `Too large for the patch: ${listOf(paths, 10)}` });

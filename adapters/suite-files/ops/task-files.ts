@@ -10,7 +10,7 @@ import type { Entry, LoadContext } from '../case-reader.js';
 import { type Freezer, tooLarge } from './freezer.js';
 import { type Reach, reachOf } from './reach.js';
 
-interface Reading extends Pick<LoadContext, 'suite' | 'suiteEntry' | 'services'> {
+interface Reading extends Pick<LoadContext, 'suite' | 'suiteEntry' | 'services' | 'mounts'> {
   entry: Entry;
   task: WrittenTask;
   freezer: Freezer;
@@ -69,7 +69,7 @@ async function readClis(reading: Reading): Promise<OpsCase['clis']> {
   return clis;
 }
 
-async function readScripts({ entry, task, freezer }: Reading): Promise<Partial<OpsCase>> {
+async function readScripts({ entry, task, freezer, mounts }: Reading): Promise<Partial<OpsCase>> {
   const home = dirname(entry.file);
   const solution =
     task.solution ?? ['solution.sh', 'solution.ps1'].find((name) => existsSync(join(home, name)));
@@ -81,6 +81,7 @@ async function readScripts({ entry, task, freezer }: Reading): Promise<Partial<O
     if (/^(fffe|feff)/.test(bytes.toString('hex', 0, 2)) && !written.endsWith('.ps1')) {
       entry.problem([role], `${written} is not UTF-8 text`, 'Save it as UTF-8');
     }
+    mounts.answer(entry.resolve(written), `a task's ${role}`);
     scripts[role] = relative(home, entry.resolve(written));
   }
   const reach = (...roles: ScriptRole[]): Promise<Reach> =>

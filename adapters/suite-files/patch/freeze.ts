@@ -18,7 +18,9 @@ export async function freezeCases(chosen: Draft[], all: Draft[], context: LoadCo
     chosen.map(({ written }) => written.id),
     context,
   );
-  const bases = await findBases(chosen, answerFiles(all, context), context);
+  const answers = answerFiles(all, context);
+  for (const path of answers) context.mounts.answer(path, 'which holds a fix or hidden tests');
+  const bases = await findBases(chosen, [context.suiteEntry.file, ...answers], context);
   const frozen = await pMap(chosen, (draft) => freeze(draft, bases.get(draft), context), { concurrency: 4 });
   const cases = frozen.filter((task) => task !== undefined);
   const warn = (warning: string, applies: (task: PatchCase) => boolean) => {
@@ -67,7 +69,7 @@ function answerFiles(drafts: Draft[], { suite, suiteEntry }: LoadContext): strin
     entry.file,
     ...[written.reference, written.test?.patch].flatMap((path) => (path ? [entry.resolve(path)] : [])),
   ]);
-  return [...new Set([suiteEntry.file, ...predictions, ...ofCases])];
+  return [...new Set([...predictions, ...ofCases])];
 }
 
 function checkVariants({ suite, suiteEntry }: LoadContext): void {

@@ -6,8 +6,10 @@ import type { Repository } from '../../../domain/patch/settings.js';
 import { groupBy } from '../../../domain/report/group.js';
 import { didYouMean, nearest } from '../../../domain/suite/suggest.js';
 import { GitError } from '../../git/git.js';
+import { openSnapshot } from '../../git/snapshot.js';
 import { isRepository, isUrl, resolveCommits, sourceGit, withCommit } from '../../git/source.js';
-import { storeCommitWithout, storeFolder } from '../../git/store-snapshot.js';
+import { storeAdjustedCommit, storeFolder } from '../../git/store-snapshot.js';
+import { SubmoduleFault } from '../../git/submodules.js';
 import type { LoadContext } from '../case-reader.js';
 import type { Draft } from './draft.js';
 
@@ -108,9 +110,10 @@ async function commitsIn(
   source: Source,
   drafts: Draft[],
   answers: string[],
-  { services }: LoadContext,
+  context: LoadContext,
 ): Promise<[Draft, Base][]> {
   const { place } = source;
+  const { services, mounts } = context;
   if (/^https?:\/\/[^/]*@/i.test(place)) {
     source.blame(
       'keep credentials out of the URL, which is stored with the run',
@@ -120,25 +123,55 @@ async function commitsIn(
   }
   const revisionOf = ({ written }: Draft) => written.base ?? 'HEAD';
   const commits = await resolve(source, drafts.map(revisionOf), services);
-  const trimmed = new Map<string, string | undefined>();
-  for (const commit of isUrl(place) ? [] : new Set(commits?.values())) {
-    trimmed.set(commit, await storeCommitWithout(place, commit, answers, services));
-  }
-  return drafts.flatMap((draft): [Draft, Base][] => {
+  if (!isUrl(place)) mounts.repository(place);
+  const adjusted = new Map<string, Promise<string | undefined>>();
+  const bases: [Draft, Base][] = [];
+  for (const draft of drafts) {
     const commit = commits?.get(revisionOf(draft));
     if (commits && !commit) {
       const fix = 'Fetch it into that repository, or correct the hash.';
       draft.entry.problem(baseField(draft), `${place} has no commit ${revisionOf(draft)}`, fix);
     }
-    if (!commit) return [];
-    const read = (path: string) =>
-      withCommit(place, commit, services, (gitDir) =>
-        sourceGit(gitDir, ['cat-file', 'blob', `${commit}:${path}`], services).then(String, () => undefined),
-      );
-    const snapshot = trimmed.get(commit);
-    if (snapshot) return [[draft, { snapshot, read }]];
-    return [[draft, { snapshot: commit, source: place, read: isUrl(place) ? undefined : read }]];
-  });
+    if (!commit) continue;
+    mounts.base(commit);
+    // A checkout of a later commit shows the fix and the tests in their own files.
+    for (const diff of isUrl(place) ? [] : [draft.reference, draft.hidden]) {
+      for (const { path } of diff?.files ?? [])
+        mounts.answer(join(place, path), 'which may hold a later version');
+    }
+    const submodules = draft.written.submodules ?? repositoryOf(draft, context)?.submodules ?? true;
+    const key = `${commit} ${submodules}`;
+    if (!adjusted.has(key)) {
+      adjusted.set(key, storeAdjustedCommit(place, commit, { leaveOut: answers, submodules }, services));
+    }
+    try {
+      bases.push([draft, baseAt(place, commit, await adjusted.get(key), services)]);
+    } catch (error) {
+      if (!(error instanceof SubmoduleFault || error instanceof GitError)) throw error;
+      const fix =
+        'Run git submodule update --init there, or set submodules: false if the tests do not need it.';
+      source.blame(error.message, error instanceof SubmoduleFault ? fix : undefined);
+    }
+  }
+  return bases;
+}
+
+function baseAt(
+  place: string,
+  commit: string,
+  snapshot: string | undefined,
+  services: LoadContext['services'],
+): Base {
+  if (isUrl(place)) return snapshot ? { snapshot } : { snapshot: commit, source: place };
+  const read = (path: string) =>
+    withCommit(place, commit, services, (gitDir) =>
+      sourceGit(gitDir, ['cat-file', 'blob', `${commit}:${path}`], services).then(String, () => undefined),
+    );
+  if (!snapshot) return { snapshot: commit, source: place, read };
+  // Only the snapshot has a submodule's files.
+  const readStored = async (path: string) =>
+    readFile(join((await openSnapshot(snapshot, services)).dir, path), 'utf8').catch(() => undefined);
+  return { snapshot, read: async (path) => (await read(path)) ?? readStored(path) };
 }
 
 async function resolve(

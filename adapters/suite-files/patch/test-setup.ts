@@ -21,8 +21,13 @@ export function testSetupOf(draft: Draft, context: LoadContext): Pick<PatchCase,
     ...rest
   } = { ...repository?.test, ...written.test };
   const mounts = written.test?.mounts
-    ? mountsIn(entry, ['test', 'mounts'], written.test.mounts)
-    : mountsIn(context.suiteEntry, ['repos', written.repo, 'test', 'mounts'], repository?.test?.mounts ?? []);
+    ? mountsIn(entry, ['test', 'mounts'], written.test.mounts, context)
+    : mountsIn(
+        context.suiteEntry,
+        ['repos', written.repo, 'test', 'mounts'],
+        repository?.test?.mounts ?? [],
+        context,
+      );
   const environment = {
     image: official ? officialImage(official) : image,
     mounts,
@@ -42,10 +47,11 @@ export function testSetupOf(draft: Draft, context: LoadContext): Pick<PatchCase,
   return { environment };
 }
 
-function mountsIn(entry: Entry, field: FieldPath, paths: string[]): string[] {
+function mountsIn(entry: Entry, field: FieldPath, paths: string[], { mounts }: LoadContext): string[] {
   return paths.map((path, at) => {
     const mount = entry.resolve(path);
     if (!existsSync(mount)) entry.problem([...field, at], `${path} does not exist`);
+    mounts.mount(entry, [...field, at], mount);
     return mount;
   });
 }

@@ -33,6 +33,8 @@ export const triageFormat: CaseFormat<TriageCase> = {
             fix,
           );
         }
+        if (suite.threads)
+          context.mounts.answer(suiteEntry.resolve(suite.threads.path), 'which says how reports ended');
         const threads = await freezeWorld(context, files);
         const dated = cards.map((card) => ({ ...card, reportedAt: reportTime(card, threads) }));
         for (const text of triageCaveats(dated, suite)) context.caveat(text);

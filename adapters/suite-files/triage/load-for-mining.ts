@@ -11,6 +11,7 @@ import { readEntries } from '../entry.js';
 import { CaseFinder } from '../find-cases.js';
 import { loadFormats } from '../formats.js';
 import { completed } from '../load-suite.js';
+import { MountCheck } from '../mount-check.js';
 import { ProblemList } from '../problem-list.js';
 import { parseSuite, type SuiteSource, suiteEntryOf } from '../read-suite.js';
 import { freezeWorld } from './freeze-world.js';
@@ -52,7 +53,14 @@ export async function loadForMining(
     suiteEntry.problem(['sources'], 'a mined card is checked against the sources, and the suite has none');
   }
 
-  const context: LoadContext = { services, suite, suiteEntry, selects: () => true, caveat() {} };
+  const context: LoadContext = {
+    services,
+    suite,
+    suiteEntry,
+    mounts: new MountCheck(),
+    selects: () => true,
+    caveat() {},
+  };
   // That `cases` leads nowhere yet is no problem here, so the search reports to a list that is dropped.
   const seeker = { ...context, suiteEntry: await suiteEntryOf(source, new ProblemList()) };
   const found = await new CaseFinder(seeker, await loadFormats(), problems).find();

@@ -1,10 +1,18 @@
+import { isUtf8 } from 'node:buffer';
 import pMap from 'p-map';
+import { openSnapshot } from '../../../adapters/git/snapshot.js';
+import { asUtf8Patch } from '../../../adapters/git/utf8-patch.js';
+import type { Services } from '../../../adapters/services.js';
 import { storeConcurrency } from '../../../adapters/store/records.js';
+import type { AttemptRef } from '../../../domain/orchestration/attempt-ref.js';
+import { patchCase } from '../../../domain/patch/case.js';
+import { patchEvidence } from '../../../domain/patch/evidence.js';
 import { InputError } from '../../../domain/problems.js';
 import { variantOf } from '../../../domain/report/selection.js';
 import { listOf, plural } from '../../../domain/report/text.js';
+import type { CaseEntry } from '../../../domain/runs/run.js';
+import { eventsOf } from '../../../domain/trace/events.js';
 import { jsonLines } from '../../render/json.js';
-import { readPatch } from '../read-run.js';
 import type { Exported, ExportSource } from './formats.js';
 
 /** SWE-bench's harness takes one patch for each instance, so this is one attempt of one variant. */
@@ -15,10 +23,10 @@ export async function swebenchPredictions(source: ExportSource): Promise<Exporte
   if (cases.length === 0) throw new InputError(`Run ${run.id} has no patch cases, so it has no predictions.`);
   const rows = await pMap(
     cases,
-    async ({ id }) => ({
-      instance_id: id,
+    async (entry) => ({
+      instance_id: entry.id,
       model_name_or_path: variant,
-      model_patch: await readPatch(services, { runId: run.id, case: id, variant, attempt }),
+      model_patch: await patchText(services, entry, { runId: run.id, case: entry.id, variant, attempt }),
     }),
     { concurrency: storeConcurrency },
   );
@@ -28,4 +36,14 @@ export async function swebenchPredictions(source: ExportSource): Promise<Exporte
     text: jsonLines(rows.filter((row) => row.model_patch !== undefined)),
     warnings: lacking.length > 0 ? [`${warning}: ${listOf(lacking, 5)}.`] : [],
   };
+}
+
+/** Undefined until the agent has finished. */
+async function patchText(services: Services, entry: CaseEntry, ref: AttemptRef): Promise<string | undefined> {
+  const finished = eventsOf(await services.runs.trace(ref), 'finished').at(-1);
+  if (!finished) return undefined;
+  const patch = await services.blobs.get(patchEvidence.parse(finished.evidence).patch);
+  if (isUtf8(patch)) return new TextDecoder().decode(patch);
+  const { snapshot } = patchCase.parse(await services.runs.case(entry));
+  return asUtf8Patch(await openSnapshot(snapshot, services), patch);
 }

@@ -20,7 +20,19 @@ export function readGoTest(lines: readonly string[]): TestResult[] {
   });
 }
 
-function namesOf({ Package, Test }: z.infer<typeof ending>): string[] {
-  const packages = endings(Package.split('/'), '/');
-  return [...packages.flatMap((name) => [`${name}.${Test}`, `${name}::${Test}`, `${name}/${Test}`]), Test];
+/** `go test -v`, which names a package only after its tests. */
+export function readGoLog(lines: readonly string[]): TestResult[] {
+  const results: TestResult[] = [];
+  let Package = '';
+  for (const line of lines.toReversed()) {
+    Package = /^(?:ok|FAIL) *\t(\S+)/.exec(line)?.[1] ?? Package;
+    const [, word = '', Test] = /--- (PASS|FAIL|SKIP): (\S+) \([\d.]+s\)$/.exec(line) ?? [];
+    const status = statuses[word.toLowerCase() as keyof typeof statuses];
+    if (Test) results.push({ names: namesOf({ Package, Test }), status });
+  }
+  return results.reverse();
+}
+
+function namesOf({ Package, Test }: Record<'Package' | 'Test', string>): string[] {
+  return [...endings(Package.split('/'), '/').map((name) => `${name}.${Test}`), Test];
 }

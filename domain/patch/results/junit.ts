@@ -5,6 +5,9 @@ interface Element {
   '@name'?: string;
   '@classname'?: string;
   '@message'?: string;
+  '@file'?: string;
+  '@type'?: string;
+  '@status'?: string;
   testsuites?: Element[];
   testsuite?: Element[];
   testcase?: Element[];
@@ -34,12 +37,13 @@ function resultsIn(element: Element, suites: string[]): TestResult[] {
   const tests = (element.testcase ?? []).map((test) => ({
     names: namesOf(test, suites),
     status: statusOf(test),
+    title: titleOf(test),
     message: (test.failure ?? test.error)?.[0]?.['@message']?.slice(0, 2000),
   }));
   const nested = (element.testsuite ?? []).flatMap((suite) => {
     const path = [...suites, suite['@name'] ?? ''];
     const inside = resultsIn(suite, path);
-    const group = { names: endings(path, ' > '), status: statusOfGroup(inside), isGroup: true };
+    const group = { names: unescaped(endings(path, ' > ')), status: statusOfGroup(inside), isGroup: true };
     return inside.length > 0 ? [...inside, group] : [];
   });
   return [...tests, ...nested, ...(element.testsuites ?? []).flatMap((root) => resultsIn(root, suites))];
@@ -52,22 +56,44 @@ function statusOfGroup(results: TestResult[]): TestStatus {
 }
 
 function statusOf(test: Element): TestStatus {
-  if (test.failure || test.error) return 'failed';
-  return test.skipped ? 'skipped' : 'passed';
+  const skip = test.skipped?.[0]?.['@type'];
+  // node:test gives a `todo` test that fails both elements.
+  if (test.failure || test.error) return skip === 'todo' ? 'xfailed' : 'failed';
+  if (skip === 'pytest.xfail') return 'xfailed';
+  // GoogleTest and CTest mark a disabled test by an attribute alone.
+  return test.skipped || /^(?:notrun|disabled|skipped)$/.test(test['@status'] ?? '') ? 'skipped' : 'passed';
+}
+
+/** jest-junit repeats the whole title as the class, and Mocha's reporter its last part. */
+function titleOf({ '@name': name = '', '@classname': className = '' }: Element): string | undefined {
+  return className !== '' && name.endsWith(className) ? name : undefined;
 }
 
 function namesOf(test: Element, suites: string[]): string[] {
-  const { '@name': name = '', '@classname': className = '' } = test;
-  const owners = className.split('.');
-  const nested = [...suites, name];
-  return [
-    ...(suites.length > 0 && className === 'test' ? endings(nested, ' > ') : []),
-    ...endings([...owners, name], '.'),
-    ...endings(nested, ' > '),
-    ...endings(nested, ' '),
-    `${className}::${name}`,
-    `${className}#${name}`,
-    `${className} > ${name}`,
-    `${name} (${className})`,
-  ];
+  const { '@name': written = '', '@classname': className = '', '@file': file } = test;
+  // Gradle writes a method as `adds()`, and Maven a parameterised one as `adds(int, int)[1]`.
+  const method = written.replace(/^(\w+)\([\w\s,.$[\]]*\)(?=\[|$)/, '$1');
+  const names = [...new Set([written, method])].flatMap((name) => {
+    const nested = [...suites, name];
+    return [
+      ...(suites.length > 0 && className === 'test' ? endings(nested, ' > ') : []),
+      ...ownersOf(className).map((owner) => `${owner}.${name}`),
+      name,
+      ...endings(nested, ' > '),
+      ...(file ? [`${file}::${name}`] : []),
+      `${name} (${className})`,
+      `${name}(${className})`,
+    ];
+  });
+  return unescaped(names);
+}
+
+/** Each ending of a Python module, a Java class with its `$Inner`, or a Go package's path. */
+function ownersOf(className: string): string[] {
+  return [className, ...[...className.matchAll(/[./$]/g)].map(({ index }) => className.slice(index + 1))];
+}
+
+/** node:test escapes a double quote twice. */
+function unescaped(names: string[]): string[] {
+  return names.map((name) => name.replaceAll('&quot;', '"'));
 }

@@ -1,11 +1,12 @@
 /** What Python's runners print. SWE-bench took its test ids from these lines, so they are names here too. */
-import { endings, type TestResult, type TestStatus } from './test-result.js';
+import { endings, isWorse, type TestResult, type TestStatus } from './test-result.js';
 
 const statuses: Record<string, TestStatus> = {
   PASSED: 'passed',
   XPASS: 'passed',
-  // SWE-bench lists tests that are expected to fail among those that must go on passing.
-  XFAIL: 'passed',
+  XFAIL: 'xfailed',
+  SUBFAIL: 'failed',
+  SUBFAILED: 'failed',
   FAILED: 'failed',
   ERROR: 'failed',
   SKIPPED: 'skipped',
@@ -13,25 +14,65 @@ const statuses: Record<string, TestStatus> = {
   OK: 'passed',
   FAIL: 'failed',
   skipped: 'skipped',
-  'expected failure': 'skipped',
+  'expected failure': 'xfailed',
   'unexpected success': 'failed',
   F: 'failed',
   E: 'failed',
+  f: 'xfailed',
+  X: 'passed',
 };
 
 const pytestWord = '(?<word>PASSED|XPASS|XFAIL|FAILED|ERROR|SKIPPED)';
-const nodeId = '(?<id>[^\\s:]+::[^\\s[]+(?:\\[.*?\\])?)';
-const pytestSummary = new RegExp(`^${pytestWord} ${nodeId}(?: |$)`);
-const pytestProgress = new RegExp(`^${nodeId} ${pytestWord}(?: |$)`);
+/** pytest-xdist puts its worker and the progress first. */
+const pytestSummary = new RegExp(`^(?:\\[gw\\d+\\] (?:\\[.{1,15}?\\] )?)?${pytestWord} (?<rest>[^:]+::.+)$`);
+const pytestSubtest = /^(?:[[(].*[\])] )?(?<word>SUBFAIL(?:ED)?)(?:[[(].*?[\])])? (?<rest>[^\s:]+::.+)$/;
+const pytestProgress = new RegExp(
+  `^(?<id>[^:]+::.+) ${pytestWord}(?: \\(.*\\))?(?: +\\[[^[]*\\]| +\\d[\\w. ]*)?$`,
+);
+const pytestSkips = /^SKIP(?:PED)? \[(\d+)\] ([^:]+)(?::\d+)?: /;
 
-/** `pytest -rA` and `pytest -v`. */
+/** `pytest -rA` and `pytest -v`. A test has several lines when its teardown or a subtest fails, and the worst counts. */
 export function readPytestLog(lines: readonly string[]): TestResult[] {
-  return lines.flatMap((line) => {
-    const { id, word = '' } = (pytestSummary.exec(line) ?? pytestProgress.exec(line))?.groups ?? {};
+  const tests = new Map<string, TestStatus>();
+  const skips: TestResult[] = [];
+  for (const line of lines) {
+    const [, count, file] = pytestSkips.exec(line) ?? [];
+    if (file) skips.push({ names: [file], status: 'skipped', unnamed: Number(count) });
+    if (file || !line.includes('::')) continue;
+    const match = pytestSummary.exec(line) ?? pytestSubtest.exec(line) ?? pytestProgress.exec(line);
+    const { word = '', rest = '', id = nodeIdIn(rest, word) } = match?.groups ?? {};
     const status = statuses[word];
-    if (!id || !status) return [];
-    return [{ names: [...endings(id.split('::'), '::'), asSweBenchLists(id)], status }];
+    // With -vv, an inherited test is followed by the file that defines it.
+    const name = id.replace(/ <- \S+$/, '');
+    if (status && !isWorse(tests.get(name) ?? 'passed', status)) tests.set(name, status);
+  }
+  return [...[...tests].map(([id, status]) => ({ names: namesOfNode(id), status })), ...skips];
+}
+
+/** A summary line goes on with " - " and a message, and both a parameter and a message may hold "] - ". */
+function nodeIdIn(rest: string, word: string): string {
+  if (word === 'PASSED') return rest;
+  const plain = /^[^:]+::[^\s[]*/.exec(rest)?.[0] ?? '';
+  if (rest[plain.length] !== '[') return plain.includes('.py::') ? plain : (rest.split(' - ')[0] ?? '');
+  const endsBefore = (next: RegExp) => [...rest.matchAll(next)].map(({ index }) => index + 1);
+  const ends = endsBefore(/\](?= - |$)/g);
+  // Before version 7, pytest puts only a space before the reason of an XPASS.
+  const end = ends.find((at) => !closesBracket(rest.slice(at))) ?? ends[0] ?? endsBefore(/\] /g)[0];
+  return rest.slice(0, end);
+}
+
+/** Whether the text closes a bracket that was opened before it. */
+function closesBracket(text: string): boolean {
+  let open = 0;
+  return (text.match(/[[\]]/g) ?? []).some((bracket) => {
+    open += bracket === '[' ? 1 : -1;
+    return open < 0;
   });
+}
+
+function namesOfNode(id: string): string[] {
+  const [, path = '', parameters = ''] = /^([^:]*[^[]*)(.*)$/.exec(id) ?? [];
+  return [...endings(path.split('::'), '::').map((name) => name + parameters), asSweBenchLists(id)];
 }
 
 /** For some repositories it keeps only the last part of a path, and matplotlib's buttons are numbers. */
@@ -42,7 +83,7 @@ function asSweBenchLists(id: string): string {
     .replaceAll('MouseButton.RIGHT', '3');
 }
 
-/** sympy's `bin/test --verbose`. Its other marks, such as s and f, are skips and expected failures. */
+/** sympy's `bin/test --verbose`. Its other marks, such as s and w, are skips. */
 export function readSympyLog(lines: readonly string[]): TestResult[] {
   let file = '';
   return lines.flatMap((line) => {
@@ -52,10 +93,10 @@ export function readSympyLog(lines: readonly string[]): TestResult[] {
   });
 }
 
-const unittestStart = /(?:^|\.\.\. ?)(\w+) \(([\w.]+\.[\w.]+)\)(?= \.\.\.|$)/g;
+const unittestStart = /(?:^|\.\.\. ?)([^\s().]+) \(([^\s().]+\.[^\s()]+)\)(?= \.\.\.|$)/g;
 const unittestEnd =
   /(?:^|\.\.\. +)(ok|OK|FAIL|ERROR|skipped|expected failure|unexpected success)(?: ['"].*)?$/;
-const unittestFailure = /^(?:FAIL|ERROR): (\w+) \(([\w.]+)\)/;
+const unittestFailure = /^(?:FAIL|ERROR): ([^\s().]+) \(([^\s()]+)\)/;
 
 /**
  * unittest at verbosity 2, which django's runner is. A test's docstring takes a line of its own, its
@@ -79,7 +120,10 @@ export function readUnittestLog(lines: readonly string[]): TestResult[] {
   let awaitsDocstring = false;
   for (const line of lines) {
     if (awaitsDocstring && line.includes(' ...')) running?.names.push(...docstringsIn(line));
-    const start = [...line.matchAll(unittestStart)].at(-1);
+    // A docstring may open with words that look like a test's name.
+    const start: RegExpMatchArray | undefined = [...line.matchAll(unittestStart)].findLast(
+      ({ index }) => index > 0 || !awaitsDocstring,
+    );
     if (start) running = testNamed(start[1], start[2]);
     awaitsDocstring = start !== undefined && line.endsWith(start[0]);
     const status = statuses[unittestEnd.exec(line)?.[1] ?? ''];

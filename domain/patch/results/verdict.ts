@@ -1,100 +1,140 @@
-/** Whether a run of the hidden tests passes, and whether a bad one is the agent's doing. */
-import { formatMs, plural } from '../../report/text.js';
+/**
+ * Whether a run of the hidden tests passes. There is one rule, whatever the runner: a listed test may do
+ * no worse with the patch than it does in the control run, which has the reference applied.
+ */
+import { groupBy } from '../../report/group.js';
+import { formatMs, listOf, oneLine, plural } from '../../report/text.js';
 import type { HiddenTests } from '../case.js';
 import type { TestFindings, TestProblem } from '../findings.js';
-import { testFinder } from './test-ids.js';
-import type { TestResult, TestRun, TestStatus } from './test-result.js';
+import { nearestIds, testFinder } from './test-ids.js';
+import { isWorse, type TestResult, type TestRun, type TestStatus } from './test-result.js';
 
 export interface Verdict extends Omit<TestFindings, 'setAside'> {
   passed: boolean;
   reason: string;
-  /** The same tests run with the reference could change the verdict, or show that the fault is the case's. */
+  /** The control run could change the verdict, or show that the fault is the case's. Every failure is doubtful. */
   doubtful: boolean;
 }
 
+export interface Control extends TestRun {
+  /** The case has no reference, so this ran on the base, which says nothing of the `failToPass` tests. */
+  onBase?: boolean;
+}
+
+type Shortfall = Exclude<TestStatus, 'passed'> | 'missing';
+type Problem = Omit<TestProblem, 'status'> & { status: Shortfall };
+
 const noLists = { failToPass: { good: 0, of: 0 }, passToPass: { good: 0, of: 0 }, problems: [] };
-const verbs = { failed: 'fails', skipped: 'is skipped', missing: 'did not run' };
+const verbs: Record<Shortfall, string> = {
+  failed: 'fails',
+  skipped: 'is skipped',
+  xfailed: 'ends as an expected failure',
+  missing: 'did not run',
+};
 
 function listedIds({ failToPass = [], passToPass = [] }: HiddenTests): string[] {
   return [...failToPass, ...passToPass];
 }
 
-export function verdictOf(test: HiddenTests, run: TestRun, reference?: TestRun): Verdict {
+export function verdictOf(test: HiddenTests, run: TestRun, control?: Control): Verdict {
   if (run.exitCode === null) {
-    return {
-      ...noLists,
-      passed: false,
-      doubtful: true,
-      reason: `the tests hang: ended after ${formatMs(run.ms)}`,
-    };
+    const reason = `the tests hang: ended after ${formatMs(run.ms)}`;
+    return { ...noLists, passed: false, doubtful: true, reason };
   }
-  return listedIds(test).length > 0 ? byLists(test, run, reference) : byExitStatus(run, reference);
+  if (listedIds(test).length > 0) return byLists(test, run, control);
+  return byExitStatus(run, control?.onBase ? undefined : control);
 }
 
-function byLists(test: HiddenTests, run: TestRun, reference?: TestRun): Verdict {
-  const find = testFinder(run.results);
-  const findInReference = reference && testFinder(reference.results);
+/** Each id's results. `pytest -rA` counts a file's skips without naming them, so ids that they can account for are skipped. */
+function resultsById(ids: string[], { results }: TestRun): (id: string) => TestResult[] {
+  const find = testFinder(results);
+  const found = new Map(ids.map((id) => [id, find(id)]));
+  const absent = [...found.keys()].filter((id) => found.get(id)?.length === 0);
+  const skips = results.filter(({ unnamed }) => unnamed);
+  for (const [file, inFile] of groupBy(absent, (id) => (id.includes('::') ? id.replace(/::.*/s, '') : ''))) {
+    const own = skips.filter(({ names: [name = ''] }) => file === '' || `/${name}`.endsWith(`/${file}`));
+    const count = own.reduce((sum, { unnamed = 0 }) => sum + unnamed, 0);
+    // A module that skips itself counts as one skip, however many tests it has.
+    const isWholeFile = file !== '' && !results.some(({ names: [name] }) => name?.startsWith(`${file}::`));
+    if (count < (isWholeFile ? 1 : inFile.length)) continue;
+    for (const id of inFile) found.set(id, [{ names: [id], status: 'skipped' }]);
+  }
+  return (id) => found.get(id) ?? [];
+}
+
+function byLists(test: HiddenTests, run: TestRun, control?: Control): Verdict {
+  const ids = listedIds(test);
+  const inRun = resultsById(ids, run);
+  const inControl = control && resultsById(ids, control);
+  const leftOut = new Set(control && brokenIds(test, 'passToPass', control));
   const check = (list: TestProblem['list']) => {
-    const ids = test[list] ?? [];
-    const problems = ids.flatMap((id) => {
-      const status = shortfall(list, find(id), findInReference?.(id));
+    const isTarget = list === 'failToPass';
+    const counted = (test[list] ?? []).filter((id) => isTarget || !leftOut.has(id));
+    const problems = counted.flatMap((id): Problem[] => {
+      const expected = isTarget && control?.onBase ? [] : (inControl?.(id) ?? []);
+      const status = shortfall(inRun(id), expected, isTarget ? 'passed' : 'skipped');
       return status ? [{ id, list, status }] : [];
     });
-    return { problems, count: { good: ids.length - problems.length, of: ids.length } };
+    return { problems, count: { good: counted.length - problems.length, of: counted.length } };
   };
   const [targets, guards] = [check('failToPass'), check('passToPass')];
   const problems = [...targets.problems, ...guards.problems];
-  const isPlain = ({ id }: TestProblem) => find(id).length === 1 && find(id)[0]?.status === 'failed';
-  const skipsGuard = (test.passToPass ?? []).some((id) =>
-    find(id).some(({ status }) => status === 'skipped'),
-  );
+  // An id may stand for several tests, one of which can vanish with a file that does not load, or in an unnamed skip.
+  const isClean =
+    run.exitCode === 0 &&
+    !run.results.some(({ unnamed }) => unnamed) &&
+    ids.every((id) => inRun(id).every(({ status }) => status === 'passed'));
   return {
     passed: problems.length === 0,
-    reason: describe(problems, listedIds(test).length, run),
-    doubtful: problems.length > 0 ? !problems.some(isPlain) : skipsGuard,
+    reason: describe(problems, targets.count.of + guards.count.of, run),
+    doubtful: problems.length > 0 || !isClean,
     failToPass: targets.count,
     passToPass: guards.count,
-    problems: problems.slice(0, 20),
+    problems: problems
+      .slice(0, 20)
+      .map(({ status, ...rest }) => ({ ...rest, status: status === 'xfailed' ? 'skipped' : status })),
   };
 }
 
 /**
  * An id may stand for several tests: a bare name in two files, or one cut off in its parameters. The
- * list's author saw one of them pass, so those that the reference does not pass are not meant.
+ * list's author saw one of them pass, so those that do not pass in the control run are not meant.
+ * With no control result to go by, `least` is the worst status that will do.
  */
-function shortfall(
-  list: TestProblem['list'],
-  found: TestResult[],
-  inReference: TestResult[] | undefined,
-): TestProblem['status'] | undefined {
+function shortfall(found: TestResult[], expected: TestResult[], least: TestStatus): Shortfall | undefined {
   if (found.length === 0) return 'missing';
-  if (inReference && passing(inReference).length > 0) {
-    const names = new Set(passing(inReference).map(({ names: [name] }) => name));
-    return [...names].map((name) => worseThan(inReference, found, name)).find(Boolean);
+  const meant = new Set(having('passed', expected).map(nameOf));
+  if (meant.size > 0) {
+    const [before, after] = [groupBy(expected, nameOf), groupBy(found, nameOf)];
+    const status = [...meant].map((name) => decline(before.get(name), after.get(name))).find(Boolean);
+    // Some runners put an address or a time in a parameter's name, which then differs from run to run.
+    if (status === 'missing') return decline(expected, found);
+    return status;
   }
-  if (found.some(({ status }) => status === 'failed')) return 'failed';
-  return list === 'failToPass' && found.some(({ status }) => status === 'skipped') ? 'skipped' : undefined;
+  // SWE-bench lists tests that are expected to fail with the reference among those that it fixes.
+  const floor = least === 'passed' && having('xfailed', expected).length > 0 ? 'xfailed' : least;
+  return (['failed', 'skipped', 'xfailed'] as const).find(
+    (status) => isWorse(status, floor) && having(status, found).length > 0,
+  );
 }
 
-function passing(results: TestResult[]): TestResult[] {
-  return results.filter(({ status }) => status === 'passed');
+function nameOf({ names }: TestResult): string {
+  return names[0] ?? '';
+}
+
+function having(status: TestStatus, results: TestResult[]): TestResult[] {
+  return results.filter((result) => result.status === status);
 }
 
 /** Counted, since a name can recur: in node:test's different files, or where a test passes and its teardown fails. */
-function worseThan(
-  reference: TestResult[],
-  found: TestResult[],
-  name?: string,
-): TestProblem['status'] | undefined {
-  const count = (results: TestResult[], status: TestStatus) =>
-    results.filter((result) => result.names[0] === name && result.status === status).length;
-  const more = (status: TestStatus) => count(found, status) - count(reference, status);
+function decline(before: TestResult[] = [], after: TestResult[] = []): Shortfall | undefined {
+  const more = (status: TestStatus) => having(status, after).length - having(status, before).length;
   if (more('failed') > 0) return 'failed';
   if (more('passed') >= 0) return undefined;
-  return more('skipped') > 0 ? 'skipped' : 'missing';
+  return (['skipped', 'xfailed'] as const).find((status) => more(status) > 0) ?? 'missing';
 }
 
-function describe(problems: TestProblem[], listed: number, run: TestRun): string {
+function describe(problems: Problem[], listed: number, run: TestRun): string {
   const [first] = problems;
   if (!first) return listed === 1 ? 'the listed test passes' : `all ${listed} listed tests pass`;
   if (problems.length === listed && problems.every(({ status }) => status === 'missing')) {
@@ -106,45 +146,85 @@ function describe(problems: TestProblem[], listed: number, run: TestRun): string
 
 /** Where the runner also names its tests, an exit status of 0 earned by skipping them does not pass. */
 function byExitStatus(run: TestRun, reference?: TestRun): Verdict {
-  const verdict = (passed: boolean, doubtful: boolean, reason: string) => ({
-    ...noLists,
-    passed,
-    doubtful,
-    reason,
-  });
-  if (run.exitCode !== 0) {
-    return verdict(false, passing(run.results).length === 0, `the test command exited with ${run.exitCode}`);
-  }
-  const statuses = new Map(run.results.map(({ names, status }) => [names[0], status]));
-  const expected = passing(reference?.results ?? []).flatMap(({ names, isGroup }) =>
-    isGroup ? [] : [names[0]],
+  const verdict = (passed: boolean, reason: string) => ({ ...noLists, passed, doubtful: true, reason });
+  if (run.exitCode !== 0) return verdict(false, `the test command exited with ${run.exitCode}`);
+  const byName = ({ results }: TestRun) =>
+    groupBy(
+      results.filter(({ isGroup }) => !isGroup),
+      nameOf,
+    );
+  const unnamedSkips = ({ results }: TestRun) => results.reduce((sum, { unnamed = 0 }) => sum + unnamed, 0);
+  const after = byName(run);
+  const expected = [...(reference ? byName(reference) : [])].filter(
+    ([, results]) => having('passed', results).length > 0,
   );
-  const skipped = expected.find((name) => statuses.get(name) === 'skipped');
-  if (skipped) return verdict(false, false, `${skipped} is skipped, and passes with the reference`);
-  if (expected.length > 0 && !expected.some((name) => statuses.has(name))) {
-    return verdict(false, false, 'the test command exited with 0 without running the tests');
+  // With no list, a test that is merely absent may be one that only the reference has, such as a doctest.
+  const absence = reference && unnamedSkips(run) > unnamedSkips(reference) ? 'skipped' : undefined;
+  for (const [name, before] of expected) {
+    const found = decline(before, after.get(name));
+    const status = found === 'missing' ? absence : found;
+    if (status) return verdict(false, `${name} ${verbs[status]}, and passes with the reference`);
   }
-  return verdict(true, true, 'the test command exited with 0');
+  if (expected.length > 0 && !expected.some(([name]) => after.has(name))) {
+    return verdict(false, 'the test command exited with 0 without running the tests');
+  }
+  return verdict(true, 'the test command exited with 0');
+}
+
+/** The ids of a list that the control run shows to be of no use in judging a patch. */
+function brokenIds(test: HiddenTests, list: TestProblem['list'], control: Control): string[] {
+  const inControl = resultsById(listedIds(test), control);
+  const useless: TestStatus[] = list === 'failToPass' ? ['failed', 'skipped'] : ['failed'];
+  return (test[list] ?? []).filter((id) => {
+    const found = inControl(id);
+    // On the base, the hidden tests may not even build.
+    if (control.onBase && (list === 'failToPass' || found.length === 0)) return false;
+    return found.every(({ status }) => useless.includes(status));
+  });
+}
+
+/** What is wrong with the first few of a list's tests in the control run, if anything. */
+export function brokenTests(
+  test: HiddenTests,
+  list: TestProblem['list'],
+  control: Control,
+): string | undefined {
+  const ids = brokenIds(test, list, control);
+  const inControl = resultsById(listedIds(test), control);
+  const shown = ids.slice(0, 3).map((id) => {
+    const [result] = inControl(id);
+    const start = `${oneLine(id, 200)} (${list})`;
+    if (result?.status === 'skipped') return `${start} is skipped`;
+    if (result) return `${start} fails${result.message ? ` (${oneLine(result.message, 100)})` : ''}`;
+    const nearest = nearestIds(id, control.results).map((name) => `"${oneLine(name, 200)}"`);
+    return `${start} matches no test${nearest.length > 0 ? ` (nearest: ${listOf(nearest, 3)})` : ''}`;
+  });
+  const more = ids.length > shown.length ? [`and ${plural(ids.length - shown.length, 'more test')}`] : [];
+  return [...shown, ...more].join('; ') || undefined;
+}
+
+/** Why the reference does not pass its own case, which no patch can then be blamed for failing. */
+export function whyReferenceFails(test: HiddenTests, control: Control): string | undefined {
+  if (listedIds(test).length > 0) return brokenTests(test, 'failToPass', control);
+  return control.onBase || control.exitCode === 0
+    ? undefined
+    : `the test command exited with ${control.exitCode}: ${control.complaint}`;
 }
 
 /** The shell's statuses for a program that it could not find or start. */
 const notStarted = [126, 127];
 
-/** Why a control run shows that the tests cannot tell a right patch from a wrong one. */
-export function whyUnusable(
-  test: HiddenTests,
-  reference: TestRun,
-  hasReference: boolean,
-): string | undefined {
-  const exited = `it exited with ${reference.exitCode}: ${reference.complaint}`;
+/** Why a control run shows that the test command itself does not work. */
+export function whyUnusable(test: HiddenTests, control: TestRun, hasReference: boolean): string | undefined {
+  const exited = `it exited with ${control.exitCode}: ${control.complaint}`;
   // On the base, the bug itself may be why the tests hang or do not build.
-  if (!hasReference) return notStarted.includes(reference.exitCode ?? 0) ? exited : undefined;
-  if (reference.exitCode === null) return `it did not end within ${formatMs(reference.ms)}`;
+  if (!hasReference) return notStarted.includes(control.exitCode ?? 0) ? exited : undefined;
+  if (control.exitCode === null) return `it did not end within ${formatMs(control.ms)}`;
   const ids = listedIds(test);
-  if (passing(reference.results).length > 0 || (ids.length === 0 && reference.exitCode === 0))
+  if (having('passed', control.results).length > 0 || (ids.length === 0 && control.exitCode === 0))
     return undefined;
-  const find = testFinder(reference.results);
-  if (ids.some((id) => find(id).length > 0)) return undefined;
-  if (reference.exitCode !== 0) return exited;
+  const inControl = resultsById(ids, control);
+  if (ids.some((id) => inControl(id).length > 0)) return undefined;
+  if (control.exitCode !== 0) return exited;
   return 'it reported no test by name. Have it write JUnit XML to {report}, or drop failToPass and passToPass';
 }

@@ -2,12 +2,19 @@ import { Fault } from '../../../../domain/orchestration/faults.js';
 import type { HiddenTests } from '../../../../domain/patch/case.js';
 import type { TestFindings } from '../../../../domain/patch/findings.js';
 import type { TestRun } from '../../../../domain/patch/results/test-result.js';
-import { verdictOf } from '../../../../domain/patch/results/verdict.js';
+import { brokenTests, type Verdict, verdictOf } from '../../../../domain/patch/results/verdict.js';
 import { listOf, oneLine } from '../../../../domain/report/text.js';
 import type { Grade } from '../../../../domain/runs/result.js';
+import { brokenCase } from '../../../../domain/runs/validation.js';
 import { toMs } from '../../../../domain/suite/fields.js';
-import { controlRun, longestTestsMs } from './control-run.js';
-import { journalLog } from './journal-log.js';
+import {
+  type ControlRecord,
+  controlRun,
+  longestTestsMs,
+  requireSoundCase,
+  whyBroken,
+} from './control-run.js';
+import { logOf } from './journal-log.js';
 import { type Deadline, deadlineAfter, runTests } from './run-tests.js';
 import type { Submission } from './submission.js';
 
@@ -18,8 +25,8 @@ export async function byTests(
   submission: Submission,
   test: HiddenTests,
 ): Promise<Grade & { tests: TestFindings }> {
-  const { task, agent, context } = submission;
-  let control: Promise<TestRun> | undefined;
+  const { agent, context } = submission;
+  let control: Promise<ControlRecord> | undefined;
   const getControl = () => {
     control ??= controlRun(submission, test);
     return control;
@@ -29,22 +36,10 @@ export async function byTests(
   try {
     context.progress('running the hidden tests');
     const execution = await runTests(submission, test, agent, deadline);
-    await journalLog('hidden tests', execution, context);
     const { run, setAside } = execution;
-    const alone = verdictOf(test, run);
-    const asksControl = alone.doubtful && (task.reference !== undefined || !alone.passed);
-    // Tests that this patch passes do work, whatever is wrong with the reference.
-    const excuse = (error: unknown) => {
-      if (!(alone.passed && error instanceof Fault && error.kind === 'permanent')) throw error;
-      return undefined;
-    };
-    const reference = asksControl ? await getControl().catch(excuse) : undefined;
-    const {
-      passed,
-      reason,
-      doubtful: _,
-      ...counts
-    } = verdictOf(test, run, task.reference ? reference : undefined);
+    const log = logOf(execution);
+    await context.journal.append({ type: 'output', source: 'hidden tests', exitCode: run.exitCode, ...log });
+    const { passed, reason, doubtful: _, ...counts } = await judge(submission, test, run, getControl);
     const shown = setAside.slice(0, 20).map((path) => oneLine(path, 200));
     if (shown.length > 0) {
       const text = `Changes to tests and their runner were set aside: ${listOf(shown, 20)}`;
@@ -58,7 +53,32 @@ export async function byTests(
   }
 }
 
-/** Tests that end within the shortest limit, as most do, cost no control run. */
+async function judge(
+  submission: Submission,
+  test: HiddenTests,
+  run: TestRun,
+  getControl: () => Promise<ControlRecord>,
+): Promise<Verdict> {
+  const { task, context } = submission;
+  const alone = verdictOf(test, run);
+  const hasGuards = Boolean(test.passToPass?.length);
+  if (!alone.doubtful || (alone.passed && task.reference === undefined && !hasGuards)) return alone;
+  // Tests that this patch passes do work, whatever is wrong with the reference.
+  const control = await getControl().catch((error: unknown) => {
+    if (!(alone.passed && error instanceof Fault && error.kind === 'permanent')) throw error;
+  });
+  if (!control || (alone.passed && whyBroken(submission, test, control))) return alone;
+  await requireSoundCase(submission, test, control);
+  const leftOut = brokenTests(test, 'passToPass', control);
+  if (leftOut) {
+    const place = control.onBase ? 'on the base' : 'with the reference';
+    const text = brokenCase(task.id, `Left out of its grade, since ${place} ${leftOut}`);
+    await context.journal.append({ type: 'note', text, caveat: true });
+  }
+  return verdictOf(test, run, control);
+}
+
+/** Tests that end within the shortest limit, as most do, do not wait for the control run. */
 function relativeDeadline(getControl: () => Promise<TestRun>): Deadline {
   return async (ended) => {
     const started = performance.now();

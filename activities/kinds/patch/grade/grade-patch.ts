@@ -9,6 +9,7 @@ import { judgesOf } from '../../../../domain/suite/suite.js';
 import type { GradeContext } from '../../../context.js';
 import { againstReference } from './against-reference.js';
 import { byTests } from './by-tests.js';
+import { controlRun, requireSoundCase } from './control-run.js';
 import { loadSubmission, type Submission } from './submission.js';
 
 /** Tests decide where a case has them, and otherwise the rubric. They run first: a fault in them then costs no judge call. */
@@ -38,8 +39,10 @@ async function withoutJudges(
   submission: Submission,
   { rejected }: PatchEvidence,
 ): Promise<(Grade & { tests?: TestFindings }) | undefined> {
-  if (rejected !== undefined) return { outcome: 'fail', reason: rejected };
-  return submission.task.test && byTests(submission, submission.task.test);
+  const { test } = submission.task;
+  if (rejected === undefined) return test && byTests(submission, test);
+  if (test) await requireSoundCase(submission, test, await controlRun(submission, test));
+  return { outcome: 'fail', reason: rejected };
 }
 
 function withoutTests({ task, context: { suite } }: Submission, rubric: Rubric): Grade {

@@ -63,7 +63,8 @@ export async function runTests(
       report &&
       (await runScript(workspace, { text: printReports, args: [report], maxOutputBytes }, context.signal));
     context.signal.throwIfAborted();
-    const results = readResults(printed ? printed.stdout : stdout);
+    // A test may be named by its file's full path, and with no sandbox each run has a folder of its own.
+    const results = readResults((printed ? printed.stdout : stdout).replaceAll(`${workspace.path}/`, ''));
     return {
       run: { exitCode: code, results, complaint: complaintIn(stdout), ms },
       log: stdout,

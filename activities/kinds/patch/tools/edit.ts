@@ -1,12 +1,13 @@
 import { z } from 'zod';
 import type { Exit, Workspace } from '../../../../adapters/sandbox/sandbox.js';
 import { defineTool, type Tool } from '../../../attempt/tool.js';
+import { asShown, keepingBytes } from './keep-bytes.js';
 import { filePath, operand } from './paths.js';
 import { failureOf, needsFile, refusal, runScript } from './script.js';
 
 const largestEdited = 16 * 2 ** 20;
 
-export function writeInside(
+function writeInside(
   workspace: Workspace,
   path: string,
   content: Uint8Array,
@@ -17,7 +18,7 @@ export function writeInside(
 }
 
 /** The file is `stdout`, in base64, since bytes that are not UTF-8 must come back as they were. */
-export function readInside(workspace: Workspace, path: string, signal: AbortSignal): Promise<Exit> {
+function readInside(workspace: Workspace, path: string, signal: AbortSignal): Promise<Exit> {
   const script = { text: `${needsFile}; base64 < "$1"`, args: [operand(workspace, path)] };
   return runScript(workspace, { ...script, maxOutputBytes: largestEdited * 1.4 }, signal);
 }
@@ -29,7 +30,9 @@ export function writeFileTool(workspace: Workspace): Tool {
     input: z.object({ path: filePath, content: z.string() }),
     changesState: true,
     async run({ path, content }, signal) {
-      const exit = await writeInside(workspace, path, Buffer.from(content), signal);
+      const read = await readInside(workspace, path, signal);
+      const file = Buffer.from(read.code === 0 && read.cutBytes === 0 ? read.stdout : '', 'base64');
+      const exit = await writeInside(workspace, path, keepingBytes(file, endingAs(file, content)), signal);
       return exit.code === 0 ? { output: `Wrote ${path}.`, seen: [] } : failureOf(exit);
     },
   });
@@ -51,9 +54,11 @@ export function editFileTool(workspace: Workspace): Tool {
       const read = await readInside(workspace, path, signal);
       if (read.code !== 0) return failureOf(read);
       if (read.cutBytes > 0) return refusal(`${path} is too large to edit.`);
-      const content = Buffer.from(read.stdout, 'base64').toString('latin1');
-      const [old, replacement] = asFileWrites(content, edit);
-      const parts = content.split(old);
+      const file = Buffer.from(read.stdout, 'base64');
+      // An agent that names the CRs has seen them through the shell, and means them.
+      const meansEndings = edit.old.includes('\r') && file.includes(edit.old);
+      const spell = (text: string) => (meansEndings ? text : text.replaceAll('\r\n', '\n'));
+      const parts = (meansEndings ? file.toString() : asShown(file)).split(spell(edit.old));
       if (parts.length === 1)
         return refusal(`${path} does not hold the old text. Mind its spaces and indentation.`);
       if (parts.length > 2 && !all) {
@@ -61,16 +66,21 @@ export function editFileTool(workspace: Workspace): Tool {
           `The old text occurs ${parts.length - 1} times in ${path}. Give more of it, or set all.`,
         );
       }
-      const exit = await writeInside(workspace, path, Buffer.from(parts.join(replacement), 'latin1'), signal);
+      const exit = await writeInside(
+        workspace,
+        path,
+        keepingBytes(file, parts.join(spell(edit.new)), meansEndings),
+        signal,
+      );
       return exit.code === 0 ? { output: `Edited ${path}.`, seen: [] } : failureOf(exit);
     },
   });
 }
 
-/** The two texts as bytes, with the file's own line endings, which the agent is not shown. */
-function asFileWrites(content: string, edit: { old: string; new: string }): [string, string] {
-  const bytes = (text: string) => Buffer.from(text).toString('latin1');
-  const windows = (text: string) => bytes(text).replace(/\r?\n/g, '\r\n');
-  const spell = content.includes('\r\n') && content.includes(windows(edit.old)) ? windows : bytes;
-  return [spell(edit.old), spell(edit.new)];
+/** `read_file` does not show that a last line has no line break, so one that is written back unchanged gets none. */
+function endingAs(file: Buffer, content: string): string {
+  const shown = asShown(file);
+  const last = shown.slice(shown.lastIndexOf('\n') + 1);
+  const isKept = last !== '' && `\n${content}`.endsWith(`\n${last}\n`) && content !== `${shown}\n`;
+  return isKept ? content.slice(0, -1) : content;
 }

@@ -1,14 +1,16 @@
 import type { Snapshot } from '../../../../adapters/git/snapshot.js';
+import { withTimeLimit } from '../../../../adapters/programs/time-limit.js';
 import type { Workspace } from '../../../../adapters/sandbox/sandbox.js';
 import { usesIndex } from '../../../../domain/patch/variants.js';
-import type { Variant } from '../../../../domain/suite/variant.js';
+import { toMs } from '../../../../domain/suite/fields.js';
+import { commandTimeoutOf, type Variant } from '../../../../domain/suite/variant.js';
 import type { Tool } from '../../../attempt/tool.js';
 import type { AttemptContext } from '../../../context.js';
+import { shellTool } from '../../shell-tool.js';
 import { editFileTool, writeFileTool } from './edit.js';
 import { findTool, grepTool } from './explore.js';
 import { readFileTool } from './read-file.js';
 import { refusal } from './script.js';
-import { shellTool } from './shell.js';
 
 export interface Toolbox {
   tools: Tool[];
@@ -24,14 +26,23 @@ export async function searchToolFor(snapshot: Snapshot, context: AttemptContext)
 
 /** An access mode is its tools: what a mode forbids is not there to be called. */
 export function toolboxFor(
-  { access, searchFirst = true }: Variant,
+  variant: Variant,
   workspace: Workspace,
   search: Tool | undefined,
   env: Record<string, string>,
 ): Toolbox {
-  const editing = [editFileTool(workspace), writeFileTool(workspace)];
-  const looking = [grepTool(workspace), findTool(workspace), readFileTool(workspace)];
-  const onFiles = access === 'rag' ? editing : [...looking, ...editing, shellTool(workspace, env)];
+  const { access, searchFirst = true } = variant;
+  const limit = commandTimeoutOf(variant);
+  // A file tool can hang too, on a named pipe or a pattern that takes for ever.
+  const limited = (tool: Tool): Tool => ({
+    ...tool,
+    run: (input, signal) => withTimeLimit(toMs(limit), signal, (inTime) => tool.run(input, inTime)),
+  });
+  const editing = [editFileTool(workspace), writeFileTool(workspace)].map(limited);
+  const looking = [grepTool(workspace), findTool(workspace), readFileTool(workspace)].map(limited);
+  const purpose = "Runs a command in the repository's root, with no network.";
+  const shell = shellTool(purpose, (command) => workspace.exec({ ...command, env }), limit);
+  const onFiles = access === 'rag' ? editing : [...looking, ...editing, shell];
   if (search && searchFirst) return lockedUntilSearch(search, onFiles);
   return { tools: search ? [search, ...onFiles] : onFiles, objection: () => undefined };
 }
