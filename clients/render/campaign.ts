@@ -2,7 +2,16 @@ import type { Firing } from '../../domain/campaigns/firing.js';
 import { firingOutcome } from '../../domain/campaigns/outcome.js';
 import type { CampaignStatus } from '../../domain/campaigns/status.js';
 import { list, paragraph, section, table } from '../../domain/report/layout/table.js';
-import { formatEstimate, formatPoints, formatUsd, none, plural } from '../../domain/report/text.js';
+import {
+  formatEstimate,
+  formatInterval,
+  formatPoints,
+  formatUsd,
+  listOf,
+  none,
+  plural,
+} from '../../domain/report/text.js';
+import { noEstimate } from '../../domain/statistics/estimate.js';
 import { terminalText } from './terminal.js';
 
 const formatTime = (at: string | undefined) => (at ? `${at.slice(0, 19).replace('T', ' ')} UTC` : none);
@@ -41,6 +50,7 @@ export function campaignText(campaign: CampaignStatus): string {
       true,
     ),
     ...section('Trend', [...trend(firings), ...list(firings.flatMap(remarksOn), true)]),
+    ...section('The latest firing', list(firings.at(-1)?.variants.flatMap(findingsOn) ?? [], true)),
   ]);
 }
 
@@ -60,11 +70,27 @@ function trend(firings: Firing[]): ReturnType<typeof table> {
     { title: 'Pass rate', cell: ({ variant }) => (variant ? formatEstimate(variant.passRate) : none) },
     { title: 'Change', cell: ({ variant }) => formatPoints(variant?.comparison?.difference.value ?? null) },
     {
+      title: 'On these cases',
+      when: ({ variant }) => Boolean(variant?.comparison?.onTheseCases),
+      cell: ({ variant }) => formatInterval(variant?.comparison?.onTheseCases ?? noEstimate, formatPoints),
+    },
+    {
       title: 'Outcome',
       cell: ({ firing, variant }) => outcomeOf({ ...firing, verdict: variant?.comparison?.verdict }),
       words: true,
     },
   ]);
+}
+
+function findingsOn({ id, comparison }: Firing['variants'][number]): string[] {
+  if (!comparison) return [];
+  const { verdict, reason, nextStep, summary, beyondLuck = [], warnings = [] } = comparison;
+  return [
+    [`${id}: ${verdict}.`, reason, nextStep?.text ?? []].flat().join(' '),
+    summary,
+    ...(beyondLuck.length > 0 ? [`Changed beyond luck: ${listOf(beyondLuck, 10)}.`] : []),
+    ...warnings,
+  ];
 }
 
 function outcomeOf(firing: Firing | undefined): string {

@@ -1,6 +1,8 @@
-import { paragraph, table } from '../../domain/report/layout/table.js';
+import type { Block } from '../../domain/report/blocks.js';
+import { list, paragraph, section, table } from '../../domain/report/layout/table.js';
 import { formatMs, formatNumber, formatUsd, plural } from '../../domain/report/text.js';
 import type { Forecast } from '../../domain/runs/forecast.js';
+import type { Outlook } from '../../domain/runs/outlook.js';
 import { terminalText } from './terminal.js';
 
 export function forecastText(forecast: Forecast): string {
@@ -30,5 +32,31 @@ export function forecastText(forecast: Forecast): string {
       `Estimates go by earlier runs of this suite, which cover ${formatNumber(measured)} of these attempts.`,
       ms === null && 'To get some, run a few cases with --select.',
     ),
+    ...(forecast.outlook ? section('What the gate could decide', outlookBlocks(forecast.outlook)) : []),
   ]);
+}
+
+function outlookBlocks({
+  margin,
+  smallestDrop,
+  unchangedPasses,
+  shareMade,
+  needed,
+  assumed,
+}: Outlook): Block[] {
+  const points = (share: number) => `${formatNumber(share * 100, 1)} points`;
+  const percent = (share: number) => `${formatNumber(share * 100)}%`;
+  const price =
+    needed?.usd === null ? 'at a cost that is not known yet' : `for about ${formatUsd(needed?.usd ?? null)}`;
+  const facts = [
+    smallestDrop === null
+      ? 'No drop, however large, would be caught four times in five.'
+      : `The smallest drop that it would catch four times in five is ${points(smallestDrop)}.`,
+    `An unchanged candidate would pass ${percent(unchangedPasses)} of the time, with a margin of ${points(margin)}.`,
+    ...(shareMade < 1 ? [`On average it would stop after ${percent(shareMade)} of the attempts.`] : []),
+    needed
+      ? `To pass it four times in five takes --attempts ${needed.attemptsPerCase}: ${plural(needed.attempts, 'attempt')} in all, ${price}.`
+      : 'No number of attempts would pass it four times in five. Add cases, or widen the margin.',
+  ];
+  return [...list(facts, true), ...paragraph(assumed)];
 }

@@ -4,8 +4,10 @@ import type { GatedComparison } from '../../domain/report/gate.js';
 import type { Report } from '../../domain/report/report.js';
 
 export interface RenderOptions {
-  /** Adds the long tables to terminal text. Markdown always has them. */
+  /** Adds the long tables to terminal text. A comparison's Markdown may then outgrow a GitHub comment. */
   full?: boolean;
+  /** The URL of `retrial serve`, for a comparison's Markdown to link its traces to. */
+  dashboard?: string;
 }
 
 type Renderer<Subject> = (subject: Subject, options: RenderOptions) => Promise<string>;
@@ -18,9 +20,13 @@ export const reportFormats = {
   junit: async (report: Report) => (await import('./junit.js')).reportJunit(report),
 };
 
-export const comparisonFormats = formatsOf<GatedComparison>(
-  async () => (await import('../../domain/report/layout/comparison-blocks.js')).comparisonBlocks,
-);
+export const comparisonFormats = {
+  ...formatsOf<GatedComparison>(
+    async () => (await import('../../domain/report/layout/comparison-blocks.js')).comparisonBlocks,
+  ),
+  md: async (comparison: GatedComparison, options: RenderOptions) =>
+    (await import('./comparison-markdown.js')).comparisonMarkdown(comparison, options),
+};
 
 export type ReportFormat = keyof typeof reportFormats;
 export type ComparisonFormat = keyof typeof comparisonFormats;

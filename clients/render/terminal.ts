@@ -29,6 +29,9 @@ function draw(block: Block): string {
       return wrap(oneLine(block.text), pageWidth).join('\n');
     case 'list':
       return block.items.map((item) => `- ${wrap(oneLine(item), pageWidth - 2).join('\n  ')}`).join('\n');
+    case 'commands':
+      // Not wrapped, so that each can be pasted.
+      return block.lines.map((line) => `  ${oneLine(line)}`).join('\n');
     case 'table':
       return pagesOf(stripsOf(block.columns, block.rows)).map(drawTable).join('\n\n');
   }

@@ -3,7 +3,8 @@ import { openServices, type Services } from '../../adapters/services.js';
 import type { Env } from '../../domain/env.js';
 import { InputError } from '../../domain/problems.js';
 import { type Contender, compareVariants } from '../../domain/report/comparison.js';
-import { type GatedComparison, type GateRules, gateOf, gateRules } from '../../domain/report/gate.js';
+import { compareWithGate, type GatedComparison } from '../../domain/report/gate.js';
+import { type GateRules, gateRules } from '../../domain/report/gate-rules.js';
 import { type Selection, selectWhere } from '../../domain/report/selection.js';
 import { checked } from './checked.js';
 import { readRun } from './read-run.js';
@@ -32,21 +33,24 @@ export async function compareIn(
   options: Omit<CompareOptions, 'env'>,
 ): Promise<GatedComparison> {
   const { gate: rules } = checked(z.object({ gate: gateRules.optional() }), options);
+  const { where = {} } = options;
   const read = async (name: string, known?: Selection): Promise<Contender> => {
-    // A run's id holds no colon, but a variant's may.
-    const [runId = '', ...variant] = name.trim().split(':');
-    const selection =
-      known?.run.id === runId ? known : selectWhere(await readRun(services, runId), options.where ?? {});
-    return { ...selection, variant: variant.join(':').trim() || undefined };
+    const { runId, variant } = parseSide(name);
+    return { ...(known?.run.id === runId ? known : await readRun(services, runId)), variant, where };
   };
   const before = await read(baseline);
   const after = await read(candidate, before);
-  const ids = new Set(before.run.cases.map(({ id }) => id));
-  if (!after.run.cases.some(({ id }) => ids.has(id))) {
+  const ids = new Set(selectWhere(before, where).run.cases.map(({ id }) => id));
+  if (!selectWhere(after, where).run.cases.some(({ id }) => ids.has(id))) {
     throw new InputError(
       `Runs ${before.run.id} and ${after.run.id} have no case id in common to compare on.`,
     );
   }
-  const comparison = compareVariants(before, after);
-  return { ...comparison, gate: rules && gateOf(comparison, rules) };
+  return rules ? compareWithGate(before, after, rules) : compareVariants(before, after);
+}
+
+/** A run's id holds no colon, but a variant's may. */
+export function parseSide(name: string): { runId: string; variant?: string } {
+  const [runId = '', ...variant] = name.trim().split(':');
+  return { runId, variant: variant.join(':').trim() || undefined };
 }

@@ -2,6 +2,7 @@ import { withMountHashes } from '../../adapters/reruns/hash-mounts.js';
 import { openServices, type Services } from '../../adapters/services.js';
 import { type LoadOptions, loadSuite, type SuiteSource } from '../../adapters/suite-files/load-suite.js';
 import type { Env } from '../../domain/env.js';
+import type { GateRules } from '../../domain/report/gate-rules.js';
 import type { Report } from '../../domain/report/report.js';
 import type { RunRecord } from '../../domain/runs/run.js';
 import { checkPriced, checkSteering } from './check-limits.js';
@@ -11,6 +12,8 @@ import { dispatch, type ExecuteOptions, execute, hasClusterWorkers } from './exe
 export interface RunOptions extends ExecuteOptions, Omit<LoadOptions, 'runsHere'> {
   /** Made up from the suite's name and the time, by default. */
   id?: string;
+  /** The gate's rules. `estimate` forecasts by its margin. */
+  gate?: Partial<GateRules>;
   env?: Env;
 }
 

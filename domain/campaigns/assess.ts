@@ -1,6 +1,6 @@
 import { addCounts, cellsOf } from '../report/cell.js';
-import { compareVariants } from '../report/comparison.js';
-import { type GateRules, gateOf } from '../report/gate.js';
+import { compareWithGate } from '../report/gate.js';
+import { type GateRules, worstVerdict } from '../report/gate-rules.js';
 import type { Selection } from '../report/selection.js';
 import { formatPercent, listOf, oneLine } from '../report/text.js';
 import type { RunEnding } from '../runs/run.js';
@@ -43,7 +43,7 @@ export function assess(
   return {
     ...stateOf(ending, gaps),
     baseline: compared?.run.id,
-    verdict: (['regression', 'inconclusive', 'pass'] as const).find((each) => verdicts.includes(each)),
+    verdict: worstVerdict(verdicts),
     usd: tallyOf(results, results.length).usd,
     variants,
   };
@@ -52,7 +52,9 @@ export function assess(
 /** One variant can regress while another fails, which makes two notices. */
 export function noticesOf({ state, reason = '', variants }: Firing): Notice[] {
   const worse = variants.flatMap(({ comparison }) =>
-    comparison?.verdict === 'regression' ? comparison.summary : [],
+    comparison?.verdict === 'regression'
+      ? [comparison.reason, comparison.summary, ...(comparison.warnings ?? [])]
+      : [],
   );
   const notices: Notice[] = worse.length > 0 ? [{ event: 'regression', reason: worse.join('\n') }] : [];
   return state === 'failed' ? [...notices, { event: 'failure', reason }] : notices;
@@ -73,7 +75,12 @@ function comparisonOf(
   rules: GateRules,
 ): Firing['variants'][number]['comparison'] {
   if (!baseline.run.suite.variants.some(({ id }) => id === variant)) return undefined;
-  const comparison = compareVariants({ ...baseline, variant }, { ...current, variant });
-  const { verdict, reason } = gateOf(comparison, rules);
-  return { difference: comparison.difference, summary: comparison.summary, verdict, reason };
+  const { difference, onTheseCases, summary, flipped, warnings, gate } = compareWithGate(
+    { ...baseline, variant },
+    { ...current, variant },
+    rules,
+  );
+  const beyondLuck = flipped.filter((flip) => flip.beyondLuck).map((flip) => flip.case);
+  const { verdict, reason, nextStep } = gate;
+  return { difference, onTheseCases, summary, beyondLuck, warnings, verdict, reason, nextStep };
 }

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { gateRules } from '../report/gate.js';
+import { gateRules } from '../report/gate-rules.js';
 import { suiteChoices } from '../runs/choices.js';
 import { runRecord } from '../runs/run.js';
 import { contentHash, duration, handle, hasNoCredentials, variableName } from '../suite/fields.js';

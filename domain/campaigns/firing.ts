@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { gate } from '../report/gate.js';
+import { pair } from '../report/pair.js';
 import { estimate } from '../statistics/estimate.js';
 
 const noticeEvent = z.enum(['regression', 'failure', 'cap']);
@@ -10,8 +11,11 @@ const firedVariant = z.object({
   comparison: z
     .object({
       difference: estimate,
+      onTheseCases: pair.shape.onTheseCases.optional(),
       summary: z.string(),
-      ...gate.pick({ verdict: true, reason: true }).shape,
+      beyondLuck: z.array(z.string()).optional().describe('The cases whose own change is significant'),
+      warnings: z.array(z.string()).optional(),
+      ...gate.pick({ verdict: true, reason: true, nextStep: true }).shape,
     })
     .optional()
     .describe('With the variant of the same id in the baseline'),

@@ -7,7 +7,13 @@ export const block = z.discriminatedUnion('type', [
   z.object({ type: z.literal('heading'), text: z.string() }),
   z.object({ type: z.literal('paragraph'), text: z.string() }),
   z.object({ type: z.literal('list'), items: z.array(z.string()) }),
-  z.object({ type: z.literal('table'), columns: z.array(column), rows: z.array(z.array(z.string())) }),
+  z.object({ type: z.literal('commands'), lines: z.array(z.string()) }),
+  z.object({
+    type: z.literal('table'),
+    columns: z.array(column),
+    rows: z.array(z.array(z.string())),
+    links: z.array(z.array(z.string().nullable())).optional().describe('The URL that each cell leads to'),
+  }),
 ]);
 
 export type Block = z.infer<typeof block>;

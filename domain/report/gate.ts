@@ -1,51 +1,73 @@
 import { z } from 'zod';
-import { type ComparedSide, type Comparison, comparison, sideName } from './comparison.js';
-import { formatPercent, formatPoints, plural } from './text.js';
-
-const share = z.number().min(0).max(1);
-
-export const gateRules = z.strictObject({
-  margin: share.default(0.05).describe('The drop in pass rate that is tolerated'),
-  maxErrors: share
-    .default(0.1)
-    .describe("The share of either side's attempts that may be errors, unscored or not made"),
-});
+import { verdictOf } from '../statistics/difference.js';
+import { tolerance } from '../statistics/sign-flip.js';
+import {
+  type ComparedSide,
+  type Comparison,
+  type Contender,
+  comparison,
+  sideName,
+  weigh,
+} from './comparison.js';
+import { type GateRules, gateRules, verdict } from './gate-rules.js';
+import { nextStep, stepToFill, stepToSettle } from './next-step.js';
+import { formatEstimate, formatIncrease, formatPercent, formatPoints, plural } from './text.js';
 
 export const gate = z.object({
-  verdict: z.enum(['pass', 'regression', 'inconclusive']),
+  verdict,
   reason: z.string(),
+  nextStep: nextStep.optional().describe('What would settle an inconclusive gate'),
   ...gateRules.shape,
 });
 
 export const gatedComparison = comparison.extend({ gate: gate.optional() });
 
 export type GatedComparison = z.infer<typeof gatedComparison>;
-export type GateRules = z.infer<typeof gateRules>;
 export type Gate = z.infer<typeof gate>;
 
-/** Whether the candidate may replace the baseline. */
-export function gateOf(comparison: Comparison, rules: Partial<GateRules> = {}): Gate {
-  const settled = gateRules.parse(rules);
-  return { ...decide(comparison, settled), ...settled };
+type Ruling = Pick<Gate, 'verdict' | 'reason'>;
+
+/** A comparison, and whether the candidate may replace the baseline. */
+export function compareWithGate(
+  baseline: Contender,
+  candidate: Contender,
+  given: Partial<GateRules> = {},
+): Comparison & { gate: Gate } {
+  const rules = gateRules.parse(given);
+  const weighed = weigh(baseline, candidate);
+  const { comparison } = weighed;
+  const withGate = (ruling: Omit<Gate, keyof GateRules>) => ({
+    ...comparison,
+    gate: { ...ruling, ...rules },
+  });
+  // Gaps come first: attempts seldom go missing at random, so what is left may mislead either way.
+  const gaps = gapsIn(comparison, rules.maxErrors);
+  if (gaps) return withGate({ verdict: 'inconclusive', reason: gaps, nextStep: stepToFill(weighed) });
+  const ofPasses = byPasses(comparison, rules.margin);
+  const rulings = [ofPasses, ...byEffort(comparison, rules)];
+  const worst = (['regression', 'inconclusive'] as const).find((each) =>
+    rulings.some((ruling) => ruling.verdict === each),
+  );
+  const telling = worst ? rulings.filter((ruling) => ruling.verdict === worst) : rulings;
+  return withGate({
+    verdict: worst ?? 'pass',
+    reason: telling.map(({ reason }) => reason).join(' '),
+    nextStep:
+      worst === 'inconclusive' && telling.includes(ofPasses) ? stepToSettle(weighed, rules) : undefined,
+  });
 }
 
-/** Gaps come first: attempts seldom go missing at random, so what is left may mislead either way. */
-function decide(comparison: Comparison, { margin, maxErrors }: GateRules): Pick<Gate, 'verdict' | 'reason'> {
-  const { baseline, candidate, finding, difference } = comparison;
+/** Says where too much has no score. Undefined where nothing has. */
+function gapsIn({ baseline, candidate, cases }: Comparison, maxErrors: number): string | undefined {
+  const limit = `The limit is ${formatPercent(maxErrors)}.`;
   const patchy = [candidate, baseline].find((side) => shareWithoutScore(side) > maxErrors);
-  if (patchy) return { verdict: 'inconclusive', reason: tooManyGaps(patchy, maxErrors) };
-  if (finding === 'worse') return { verdict: 'regression', reason: 'The candidate is significantly worse.' };
-  if (difference.low === null) {
-    return { verdict: 'inconclusive', reason: 'An interval needs two cases that both sides have scored.' };
+  if (patchy) {
+    const gaps = `${plural(patchy.errors, 'error')}, ${patchy.unscored} unscored, ${patchy.missing} not made`;
+    return `${formatPercent(shareWithoutScore(patchy))} of ${sideName(patchy)}'s attempts have no score (${gaps}). ${limit}`;
   }
-  const lowerEnd = `The interval's lower end, ${formatPoints(difference.low)} points,`;
-  const limit = `the margin of ${formatPoints(-margin)}`;
-  return difference.low > -margin
-    ? { verdict: 'pass', reason: `${lowerEnd} is above ${limit}.` }
-    : {
-        verdict: 'inconclusive',
-        reason: `${lowerEnd} is not above ${limit}. Add cases, or widen the margin.`,
-      };
+  const uncovered = baseline.cases - cases;
+  if (uncovered / baseline.cases <= maxErrors + tolerance) return undefined;
+  return `Only ${cases} of the baseline's ${plural(baseline.cases, 'case')} can be compared, which leaves out ${formatPercent(uncovered / baseline.cases)}. ${limit}`;
 }
 
 function shareWithoutScore({ scored, errors, unscored, missing }: ComparedSide): number {
@@ -53,8 +75,51 @@ function shareWithoutScore({ scored, errors, unscored, missing }: ComparedSide):
   return gaps === 0 ? 0 : gaps / (gaps + scored);
 }
 
-function tooManyGaps(side: ComparedSide, maxErrors: number): string {
-  const gaps = `${plural(side.errors, 'error')}, ${side.unscored} unscored, ${side.missing} not made`;
-  const share = formatPercent(shareWithoutScore(side));
-  return `${share} of ${sideName(side)}'s attempts have no score (${gaps}). The limit is ${formatPercent(maxErrors)}.`;
+function byPasses({ onTheseCases }: Comparison, margin: number): Ruling {
+  const { low, high } = onTheseCases;
+  const verdict = verdictOf(onTheseCases, margin);
+  if (low === null || high === null) return { verdict, reason: 'No case has a score on both sides.' };
+  const points = (share: number) => formatPoints(Math.abs(share)).replace('+', '');
+  const limit = `the margin of ${points(margin)}`;
+  const reasons = {
+    regression: `The candidate is worse on these cases, by ${points(high)} to ${points(low)} points.`,
+    pass:
+      low > 0
+        ? `The candidate is better on these cases, by at least ${points(low)} points.`
+        : `The candidate is at most ${points(low)} points worse on these cases, which is within ${limit}.`,
+    inconclusive: `The candidate could be up to ${points(low)} points worse on these cases, which is past ${limit}.`,
+  };
+  return { verdict, reason: reasons[verdict] };
+}
+
+function byEffort({ increase, effort }: Comparison, rules: GateRules): Ruling[] {
+  const limits = [
+    { measure: 'usd', name: 'Cost', limit: rules.maxCostIncrease, lack: 'a model has no price' },
+    { measure: 'ms', name: 'Time', limit: rules.maxTimeIncrease, lack: 'predictions have no time' },
+  ] as const;
+  return limits.flatMap(({ measure, name, limit, lack }): Ruling | [] => {
+    if (limit === undefined) return [];
+    const { value, low, high } = increase[measure];
+    if (value === null) {
+      return effort[measure].value === null
+        ? { verdict: 'inconclusive', reason: `${name} cannot be compared: ${lack}.` }
+        : {
+            verdict: 'regression',
+            reason: `${name} per attempt rose from nothing, which is past any limit.`,
+          };
+    }
+    const verdict =
+      low !== null && low > limit + tolerance
+        ? 'regression'
+        : high !== null && high <= limit + tolerance
+          ? 'pass'
+          : 'inconclusive';
+    const how = { regression: 'is past', pass: 'is within', inconclusive: 'may be past' }[verdict];
+    const change = formatEstimate(increase[measure], formatIncrease);
+    const advice = verdict === 'inconclusive' ? ' More cases or attempts would narrow it.' : '';
+    return {
+      verdict,
+      reason: `${name} per attempt changed by ${change}, which ${how} the limit of ${formatIncrease(limit)}.${advice}`,
+    };
+  });
 }

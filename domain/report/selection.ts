@@ -23,6 +23,12 @@ export function variantOf({ id: runId, suite }: RunRecord, id: string | undefine
   throw new InputError(`Run ${runId} has several variants. Name one with ${how}: ${listOf(ids, 20)}.`);
 }
 
+/** Leaves out the variants that only mark the floor and the ceiling, unless there are no others. */
+export function contendersOf(variants: Variant[]): Variant[] {
+  const contenders = variants.filter(({ agent }) => agent !== 'reference' && agent !== 'noop');
+  return contenders.length > 0 ? contenders : variants;
+}
+
 /** Every label that some case has, with its values. */
 export function labelsOf({ cases }: RunRecord): { name: string; values: string[] }[] {
   const entries = cases.flatMap((entry) => Object.entries(entry.labels));

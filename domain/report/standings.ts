@@ -1,10 +1,12 @@
 import { z } from 'zod';
+import { looksOf } from '../runs/looks.js';
 import type { AttemptResult } from '../runs/result.js';
 import type { RunRecord } from '../runs/run.js';
 import { holm } from '../statistics/holm.js';
 import { type Cell, cellsOf } from './cell.js';
+import { changedCase, flipsOf } from './comparison.js';
 import { groupBy } from './group.js';
-import { finding, findingOf, pair, pairOf, sentenceOf, sharedCases } from './pair.js';
+import { finding, findingOf, pair, pairOf, sharedCases, summaryOf } from './pair.js';
 import { summariseVariant, variantSummary } from './variant-summary.js';
 
 const variantPair = z.object({
@@ -12,7 +14,10 @@ const variantPair = z.object({
   candidate: z.string(),
   ...pair.shape,
   adjustedPValue: z.number().nullable().describe("By Holm's method, over all these pairs"),
-  finding,
+  finding: finding.describe('On cases like these'),
+  beyondLuck: z
+    .array(changedCase.pick({ case: true, difference: true }))
+    .describe("The cases whose own change is significant, by Fisher's exact test"),
   summary: z.string(),
 });
 
@@ -20,7 +25,9 @@ const variantPair = z.object({
 export const standings = z.object({
   variants: z.array(
     variantSummary.extend({
-      tiedWith: z.array(z.string()).describe('The variants that it cannot be told apart from'),
+      tiedWith: z
+        .array(z.string())
+        .describe('The variants that it cannot be told apart from on cases like these'),
     }),
   ),
   comparisons: z.array(variantPair),
@@ -45,24 +52,31 @@ export function standingsOf(
     const cells = cellsOf(run, variant.id, own);
     return { id: variant.id, cells, summary: summariseVariant(run, variant, [...cells.values()], own) };
   });
-  const comparisons = compareAll(columns);
+  const comparisons = compareAll(columns, looksOf(run));
   const undecided = comparisons.filter((each) => each.finding === 'undecided');
   const variants = columns.map(({ id, summary }) => ({ ...summary, tiedWith: partnersOf(id, undecided) }));
   return { standings: { variants, comparisons }, columns };
 }
 
-function compareAll(columns: Column[]): VariantPair[] {
+function compareAll(columns: Column[], looks: number): VariantPair[] {
   const pairs = columns.flatMap((baseline, index) =>
-    columns.slice(index + 1).map((candidate) => ({
-      baseline: baseline.id,
-      candidate: candidate.id,
-      ...pairOf(sharedCases(baseline.cells, candidate.cells)),
-    })),
+    columns.slice(index + 1).map((candidate) => {
+      const shared = sharedCases(baseline.cells, candidate.cells);
+      // With fewer attempts than this no split reaches p < 0.05, and a large run has many pairs to test.
+      const telling = shared.filter((each) => each.baseline.scored + each.candidate.scored >= 7);
+      const beyondLuck = flipsOf(telling).filter((flip) => flip.beyondLuck);
+      return {
+        baseline: baseline.id,
+        candidate: candidate.id,
+        ...pairOf(shared, looks),
+        beyondLuck: beyondLuck.map(({ case: id, difference }) => ({ case: id, difference })),
+      };
+    }),
   );
   const adjusted = holm(pairs.map(({ pValue }) => pValue));
   return pairs.map((each, index) => {
     const adjustedPValue = adjusted[index] ?? null;
-    const summary = sentenceOf(each, adjustedPValue, each.baseline, each.candidate);
+    const summary = summaryOf(each, adjustedPValue, each.baseline, each.candidate);
     return { ...each, adjustedPValue, finding: findingOf(each, adjustedPValue), summary };
   });
 }

@@ -51,13 +51,26 @@ export function formatPoints(difference: number | null): string {
   return formatSigned(difference, (size) => (size * 100).toFixed(1));
 }
 
+/** A change as a share of what there was: +12.5%. */
+export function formatIncrease(share: number | null): string {
+  return share === null ? none : `${formatPoints(share)}%`;
+}
+
+/** One word of a command that a person may paste into a shell. */
+export function shellWord(text: string): string {
+  return /^[\w.:/@+=,-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
+}
+
 export function formatSigned(value: number | null, formatSize: (size: number) => string): string {
   if (value === null) return none;
   return `${value > 0 ? '+' : value < 0 ? '-' : ''}${formatSize(Math.abs(value))}`;
 }
 
 /** [32.4%, 85.8%] */
-export function formatInterval({ low, high }: Estimate, format = formatPercent): string {
+export function formatInterval(
+  { low, high }: Pick<Estimate, 'low' | 'high'>,
+  format = formatPercent,
+): string {
   return low === null || high === null ? none : `[${format(low)}, ${format(high)}]`;
 }
 

@@ -25,6 +25,16 @@ export const variantSummary = z.object({
   bounds: z
     .object({ allFailed: rate, allPassed: rate })
     .describe('The rate had the errors and unscored attempts all failed, or all passed'),
+  partial: z
+    .object({
+      allFailed: rate,
+      allPassed: rate,
+      mayBeBiased: z
+        .boolean()
+        .describe('The attempts were not made in an order that keeps a part a fair sample'),
+    })
+    .nullable()
+    .describe('Set where attempts were not made: the rate had all those with no score failed, or passed'),
   passAtK: z.record(z.string(), rate),
   passHatK: z.record(z.string(), rate),
   passAtKInterval: z.record(z.string(), estimate),
@@ -41,11 +51,12 @@ export type VariantSummary = z.infer<typeof variantSummary>;
 
 /** Takes that variant's cells and results. */
 export function summariseVariant(
-  { suite }: RunRecord,
+  run: RunRecord,
   variant: Variant,
   cells: readonly Cell[],
   results: readonly AttemptResult[],
 ): VariantSummary {
+  const { suite } = run;
   const own = results.filter((result) => !result.extra);
   const byK = Array.from({ length: suite.attempts }, (_, index) => passK(cells, index + 1));
   const keyedByK = <Key extends keyof PassK>(key: Key) =>
@@ -68,6 +79,7 @@ export function summariseVariant(
     bounds: rateBounds(
       cells.map(({ passes, scored, errors, unscored }) => ({ passes, scored, leftOut: errors + unscored })),
     ),
+    partial: partialOf(run, cells),
     passAtK: keyedByK('passAtK'),
     passHatK: keyedByK('passHatK'),
     passAtKInterval: intervals('passAtK'),
@@ -79,4 +91,10 @@ export function summariseVariant(
     effort: effortOf(variant, own),
     spend: spendOf(results),
   };
+}
+
+function partialOf(run: RunRecord, cells: readonly Cell[]): VariantSummary['partial'] {
+  if (cells.every(({ missing }) => missing === 0)) return null;
+  const tallies = cells.map((cell) => ({ ...cell, leftOut: cell.errors + cell.unscored + cell.missing }));
+  return { ...rateBounds(tallies), mayBeBiased: !('order' in run && run.order === 'fair') };
 }

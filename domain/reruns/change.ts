@@ -67,6 +67,12 @@ export function settingsChange(before: Suite, after: Suite, variant: Variant, ki
   return worst([judged, ...changed.map((key) => unseen[key] ?? 'work')]);
 }
 
+/** The keys of the suite that decide how the same work is graded, where they differ. */
+export function gradingChanges(before: Suite, after: Suite): string[] {
+  const grading = (suite: Suite) => ({ judge: judges(suite), passMarks: suite.passMarks });
+  return differingKeys(grading(before), grading(after));
+}
+
 export function worst(changes: Change[]): Change {
   return (['work', 'grading'] as const).find((change) => changes.includes(change)) ?? 'none';
 }

@@ -5,6 +5,7 @@ import { defaultBudget } from '../suite/budget.js';
 import { toMs } from '../suite/fields.js';
 import { judgesOf, type Suite } from '../suite/suite.js';
 import type { Variant } from '../suite/variant.js';
+import { outlook } from './outlook.js';
 import { plannedAttempts, type RunRecord } from './run.js';
 import { cellKey, type Timings } from './timings.js';
 import { mainAttempts } from './wanted.js';
@@ -29,6 +30,7 @@ export const forecast = figures.extend({
   variants: z
     .array(figures.extend({ id: z.string() }))
     .describe("Their times are sums; the run's is elapsed time"),
+  outlook: outlook.optional().describe('What a gate on the run could decide. A rerun has none'),
 });
 
 export type Forecast = z.infer<typeof forecast>;

@@ -9,12 +9,21 @@ export function normalQuantile(probability: number): number {
 
 export const zCritical: number = normalQuantile(1 - alpha / 2);
 
-const tCriticals = new Map<number, number>();
+/** The intervals of a difference are defined with the usual rounding. */
+export const zRounded = 1.96;
 
-/** Remembered, since each is found by iteration and every pair of variants asks for the same one. */
-export function tCritical(degreesOfFreedom: number): number {
-  const t = tCriticals.get(degreesOfFreedom) ?? jStat.studentt.inv(1 - alpha / 2, degreesOfFreedom);
-  tCriticals.set(degreesOfFreedom, t);
+/** The two-sided level of a critical value: 0.05 for 1.96. */
+export function levelOf(z: number): number {
+  return z <= zRounded ? alpha : 2 * jStat.normal.cdf(-z, 0, 1);
+}
+
+const tCriticals = new Map<string, number>();
+
+/** At the level of `z`. Remembered, since each is found by iteration and every pair of variants asks for the same one. */
+export function tCritical(degreesOfFreedom: number, z = zCritical): number {
+  const key = `${degreesOfFreedom} ${z}`;
+  const t = tCriticals.get(key) ?? jStat.studentt.inv(1 - levelOf(z) / 2, degreesOfFreedom);
+  tCriticals.set(key, t);
   return t;
 }
 

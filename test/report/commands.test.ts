@@ -65,8 +65,14 @@ test("report --json has the contract's fields, with k8s-ai-bench's check values"
 
 describe('compare', () => {
   test("--json has the contract's fields, with k8s-ai-bench's check values", async () => {
-    expect(await json('compare', 'k8s:gemini-2.5-pro', 'k8s:gemini-3-pro-preview')).toMatchObject({
-      difference: near(0.0083, -0.0642, 0.0809),
+    expect(await json('compare', 'k8s:gemini-2.5-pro', 'k8s:gemini-3-pro-preview', '--gate')).toMatchObject({
+      difference: near(0.0083, -0.1157, 0.1311),
+      onTheseCases: {
+        low: expect.closeTo(-0.0328, 4),
+        high: expect.closeTo(0.0492, 4),
+        finding: 'undecided',
+      },
+      gate: { verdict: 'pass' },
       wins: 2,
       ties: 21,
       losses: 1,
@@ -75,7 +81,10 @@ describe('compare', () => {
   });
 
   test.each([
-    ['same', ['--gate'], 0],
+    ['same', ['--gate'], 4],
+    ['same', ['--margin', '0.3', '--max-time-increase', '150%'], 0],
+    ['same', ['--max-cost-increase', '20'], 2],
+    ['same', ['--where', 'size=XL'], 2],
     ['bad:v2', ['--gate'], 3],
     ['unsure', ['--gate'], 4],
     ['unsure', ['--margin', '50%'], 0],

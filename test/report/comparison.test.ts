@@ -1,6 +1,5 @@
 import { describe, expect, test } from 'vitest';
 import { compareVariants } from '../../domain/report/comparison.js';
-import { gateOf } from '../../domain/report/gate.js';
 import { formatPValue } from '../../domain/report/text.js';
 import { madeUpRun, times } from './made-up-run.js';
 
@@ -34,8 +33,25 @@ describe('a comparison', () => {
     ]);
   });
 
-  test('warns of an interval with no width, however the thirds were rounded', () => {
-    expect(compare('FFF PFF PPF', 'PFF PPF PPP').warnings).toEqual([expect.stringContaining('no width')]);
+  test('has an interval with some width where every case moved alike', () => {
+    const { low, high } = compare('FFF PFF PPF', 'PFF PPF PPP').difference;
+    expect(Number(high) - Number(low)).toBeGreaterThan(1);
+  });
+
+  test('marks the cases that changed beyond luck', () => {
+    expect(compare('FFFFFF PPPPPP', 'PPPPPP PPPFFF').flipped).toMatchObject([
+      { case: 'c2', beyondLuck: false },
+      { case: 'c1', beyondLuck: true },
+    ]);
+  });
+
+  test('names a baseline that another judge graded', () => {
+    const judgedBy = (model) =>
+      madeUpRun({ a: 'P' }, { suite: { judge: 'j', models: { j: { provider: 'openai', model } } } });
+    expect(compareVariants(judgedBy('x'), judgedBy('x')).warnings).toEqual([]);
+    expect(compareVariants(judgedBy('x'), judgedBy('y')).warnings).toEqual([
+      expect.stringContaining('another grader (its judge differs)'),
+    ]);
   });
 
   test('never writes a significant p as 0.050', () => {
@@ -58,43 +74,17 @@ describe('a comparison', () => {
   });
 
   test.each([
-    [times(8, 'F'), times(8, 'P'), /^new:a is better than old:a: \+100.0 points .* p = 0.008\.$/],
-    [times(20, 'P'), times(20, 'F'), /^new:a is worse than old:a: .* p < 0.001\.$/],
+    [
+      times(8, 'F'),
+      times(8, 'P'),
+      /^new:a is better than old:a on these 8 cases: \+100.0 .* like these, it is better.* p = 0.008\.$/,
+    ],
+    [times(20, 'P'), times(20, 'F'), /^new:a is worse than old:a .* p < 0.001\.$/],
     ['F F F P', 'P P P P', /cannot be told apart.*Only 3 cases differ.*six.*About 9 cases would detect/],
-    ['P F', 'P F', /scored the same on all 2 shared cases/],
+    ['P F', 'P F', /scored the same on every case/],
+    ['FFFFFF', 'PPPPPP', /is better than old:a on this case.*like these, they cannot be told apart/],
     ['P E', 'E P', /no scored case in common/],
   ])('says what the data supports (%#)', (before, after, sentence) => {
     expect(compare(before, after).summary).toMatch(sentence);
-  });
-});
-
-describe('the gate', () => {
-  const good = times(20, 'P');
-  const oneLoss = `F ${times(19, 'P')}`;
-  const threeOf = (letter: string) => `${times(3, letter)} ${times(17, 'P')}`;
-
-  test.each([
-    ['significantly worse', good, `${times(6, 'F')} ${times(14, 'P')}`, {}, 'regression'],
-    [
-      'significantly worse, though within the margin',
-      good,
-      `${times(6, 'F')} ${times(14, 'P')}`,
-      { margin: 1 },
-      'regression',
-    ],
-    ['the same', good, good, {}, 'pass'],
-    ['better', times(20, 'F'), oneLoss, {}, 'pass'],
-    ['perhaps worse than the margin', good, oneLoss, {}, 'inconclusive'],
-    ['within a wider margin', good, oneLoss, { margin: 0.2 }, 'pass'],
-    ['worse on too few cases', 'P P P', 'F F F', {}, 'inconclusive'],
-    ['one case', 'P', 'P', {}, 'inconclusive'],
-    ['too many errors', good, threeOf('E'), {}, 'inconclusive'],
-    ['too many errors in the baseline', threeOf('E'), good, {}, 'inconclusive'],
-    ['too many unscored', good, threeOf('U'), {}, 'inconclusive'],
-    ['too many not made', good, threeOf('.'), {}, 'inconclusive'],
-    ['errors at the limit', good, threeOf('E'), { maxErrors: 0.15 }, 'pass'],
-    ['nothing scored, whatever the limit', good, times(20, 'E'), { maxErrors: 1 }, 'inconclusive'],
-  ])('%s', (_, before, after, rules, verdict) => {
-    expect(gateOf(compare(before, after), rules).verdict).toBe(verdict);
   });
 });

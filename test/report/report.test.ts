@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { renderReport } from '../../clients/render/index.js';
 import { InputError } from '../../domain/problems.js';
 import { buildReport, type ReportView, report } from '../../domain/report/report.js';
 import { noUsage } from '../../domain/trace/usage.js';
@@ -240,4 +241,15 @@ describe('labels', () => {
       expect(() => reportOf(grid, { labels }, view)).toThrow(InputError);
     },
   );
+});
+
+test('a part of a run is not taken for the whole', async () => {
+  const { run, results } = madeUpRun({ a: 'PP P. FE ..', b: 'PP PP PP PF' });
+  const report = buildReport(run, results);
+  expect(report.variants.map(({ partial }) => partial)).toEqual([
+    { allFailed: 3 / 8, allPassed: 7 / 8, mayBeBiased: true },
+    null,
+  ]);
+  expect(await renderReport(report)).toMatch(/66.7% \(partial\)[\s\S]*37.5%[\s\S]*87.5%[\s\S]*biased/);
+  expect(buildReport({ ...run, order: 'fair' }, results).variants[0].partial.mayBeBiased).toBe(false);
 });

@@ -54,12 +54,12 @@ describe('the sign-flip test', () => {
 });
 
 describe('a paired comparison', () => {
-  test('gives the mean with its t interval, and wins, ties and losses', () => {
+  test('gives the mean with its interval, and wins, ties and losses', () => {
     expect(pairedTest([0.4, 0.4, -0.2, 0, 0])).toMatchObject({
       difference: {
         value: expect.closeTo(0.12, 9),
-        low: expect.closeTo(-0.2132, 4),
-        high: expect.closeTo(0.4532, 4),
+        low: expect.closeTo(-0.3397, 4),
+        high: expect.closeTo(0.5111, 4),
       },
       wins: 2,
       ties: 2,
@@ -76,7 +76,7 @@ describe('a paired comparison', () => {
 
   test('leaves undefined what the data does', () => {
     expect(pairedTest([])).toMatchObject({ difference: { value: null }, pValue: null, casesNeeded: null });
-    expect(pairedTest([1]).difference).toEqual({ value: 1, low: null, high: null });
+    expect(pairedTest([1]).difference).toEqual({ value: 1, low: expect.closeTo(-0.7336, 4), high: 1 });
     expect(pairedTest([0.1, 0.2, -0.3])).toMatchObject({
       difference: { value: 0 },
       pValue: 1,
@@ -85,7 +85,7 @@ describe('a paired comparison', () => {
   });
 
   test('keeps its interval to what is possible', () => {
-    expect(pairedTest([1, 0]).difference).toEqual({ value: 0.5, low: -1, high: 1 });
+    expect(pairedTest([1, 1]).difference).toMatchObject({ value: 1, high: 1 });
   });
 
   test('mirrors when the sides swap', () => {

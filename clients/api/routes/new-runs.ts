@@ -3,6 +3,7 @@ import { WorkflowExecutionAlreadyStartedError } from '@temporalio/client';
 import type { Context } from 'hono';
 import { z } from 'zod';
 import { RunWorkflow } from '../../../adapters/temporal/run-workflow.js';
+import { gateRules } from '../../../domain/report/gate-rules.js';
 import { regradeRequest, rerunRequest } from '../../../domain/reruns/request.js';
 import { suiteChoices } from '../../../domain/runs/choices.js';
 import { forecast } from '../../../domain/runs/forecast.js';
@@ -29,7 +30,7 @@ const newRun = z.strictObject({
   ...steering.omit({ paused: true }).shape,
   ...suiteFields,
 });
-const runRequest = newRun.extend(suiteChoices.shape);
+const runRequest = newRun.extend({ ...suiteChoices.shape, gate: gateRules.optional() });
 const childRequest = newRun.partial({ suite: true });
 const responses = { 201: json(liveStatus, 'The new run, which is left to the workers'), ...problems };
 

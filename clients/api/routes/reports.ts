@@ -6,7 +6,7 @@ import { gatedComparison } from '../../../domain/report/gate.js';
 import { report as reportSchema } from '../../../domain/report/report.js';
 import { selectWhere } from '../../../domain/report/selection.js';
 import { renderReport } from '../../render/index.js';
-import { compareIn } from '../../sdk/compare.js';
+import { compareIn, parseSide } from '../../sdk/compare.js';
 import { readRun } from '../../sdk/read-run.js';
 import { readReport } from '../../sdk/report.js';
 import type { Api, Backend } from '../context.js';
@@ -15,6 +15,7 @@ import { json, pairsOf, problems, repeatable, runParams, whereQuery } from '../o
 
 const mediaTypes = { md: 'text/markdown', csv: 'text/csv', junit: 'application/xml' };
 const share = z.coerce.number().min(0).max(1).optional();
+const increase = z.coerce.number().min(0).optional();
 
 const getReport = createRoute({
   method: 'get',
@@ -66,7 +67,9 @@ const getComparison = createRoute({
         .optional()
         .describe('Also decide whether the candidate may replace the baseline'),
       margin: share.describe('Gate, tolerating this drop in pass rate'),
-      maxErrors: share.describe('Gate, allowing this share of attempts no score'),
+      maxErrors: share.describe('Gate, allowing this share of attempts or cases no score'),
+      maxCostIncrease: increase.describe('Gate, allowing an attempt to be this much dearer: 0.2 is a fifth'),
+      maxTimeIncrease: increase.describe('Gate, allowing it to be this much slower'),
     }),
   },
   responses: {
@@ -103,13 +106,13 @@ export function addReportRoutes(api: Api, { services }: Backend): void {
   });
 
   api.openapi(getComparison, (c) => {
-    const { baseline, candidate, where, gate, margin, maxErrors } = c.req.valid('query');
-    const gated = gate === 'true' || margin !== undefined || maxErrors !== undefined;
+    const { baseline, candidate, where, gate, ...rules } = c.req.valid('query');
+    const gated = gate === 'true' || Object.keys(rules).length > 0;
     const options = {
-      gate: gated ? { margin, maxErrors } : undefined,
+      gate: gated ? rules : undefined,
       where: pairsOf('where', where),
     };
-    const runIds = [baseline, candidate].map((side) => side.trim().split(':')[0] ?? '');
+    const runIds = [baseline, candidate].map((side) => parseSide(side).runId);
     return answer(c, runIds, async () =>
       JSON.stringify(await compareIn(services, baseline, candidate, options)),
     );

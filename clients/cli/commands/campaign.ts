@@ -1,13 +1,11 @@
 import { type Command, Option } from 'commander';
 import type { CampaignStatus } from '../../../domain/campaigns/status.js';
 import type { CreateCampaignOptions } from '../../sdk/create-campaign.js';
+import { type GateFlags, gateOptions, splitGateFlags } from '../gate-options.js';
 import { group, positiveInt, positiveNumber } from '../options.js';
 import { print, printJson, say } from '../output.js';
-import { share } from '../share.js';
 
-interface CreateFlags extends Omit<CreateCampaignOptions, 'id' | 'gate' | 'webhook'> {
-  margin?: number;
-  maxErrors?: number;
+interface CreateFlags extends Omit<CreateCampaignOptions, 'id' | 'gate' | 'webhook'>, GateFlags {
   webhook?: string;
   webhookEnv?: string;
   secretEnv?: string;
@@ -25,7 +23,7 @@ const changes = {
 
 export function register(program: Command): void {
   const campaign = group(program, 'campaign');
-  campaign
+  const creating = campaign
     .command('create')
     .description('Put a suite on a schedule')
     .argument('<name>')
@@ -48,12 +46,6 @@ export function register(program: Command): void {
       'how long a run that paused itself waits before it is cancelled (default: 12h)',
     )
     .option('--baseline <run>', 'compare with this run, not with the previous firing')
-    .option('--margin <share>', 'the drop in pass rate that the gate tolerates (default: 0.05)', share)
-    .option(
-      '--max-errors <share>',
-      'the share of attempts with no score that fails a firing (default: 0.1)',
-      share,
-    )
     .option('--webhook <url>', 'post here on a regression, a failure or a cap')
     .option('--webhook-env <variable>', "the workers' variable that holds that URL")
     .option(
@@ -65,6 +57,7 @@ export function register(program: Command): void {
     .option('--model <provider/name>', 'use this model in every variant that has one')
     .option('--json', 'print JSON')
     .action(create);
+  for (const option of gateOptions()) creating.addOption(option);
 
   campaign
     .command('list')
@@ -99,11 +92,12 @@ export function register(program: Command): void {
 }
 
 async function create(id: string, suite: string, flags: CreateFlags): Promise<void> {
-  const { json, margin, maxErrors, webhook: url, webhookEnv: urlEnv, secretEnv, ...settings } = flags;
+  const { rules, rest } = splitGateFlags(flags);
+  const { json, webhook: url, webhookEnv: urlEnv, secretEnv, ...settings } = rest;
   const { createCampaign } = await import('../../sdk/create-campaign.js');
   const { defaultSecretEnv } = await import('../../../domain/campaigns/campaign.js');
   const webhook = (url ?? urlEnv ?? secretEnv) === undefined ? undefined : { url, urlEnv, secretEnv };
-  await show(await createCampaign(suite, { id, ...settings, gate: { margin, maxErrors }, webhook }), json);
+  await show(await createCampaign(suite, { id, ...settings, gate: rules, webhook }), json);
   const variable = secretEnv ?? defaultSecretEnv;
   if (webhook && !process.env[variable])
     say(`Set ${variable} where the workers run, or the webhook goes unsigned.`);

@@ -1,23 +1,21 @@
-import { type Command, Option } from 'commander';
-import type { Gate, GateRules } from '../../../domain/report/gate.js';
+import type { Command } from 'commander';
 import { type ComparisonFormat, comparisonFormats, renderComparison } from '../../render/index.js';
 import { formatOption, jsonOption } from '../format-option.js';
+import { type GateFlags, gateExitCodes, gateOptions, splitGateFlags } from '../gate-options.js';
 import { print } from '../output.js';
-import { share } from '../share.js';
 import { whereOption } from '../where-option.js';
 
-interface Flags extends Partial<GateRules> {
+interface Flags extends GateFlags {
   format: ComparisonFormat;
   json?: boolean;
   full?: boolean;
   gate?: boolean;
+  dashboard?: string;
   where?: Record<string, string>;
 }
 
-const exitCodes: Record<Gate['verdict'], number> = { pass: 0, regression: 3, inconclusive: 4 };
-
 export function register(program: Command): void {
-  program
+  const command = program
     .command('compare')
     .description('Say whether a candidate did better than a baseline, on the cases that they share')
     .argument('<baseline>', 'RUN:VARIANT, or RUN if it has one variant')
@@ -25,22 +23,16 @@ export function register(program: Command): void {
     .addOption(formatOption(comparisonFormats, 'terminal'))
     .addOption(jsonOption())
     .option('--full', 'list every case that differs')
+    .option('--dashboard <url>', 'link the traces in Markdown to this `retrial serve`')
     .addOption(whereOption())
-    .option('--gate', 'exit with 3 on a regression, and 4 if inconclusive')
-    .addOption(rule('--margin <share>', 'gate, tolerating this drop in pass rate (default: 0.05)'))
-    .addOption(rule('--max-errors <share>', 'gate, allowing this share of attempts no score (default: 0.1)'))
+    .option('--gate', 'exit with 3 on a regression, and 4 if inconclusive. Any flag below implies it')
     .action(async (baseline: string, candidate: string, flags: Flags) => {
-      const { format, json, full, gate, margin, maxErrors, where } = flags;
+      const { format, json, full, gate, dashboard, where } = flags;
       const { compare } = await import('../../sdk/compare.js');
-      const comparison = await compare(baseline, candidate, {
-        gate: gate ? { margin, maxErrors } : undefined,
-        where,
-      });
-      print(await renderComparison(comparison, json ? 'json' : format, { full }));
-      if (comparison.gate) process.exitCode = exitCodes[comparison.gate.verdict];
+      const rules = splitGateFlags(flags).rules ?? (gate ? {} : undefined);
+      const comparison = await compare(baseline, candidate, { gate: rules, where });
+      print(await renderComparison(comparison, json ? 'json' : format, { full, dashboard }));
+      if (comparison.gate) process.exitCode = gateExitCodes[comparison.gate.verdict];
     });
-}
-
-function rule(flags: string, description: string): Option {
-  return new Option(flags, description).argParser(share).implies({ gate: true });
+  for (const option of gateOptions()) command.addOption(option);
 }

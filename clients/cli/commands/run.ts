@@ -1,7 +1,8 @@
 import type { Command } from 'commander';
+import { type GateFlags, gateOptions, splitGateFlags } from '../gate-options.js';
 import { positiveInt, positiveNumber } from '../options.js';
 
-interface Flags {
+interface Flags extends GateFlags {
   id?: string;
   json?: boolean;
   select?: string;
@@ -14,7 +15,7 @@ interface Flags {
 }
 
 export function register(program: Command): void {
-  program
+  const command = program
     .command('run')
     .description('Run a suite and print its report')
     .argument('<suite>', 'a suite file, or a folder that holds suite.yaml')
@@ -24,10 +25,12 @@ export function register(program: Command): void {
     .option('--model <provider/name>', 'use this model in every variant that has one')
     .option('--concurrency <n>', 'attempts at once', positiveInt)
     .option('--max-usd <dollars>', 'pause once this much is spent', positiveNumber)
-    .option('--dry-run', 'estimate attempts, time and cost, and start nothing')
+    .option('--dry-run', 'estimate attempts, time, cost and what the gate could decide, and start nothing')
     .option('--detach', "leave the run to workers, and print the run's id")
     .option('--json', 'print JSON')
-    .action(async (suite: string, { json, detach, dryRun, ...flags }: Flags) => {
+    .action(async (suite: string, { json, detach, dryRun, ...given }: Flags) => {
+      const { rules, rest } = splitGateFlags(given);
+      const flags = { ...rest, gate: rules };
       const [{ run, submit }, { reportDetached, reportForecast, runAndReport }] = await Promise.all([
         import('../../sdk/run.js'),
         import('../run-and-report.js'),
@@ -37,4 +40,5 @@ export function register(program: Command): void {
       else if (detach) await reportDetached(await submit(suite, flags), json);
       else await runAndReport((options) => run(suite, { ...flags, ...options }), json);
     });
+  for (const option of gateOptions()) command.addOption(option);
 }

@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import { useSWRConfig } from 'swr';
 import type { Firing } from '../../../domain/campaigns/firing.js';
 import type { CampaignStatus } from '../../../domain/campaigns/status.js';
-import { formatPercent, formatPoints, formatUsd, none } from '../../../domain/report/text.js';
+import { formatPercent, formatPoints, formatUsd, none, plural } from '../../../domain/report/text.js';
 import { questions } from '../../render/dashboard/questions.js';
 import { Answered, useMayWrite } from '../data/answered.js';
 import { send } from '../data/source.js';
@@ -128,6 +128,7 @@ function Score({
 }): ReactNode {
   const { passRate, comparison } = variants.find(({ id }) => id === variant) ?? {};
   if (!passRate) return none;
+  const warnings = comparison?.warnings ?? [];
   const isRegression = comparison?.verdict === 'regression';
   return (
     <span className="row tight">
@@ -136,11 +137,16 @@ function Score({
         <a
           className={`badge ${isRegression ? 'bad' : 'plain'}`}
           href={runLink(runId, 'compare', { from: baseline, baseline: variant, candidate: variant })}
-          title={visible(comparison.summary)}
+          title={visible([comparison.reason, comparison.summary].join('\n'))}
         >
           {isRegression && '▼ '}
           {formatPoints(comparison.difference.value)}
         </a>
+      )}
+      {warnings.length > 0 && (
+        <span className="badge warn" title={visible(warnings.join('\n'))}>
+          {plural(warnings.length, 'warning')}
+        </span>
       )}
     </span>
   );

@@ -32,6 +32,7 @@ export function SectionCard({ title, blocks }: Section): ReactNode {
 function Content({ title, block }: { title: string; block: Section['blocks'][number] }): ReactNode {
   if (block.type === 'paragraph') return <p className="prose">{visible(block.text)}</p>;
   if (block.type === 'list') return <List items={block.items} />;
+  if (block.type === 'commands') return <pre>{visible(block.lines.join('\n'))}</pre>;
   const fields = block.columns.map((column, index) => ({
     title: visible(column.title),
     className: column.align === 'right' ? 'figure' : undefined,

@@ -21,9 +21,20 @@ import { findingLooks } from './versus.js';
 
 /** What the data supports about two variants, in a sentence, a drawing and figures. */
 export function Difference({ comparison }: { comparison: Comparison }): ReactNode {
-  const { baseline, candidate, difference, finding, summary, wins, ties, losses, pValue, effort } =
-    comparison;
-  const { sign, tone } = findingLooks[finding];
+  const {
+    baseline,
+    candidate,
+    difference,
+    onTheseCases,
+    finding,
+    summary,
+    wins,
+    ties,
+    losses,
+    pValue,
+    effort,
+  } = comparison;
+  const { sign, tone } = findingLooks[onTheseCases.finding];
   const isSameRun = baseline.runId === candidate.runId;
   const pairs = useRun().report.comparisons;
   const sides = [baseline.variant, candidate.variant];
@@ -56,15 +67,15 @@ export function Difference({ comparison }: { comparison: Comparison }): ReactNod
         </p>
         {difference.value !== null && (
           <Figure
-            name={`Candidate minus baseline: ${formatEstimate(difference, formatPoints)} points`}
-            options={drawing(difference)}
+            name={`Candidate minus baseline: ${formatEstimate(difference, formatPoints)} points on cases like these, and ${formatInterval(onTheseCases, formatPoints)} on these cases`}
+            options={drawing(difference, { ...onTheseCases, value: difference.value })}
           />
         )}
         {amongAll && amongAll.finding === 'undecided' && finding !== 'undecided' && (
           <p className="muted">
-            That holds if you chose this pair beforehand. The leaderboard allows for looking at all{' '}
-            {pairs.length} pairs, which makes p {formatPValue(amongAll.adjustedPValue)}, so there they are not
-            told apart.
+            On cases like these, that holds if you chose this pair beforehand. The leaderboard allows for
+            looking at all {pairs.length} pairs, which makes p {formatPValue(amongAll.adjustedPValue)}, so
+            there they are not told apart.
           </p>
         )}
       </section>
@@ -72,6 +83,12 @@ export function Difference({ comparison }: { comparison: Comparison }): ReactNod
         facts={[
           rate('Candidate', candidate),
           rate('Baseline', baseline),
+          [
+            'On these cases',
+            findingLooks[onTheseCases.finding].words,
+            formatInterval(onTheseCases, formatPoints),
+          ],
+          ['On cases like these', findingLooks[finding].words, formatInterval(difference, formatPoints)],
           ['Cases', `${wins} – ${ties} – ${losses}`, 'won, tied, lost'],
           ['p', formatPValue(pValue), 'by sign flips'],
           change('Time', effort.ms, formatMs),
@@ -90,12 +107,16 @@ function withoutRun(summary: string, sides: ComparedSide[]): string {
   );
 }
 
-function drawing(difference: Estimate): PlotOptions {
-  const ends = [difference.low ?? 0, difference.value ?? 0, difference.high ?? 0];
+function drawing(difference: Estimate, onTheseCases: Estimate): PlotOptions {
+  const rows = [
+    { ...onTheseCases, name: 'on these cases', y: 0.35 },
+    { ...difference, name: 'on cases like these', y: -0.65 },
+  ];
+  const ends = rows.flatMap(({ low, high }) => [low ?? 0, high ?? 0]);
   const reach = Math.min(Math.max(...ends.map(Math.abs), 0.05) * 1.2, 1);
   const side = { lineAnchor: 'top', fill: 'var(--muted)', dy: -14 } as const;
   return {
-    height: 130,
+    height: 170,
     marginTop: 22,
     marginBottom: 40,
     x: {
@@ -114,27 +135,27 @@ function drawing(difference: Estimate): PlotOptions {
       ruleX([0], { strokeWidth: 1.5, stroke: 'var(--muted)' }),
       text(['← worse'], { ...side, frameAnchor: 'top-left' }),
       text(['better →'], { ...side, frameAnchor: 'top-right' }),
-      ruleY([difference], {
-        y: 0,
+      ruleY(rows, {
+        y: 'y',
         x1: 'low',
         x2: 'high',
         stroke: 'var(--accent-line)',
         strokeWidth: 8,
         strokeLinecap: 'round',
       }),
-      dot([difference], {
+      dot(rows, {
         x: 'value',
-        y: 0,
+        y: 'y',
         r: 8,
         fill: 'var(--accent)',
         stroke: 'var(--surface)',
         strokeWidth: 2,
       }),
-      text([difference], {
+      text(rows, {
         x: 'value',
-        y: 0,
+        y: 'y',
         dy: -20,
-        text: ({ value }) => formatPoints(value),
+        text: ({ value, name }) => `${formatPoints(value)} ${name}`,
         fontWeight: 600,
         fill: 'var(--ink)',
         stroke: 'var(--surface)',

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
-import type { ComparedSide, Comparison } from '../../../domain/report/comparison.js';
+import type { ComparedSide, Comparison, Flip } from '../../../domain/report/comparison.js';
 import type { Report } from '../../../domain/report/report.js';
-import { formatPoints } from '../../../domain/report/text.js';
+import { formatPoints, formatPValue } from '../../../domain/report/text.js';
 import { attemptLink } from '../navigation/links.js';
 import { Card } from '../parts/card.js';
 import { Marks } from '../parts/marks.js';
@@ -11,8 +11,6 @@ import { visible } from '../parts/text.js';
 import { CaseLink } from './names.js';
 import { useRun } from './run-context.js';
 import { findingLooks } from './versus.js';
-
-type Flip = Comparison['flipped'][number];
 
 export function Flips({ comparison, baselines }: { comparison: Comparison; baselines: Report }): ReactNode {
   const { report } = useRun();
@@ -66,6 +64,10 @@ export function Flips({ comparison, baselines }: { comparison: Comparison; basel
                   const { sign, tone } = findingLooks[difference < 0 ? 'worse' : 'better'];
                   return <span className={`badge ${tone}`}>{`${sign} ${formatPoints(difference)}`}</span>;
                 },
+              },
+              flipped.some(({ beyondLuck }) => beyondLuck) && {
+                title: 'Beyond luck',
+                cell: ({ beyondLuck, pValue }) => beyondLuck && `yes, p ${formatPValue(pValue)}`,
               },
               marks('Candidate', candidate),
               marks('Baseline', baseline),

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { bestFirst, leaderOf, usedModel } from '../../../domain/report/layout/variant-fields.js';
+import { bestFirst, leaderOf, partialNote, usedModel } from '../../../domain/report/layout/variant-fields.js';
 import {
   formatInterval,
   formatMs,
@@ -27,6 +27,7 @@ export function Leaderboard(): ReactNode {
   return (
     <>
       <Warnings title="Caveats" items={report.caveats} />
+      <Warnings title="Partial rates" items={ranked.flatMap(partialNote)} />
       <Standings ranked={ranked} />
       <div className="columns even">
         <TradeOffs ranked={ranked} />
@@ -137,13 +138,14 @@ function LeftOut({ ranked, k }: { ranked: Standing[]; k?: string }): ReactNode {
 }
 
 function Entrant({ variant, position }: { variant: Standing; position: number }): ReactNode {
-  const { id, baseline, errors, unscored } = variant;
+  const { id, baseline, errors, unscored, partial } = variant;
   return (
     <span className="entrant">
       <span className="rank">{position + 1}</span>
       <span className="row tight">
         <VariantLink id={id} />
         {baseline && <Badge>no model</Badge>}
+        {partial && <Badge tone="warn">partial</Badge>}
         {errors > 0 && <Badge tone="warn">{plural(errors, 'error')}</Badge>}
         {unscored > 0 && <Badge tone="unsure">{unscored} unscored</Badge>}
       </span>
@@ -156,7 +158,7 @@ function Pairs({ ranked }: { ranked: Standing[] }): ReactNode {
   return (
     <Card
       title="Which can be told apart"
-      about={`Each row against each column: ▲ better, ▼ worse, ≈ cannot be told apart. Paired by case, and adjusted for ${pairs}.`}
+      about={`Each row against each column, on cases like these: ▲ better, ▼ worse, ≈ cannot be told apart. Paired by case, and adjusted for ${pairs}.`}
     >
       <Table
         name="Which can be told apart"

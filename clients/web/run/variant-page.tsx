@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { bestFirst, usedModel } from '../../../domain/report/layout/variant-fields.js';
+import { bestFirst, partialNote, usedModel } from '../../../domain/report/layout/variant-fields.js';
 import {
   formatInterval,
   formatMs,
@@ -50,6 +50,7 @@ export function VariantPage(): ReactNode {
           usedModel(variant) && ['Cost', formatUsd(effort.usd), 'per attempt'],
         ]}
       />
+      <Warnings title="A partial rate" items={partialNote(variant)} />
       <Warnings
         title={`Left out of the rate, which would be ${formatPercent(bounds.allFailed)} had they all failed and ${formatPercent(bounds.allPassed)} had they all passed`}
         items={variant.leftOut.map(({ attempts, outcome, reason }) => `${attempts} × ${outcome}: ${reason}`)}

@@ -25,8 +25,10 @@ export function Versus({ candidate, baseline, terse }: VersusProps): ReactNode {
     report.comparisons.find((pair) => pair.baseline === a && pair.candidate === b);
   const pair = between(baseline, candidate) ?? between(candidate, baseline);
   if (!pair?.cases) return null;
-  const { sign, tone, words } =
-    findingLooks[pair.baseline === baseline ? pair.finding : mirrored[pair.finding]];
+  const facing = (finding: Finding) => (pair.baseline === baseline ? finding : mirrored[finding]);
+  const { sign, tone, words: likeThese } = findingLooks[facing(pair.finding)];
+  const here = facing(pair.onTheseCases.finding);
+  const words = pair.finding === 'undecided' && here !== 'undecided' ? `${here} on these cases` : likeThese;
   return (
     <a
       className={`${terse ? 'tile' : 'badge'} ${tone}`}

@@ -1,42 +1,108 @@
 import type { Block } from '../blocks.js';
-import { sideName } from '../comparison.js';
-import type { GatedComparison } from '../gate.js';
-import { formatInterval, formatNumber, formatPercent, formatPoints, plural } from '../text.js';
-import { effortChangeFields } from './pair-blocks.js';
-import { list, paragraph, section, table } from './table.js';
+import { type ComparedSide, type Flip, sideName } from '../comparison.js';
+import type { Gate, GatedComparison } from '../gate.js';
+import {
+  formatInterval,
+  formatNumber,
+  formatPercent,
+  formatPoints,
+  listOf,
+  oneLine,
+  plural,
+  shellWord,
+} from '../text.js';
+import { effortChangeFields, looksNote } from './pair-blocks.js';
+import { type Field, list, paragraph, section, table } from './table.js';
 
 const fewFlips = 12;
 
-export function comparisonBlocks(comparison: GatedComparison, full: boolean): Block[] {
-  const { baseline, candidate, wins, ties, losses, flipped, gate } = comparison;
+export interface ComparisonLayout {
+  /** The most changed cases to list, where that is not all of them. */
+  mostFlips?: number;
+  /** Gives each side's cell the address of its example's trace. */
+  traceUrl?(side: ComparedSide, caseId: string, attempt: number): string;
+  /** Adds the command that shows each case's failure. */
+  traceCommands?: boolean;
+}
+
+/** The verdict comes first, and then the cases behind it. */
+export function comparisonBlocks(
+  comparison: GatedComparison,
+  full: boolean,
+  layout: ComparisonLayout = {},
+): Block[] {
+  const { baseline, candidate, wins, ties, losses, gate } = comparison;
   const sides = [
     { role: 'Baseline', ...baseline },
     { role: 'Candidate', ...candidate },
   ];
-  const shown = full ? flipped : flipped.slice(0, fewFlips);
   const changed = effortChangeFields.some(({ when }) => when?.(comparison));
   return [
-    ...paragraph(comparison.summary),
-    ...table(sides, [
-      { title: 'Side', words: true, cell: ({ role }) => role },
-      { title: 'Variant', words: true, cell: sideName },
-      { title: 'Pass rate', cell: ({ passRate }) => formatPercent(passRate.value) },
-      { title: '95% interval', cell: ({ passRate }) => formatInterval(passRate) },
-    ]),
-    ...section(`${plural(wins, 'win')}, ${plural(ties, 'tie')}, ${plural(losses, 'loss', 'losses')}`, [
-      ...table(shown, [
-        { title: 'Case', words: true, cell: (flip) => flip.case },
-        { title: 'Baseline', cell: (flip) => `${flip.baseline.passes}/${flip.baseline.scored}` },
-        { title: 'Candidate', cell: (flip) => `${flip.candidate.passes}/${flip.candidate.scored}` },
-        { title: 'Points', cell: (flip) => formatPoints(flip.difference) },
+    ...(gate ? gateBlocks(gate) : []),
+    ...paragraph(comparison.summary, looksNote(comparison)),
+    ...section(
+      `${plural(wins, 'win')}, ${plural(ties, 'tie')}, ${plural(losses, 'loss', 'losses')}`,
+      flipBlocks(comparison, { mostFlips: full ? undefined : fewFlips, ...layout }),
+    ),
+    ...section(
+      'Pass rates',
+      table(sides, [
+        { title: 'Side', words: true, cell: ({ role }) => role },
+        { title: 'Variant', words: true, cell: sideName },
+        {
+          title: 'Pass rate',
+          cell: ({ passRate, missing, spared }) =>
+            `${formatPercent(passRate.value)}${missing + spared > 0 ? ' (partial)' : ''}`,
+        },
+        { title: '95% interval', cell: ({ passRate }) => formatInterval(passRate) },
       ]),
-      ...paragraph(
-        shown.length < flipped.length &&
-          `And ${formatNumber(flipped.length - shown.length)} more (--full shows all).`,
-      ),
-    ]),
+    ),
     ...section('Candidate minus baseline', table(changed ? [comparison] : [], effortChangeFields)),
-    ...section('Warnings', list(comparison.warnings, full, 8)),
-    ...paragraph(gate && `Gate: ${gate.verdict}. ${gate.reason}`),
+    ...section('Warnings', list(full ? comparison.warnings : comparison.warnings.map(shortened), full, 8)),
+  ];
+}
+
+export function gateBlocks({ verdict, reason, nextStep }: Gate, name = 'Gate'): Block[] {
+  const commands = nextStep?.commands ?? [];
+  return [
+    ...paragraph(`${name}: ${verdict}. ${reason}`, nextStep?.text),
+    ...(commands.length > 0 ? [{ type: 'commands' as const, lines: commands }] : []),
+  ];
+}
+
+function shortened(warning: string): string {
+  return oneLine(warning, 1000);
+}
+
+function flipBlocks(
+  { baseline, candidate, flipped }: GatedComparison,
+  { mostFlips = flipped.length, traceUrl, traceCommands }: ComparisonLayout,
+): Block[] {
+  const beyondLuck = flipped.filter((flip) => flip.beyondLuck);
+  const shown = [...beyondLuck, ...flipped.filter((flip) => !flip.beyondLuck)].slice(0, mostFlips);
+  const tallyField = (title: string, role: 'baseline' | 'candidate', side: ComparedSide): Field<Flip> => ({
+    title,
+    cell: (flip) => `${flip[role].passes}/${flip[role].scored}`,
+    link: traceUrl && ((flip) => traceUrl(side, flip.case, flip[role].example)),
+  });
+  const command = (flip: Flip) => {
+    const [side, { example }] = flip.difference < 0 ? [candidate, flip.candidate] : [baseline, flip.baseline];
+    return `retrial trace ${side.runId} ${shellWord(flip.case)} ${shellWord(side.variant)} ${example}`;
+  };
+  const names = beyondLuck.map((flip) => flip.case);
+  return [
+    ...table(shown, [
+      { title: 'Case', words: true, cell: (flip) => flip.case },
+      tallyField('Baseline', 'baseline', baseline),
+      tallyField('Candidate', 'candidate', candidate),
+      { title: 'Points', cell: (flip) => formatPoints(flip.difference) },
+      { title: 'A failure', words: true, when: () => Boolean(traceCommands), cell: command },
+    ]),
+    ...paragraph(
+      shown.length < flipped.length &&
+        `And ${formatNumber(flipped.length - shown.length)} more (--full shows all).`,
+      names.length > 0 && `Changed beyond luck: ${listOf(names, 10)}.`,
+      names.length === 0 && flipped.length > 0 && 'Taken alone, each of these could be luck.',
+    ),
   ];
 }

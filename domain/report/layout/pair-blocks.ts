@@ -1,6 +1,7 @@
+import type { Estimate } from '../../statistics/estimate.js';
 import { fewestDiffering, isSignificant } from '../../statistics/paired.js';
 import type { Block } from '../blocks.js';
-import type { Pair } from '../pair.js';
+import type { Finding, Pair } from '../pair.js';
 import type { Standings, VariantPair } from '../standings.js';
 import {
   formatEstimate,
@@ -12,10 +13,11 @@ import {
   formatSigned,
   formatTokens,
   formatUsd,
+  listOf,
   none,
 } from '../text.js';
-import { type Field, paragraph, table } from './table.js';
-import { leaderOf } from './variant-fields.js';
+import { type Field, list, paragraph, table } from './table.js';
+import { bestFirst, leaderOf } from './variant-fields.js';
 
 const fewPairs = 6;
 
@@ -28,15 +30,27 @@ const pairName: Field<VariantPair> = {
 export const pairFields: Field<VariantPair>[] = [
   pairName,
   { title: 'Points', cell: ({ difference }) => formatPoints(difference.value) },
-  { title: '95% interval', cell: ({ difference }) => formatInterval(difference, formatPoints) },
   { title: 'W-T-L', cell: ({ wins, ties, losses }) => `${wins}-${ties}-${losses}` },
-  { title: 'Holm p', cell: ({ adjustedPValue }) => formatPValue(adjustedPValue) },
   {
-    title: 'A is',
+    title: 'On these cases',
     words: true,
-    cell: ({ finding }) => (finding === 'undecided' ? 'not told apart' : finding),
+    cell: ({ onTheseCases }) => answer(onTheseCases.finding, onTheseCases),
   },
+  {
+    title: 'On cases like these',
+    words: true,
+    cell: ({ finding, difference }) => answer(finding, difference),
+  },
+  { title: 'Holm p', cell: ({ adjustedPValue }) => formatPValue(adjustedPValue) },
 ];
+
+function answer(finding: Finding, interval: Pick<Estimate, 'low' | 'high'>): string {
+  return `${finding === 'undecided' ? 'unsure' : finding} ${formatInterval(interval, formatPoints)}`;
+}
+
+export function looksNote({ looks }: Pick<Pair, 'looks'>): string | false {
+  return looks > 1 && `The intervals are widened to allow for up to ${looks} looks at the results.`;
+}
 
 export const effortChangeFields: Field<Pair>[] = [
   changeField('Time', 'ms', formatMs),
@@ -61,17 +75,41 @@ export function pairBlocks(standings: Standings, full: boolean): Block[] {
   };
   const scores =
     comparisons.length === 1
-      ? paragraph(comparisons[0]?.summary)
-      : [...table(shown, [...pairFields, needed]), ...paragraph(...pairNotes(shown, comparisons.length))];
+      ? paragraph(comparisons[0]?.summary, comparisons[0] && looksNote(comparisons[0]))
+      : [
+          ...paragraph(closestRival(standings)?.summary),
+          ...table(shown, [...pairFields, needed]),
+          ...paragraph(...pairNotes(shown, comparisons.length)),
+        ];
   const changed = shown.filter((pair) => full && effortChangeFields.some(({ when }) => when?.(pair)));
-  return [...scores, ...table(changed, [pairName, ...effortChangeFields])];
+  return [
+    ...scores,
+    ...list(shown.flatMap(luckLine), full),
+    ...table(changed, [pairName, ...effortChangeFields]),
+  ];
+}
+
+/** The pair that most readers came for: the leader, and the next best. Those with a model come first. */
+function closestRival({ variants, comparisons }: Standings): VariantPair | undefined {
+  const best = bestFirst(variants)
+    .sort((a, b) => Number(a.baseline) - Number(b.baseline))
+    .slice(0, 2)
+    .map(({ id }) => id);
+  return comparisons.find(({ baseline, candidate }) => best.includes(baseline) && best.includes(candidate));
+}
+
+function luckLine(pair: VariantPair): string[] {
+  const cases = pair.beyondLuck.map((each) => `${each.case} (${formatPoints(each.difference)})`);
+  return cases.length === 0 ? [] : [`${pairName.cell(pair)}, changed beyond luck: ${listOf(cases, 10)}`];
 }
 
 function pairNotes(shown: VariantPair[], all: number): (string | false)[] {
   if (shown.length === 0) return [];
   const overruled = shown.some(({ pValue, finding }) => finding === 'undecided' && isSignificant(pValue));
   return [
-    'W-T-L: cases won, tied and lost.',
+    'W-T-L: cases won, tied and lost. On these cases, only the luck of the attempts is in doubt.',
+    'On cases like these, so is the choice of cases, and p decides.',
+    shown[0] !== undefined && looksNote(shown[0]),
     `p is adjusted for ${formatNumber(all)} pairs${shown.length < all ? ' (--full shows all)' : ''}.`,
     overruled && 'To test one pair chosen beforehand, use retrial compare.',
     shown.some(({ wins, losses }) => wins + losses < fewestDiffering) &&

@@ -15,11 +15,17 @@ import {
   bestFirst,
   effortFields,
   nameField,
+  partialNote,
   passKFields,
   rateFields,
   timeField,
   usedModel,
 } from './variant-fields.js';
+
+const yardsticks: Record<string, string> = {
+  reference: 'hands in the known answer, so it shows the most that can be scored',
+  noop: 'does nothing, so it shows what passes with no work',
+};
 
 /** A report to be read at a glance or, when `full`, with its long tables. */
 export function reportBlocks(report: Report, full: boolean): Block[] {
@@ -29,11 +35,12 @@ export function reportBlocks(report: Report, full: boolean): Block[] {
     ...paragraph(...scopeOf(report)),
     ...paragraph(unfinished(report)),
     ...scoreBlocks(report, variants),
+    ...section('Partial rates', list(variants.flatMap(partialNote), full)),
     ...section('Caveats', list(report.caveats, full, 8)),
     ...section('Left out of the rates', leftOutBlocks(variants, full)),
     ...section('Paired comparison', pairBlocks(report, full)),
     ...section('Flaky cases', list(flakyCases(report, full), full)),
-    ...section('Stopped early', list(variants.flatMap(earlyStops), full)),
+    ...section('Attempts cut short', list(variants.flatMap(earlyStops), full)),
     ...section('Time, tokens and cost per attempt', effortBlocks(report, variants)),
     ...sliceBlocks(report.slices, full),
     ...(full ? caseBlocks(report) : []),
@@ -58,6 +65,7 @@ function scopeOf({
     parent && `From run ${parent.runId} (${parent.how}).`,
     importedFrom && `Imported from ${importedFrom}.`,
     variants.some(({ baseline }) => baseline) && 'Baselines use no model.',
+    ...variants.map(({ id, agent }) => Object.hasOwn(yardsticks, agent) && `${id} ${yardsticks[agent]}.`),
   ];
 }
 

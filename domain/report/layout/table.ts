@@ -5,6 +5,7 @@ import { formatNumber } from '../text.js';
 export interface Field<Row> {
   title: string;
   cell(row: Row): string;
+  link?(row: Row): string;
   /** Words go on the left. Figures, the default, go on the right. */
   words?: boolean;
   /** The column is left out unless this holds for some row. */
@@ -19,6 +20,9 @@ export function table<Row>(rows: readonly Row[], fields: Field<NoInfer<Row>>[]):
       type: 'table',
       columns: shown.map(({ title, words }) => ({ title, align: words ? 'left' : 'right' })),
       rows: rows.map((row) => shown.map(({ cell }) => cell(row))),
+      ...(shown.some(({ link }) => link) && {
+        links: rows.map((row) => shown.map(({ link }) => link?.(row) ?? null)),
+      }),
     },
   ];
 }

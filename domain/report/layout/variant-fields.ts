@@ -7,6 +7,7 @@ import {
   formatTokens,
   formatUsd,
   none,
+  plural,
 } from '../text.js';
 import type { VariantSummary } from '../variant-summary.js';
 import type { Field } from './table.js';
@@ -22,7 +23,11 @@ export const nameField: VariantField = {
 };
 
 export const rateFields: VariantField[] = [
-  { title: 'Pass rate', cell: ({ passRate }) => formatPercent(passRate.value) },
+  {
+    title: 'Pass rate',
+    cell: ({ passRate, partial }) =>
+      `${formatPercent(passRate.value)}${partial && passRate.value !== null ? ' (partial)' : ''}`,
+  },
   { title: '95% interval', cell: ({ passRate }) => formatInterval(passRate) },
   { title: 'Passed', cell: ({ passes, scored }) => `${passes}/${scored}` },
 ];
@@ -48,6 +53,16 @@ export function passKFields(k: number): VariantField[] {
     { title: `pass@${k}`, cell: ({ passAtK }) => formatPercent(passAtK[k] ?? null) },
     { title: `pass^${k}`, cell: ({ passHatK }) => formatPercent(passHatK[k] ?? null) },
   ];
+}
+
+/** What a rate is worth while some of its attempts are not made. */
+export function partialNote({ id, missing, partial }: VariantSummary): string[] {
+  if (!partial) return [];
+  const bounds = `${formatPercent(partial.allFailed)} had all those with no score failed, and ${formatPercent(partial.allPassed)} had they passed`;
+  const bias = partial.mayBeBiased
+    ? 'It may be biased: the attempts that were made are not a fair sample.'
+    : 'The attempts were made in a fair order.';
+  return [`${id} lacks ${plural(missing, 'attempt')}. Its rate would be ${bounds}. ${bias}`];
 }
 
 export function bestFirst<Summary extends VariantSummary>(variants: readonly Summary[]): Summary[] {

@@ -1,0 +1,21 @@
+import { z } from 'zod';
+
+const share = z.number().min(0).max(1);
+const increase = z.number().min(0).optional();
+
+export const gateRules = z.strictObject({
+  margin: share.default(0.05).describe('The drop in pass rate that is tolerated'),
+  maxErrors: share
+    .default(0.1)
+    .describe("The share of either side's attempts, and of the baseline's cases, that may have no score"),
+  maxCostIncrease: increase.describe('How much dearer an attempt may be: 0.2 is a fifth more'),
+  maxTimeIncrease: increase.describe('Likewise, how much slower'),
+});
+
+export const verdict = z.enum(['pass', 'regression', 'inconclusive']);
+
+export type GateRules = z.infer<typeof gateRules>;
+
+export function worstVerdict(verdicts: readonly (string | undefined)[]): z.infer<typeof verdict> | undefined {
+  return (['regression', 'inconclusive', 'pass'] as const).find((each) => verdicts.includes(each));
+}

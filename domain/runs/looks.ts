@@ -1,0 +1,66 @@
+/** How a run that stops once its gate is decided divides its attempts among its looks. */
+import { xoroshiro128plus } from 'pure-rand';
+import { z } from 'zod';
+import { gateRules } from '../report/gate-rules.js';
+import { lookCount, lookOfPlace, mostLooks } from '../statistics/looks.js';
+import { handle } from '../suite/fields.js';
+
+export const untilDecided = z.object({
+  baselineRun: handle.optional().describe('Where the baselines are not variants of this run'),
+  pairs: z.array(z.object({ baseline: z.string(), candidate: z.string() })).min(1),
+  rules: gateRules,
+  looks: z.int().min(1).max(mostLooks),
+  caseOrder: z.array(z.string()).optional().describe('Where a look follows a batch of cases, not a round'),
+});
+
+export type UntilDecided = z.infer<typeof untilDecided>;
+
+interface Looking {
+  suite: { attempts: number };
+  untilDecided?: UntilDecided;
+}
+
+type Attempt = { case: string; attempt: number };
+
+/** The looks of a new run. Its id seeds the order of its cases. */
+export function planLooks(run: {
+  id: string;
+  suite: { attempts: number };
+  cases: { id: string }[];
+}): Pick<UntilDecided, 'looks' | 'caseOrder'> {
+  const looks = lookCount(run.cases.length, run.suite.attempts);
+  if (run.suite.attempts > 1 || looks === 1) return { looks };
+  const random = xoroshiro128plus(
+    [...run.id].reduce((seed, each) => (seed * 31 + each.charCodeAt(0)) | 0, 0),
+  );
+  // The first numbers from similar seeds are alike.
+  random.unsafeJump?.();
+  const keyed = run.cases.map(({ id }) => ({ id, key: random.unsafeNext() }));
+  return { looks, caseOrder: keyed.sort((a, b) => a.key - b.key).map(({ id }) => id) };
+}
+
+/** An ordinary run is looked at once, at its end. */
+export function looksOf(...runs: Looking[]): number {
+  return Math.max(...runs.map((run) => run.untilDecided?.looks ?? 1));
+}
+
+/** Gives the look, from 1, that an attempt is made for. */
+export function lookFinder(run: Looking): (attempt: Attempt) => number {
+  const [looks, order] = [looksOf(run), run.untilDecided?.caseOrder];
+  if (!order) return ({ attempt }) => lookOfPlace(attempt, run.suite.attempts, looks);
+  const places = new Map(order.map((id, at) => [id, at + 1]));
+  return (attempt) => lookOfPlace(places.get(attempt.case) ?? order.length, order.length, looks);
+}
+
+/** The last look that has any result. */
+export function lookReached(run: Looking, results: readonly (Attempt & { extra: boolean })[]): number {
+  const lookOf = lookFinder(run);
+  return results.reduce((look, result) => (result.extra ? look : Math.max(look, lookOf(result))), 1);
+}
+
+/** Gives how many of a variant's attempts at a case are due by `look`. */
+export function dueBy(run: Looking, look: number): (caseId: string) => number {
+  if (!run.untilDecided?.caseOrder) return () => Math.floor((look * run.suite.attempts) / looksOf(run));
+  const lookOf = lookFinder(run);
+  return (caseId) => (lookOf({ case: caseId, attempt: 1 }) <= look ? 1 : 0);
+}
