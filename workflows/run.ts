@@ -11,8 +11,8 @@ export async function run(input: RunInput): Promise<RunEnd> {
   // Cancelling is a request to wind down, which needs activities and timers to go on working.
   return CancellationScope.nonCancellable(async () => {
     const { runId, routing } = input;
-    const plan = (round: RunState['round']) =>
-      step(routing, { summary: `Plan the ${round} attempts` }, (the) => the.plan(runId, round));
+    const plan = (round: RunState['round'], lookDone?: number) =>
+      step(routing, { summary: `Plan the ${round} attempts` }, (the) => the.plan(runId, round, lookDone));
     const state: RunState = input.state ?? {
       ...(await plan('main')),
       round: 'main',
@@ -23,6 +23,12 @@ export async function run(input: RunInput): Promise<RunEnd> {
     const window = new Window(input, state);
     cancelRequested.catch(() => window.cancel());
     await window.drain();
+    // Only a run that stops once its gate is decided has looks. Its plan is empty from then on.
+    while (!state.end && state.look !== undefined) {
+      const { lanes, tally, lowWater, look } = await plan('main', state.look);
+      Object.assign(state, { lanes, tally, lowWater, look });
+      await window.drain();
+    }
     if (!state.end && state.round === 'main' && state.hasExtraRound) {
       const { lanes, tally, lowWater } = await plan('extra');
       Object.assign(state, { round: 'extra', lanes, tally, lowWater });

@@ -18,7 +18,9 @@ export async function concludeFiring(
 
   const baseline = await read(
     services,
-    campaign.baseline ?? (await campaigns.previousFinished(campaign.id, ref))?.runId,
+    current.run.untilDecided?.baselineRun ??
+      campaign.baseline ??
+      (await campaigns.previousFinished(campaign.id, ref))?.runId,
   );
   const assessment = assess(current, ending ?? { state: 'stopped' }, baseline, campaign.gate);
   const unguarded = campaign.baseline &&

@@ -20,6 +20,7 @@ import type { Suite } from '../../domain/suite/suite.js';
 import type { Variant } from '../../domain/suite/variant.js';
 import type { ActivityContext } from '../context.js';
 import { kindOf } from '../kinds/registry.js';
+import { nextLook } from './next-look.js';
 
 const largestPage = 200;
 /** The run's workflow carries up to a page and a half of each lane, and Temporal takes 2 MB at most. */
@@ -30,6 +31,7 @@ export async function plan(
   { services }: ActivityContext,
   runId: string,
   round: RunState['round'],
+  lookDone?: number,
 ): Promise<Plan> {
   const { runs } = services;
   const [run, { results, unfinished }] = await Promise.all([
@@ -42,7 +44,10 @@ export async function plan(
   const { concurrency, maxUsd } = await runs.steering(run);
   const final = new Set(results.filter((result) => result.outcome !== 'error').map(attemptName));
   const wanted = round === 'main' ? mainAttempts(run) : extraAttempts(run, results);
-  const missing = wanted.filter((id) => !final.has(attemptName(id)));
+  const lacking = wanted.filter((id) => !final.has(attemptName(id)));
+  const { attempts: missing, look } = run.untilDecided
+    ? await nextLook(services, { run, results }, lacking, lookDone)
+    : { attempts: lacking, look: undefined };
   const fair = (run.order ?? orderFor({ maxUsd })) === 'fair';
   const ordered = fair ? inFairOrder(run, missing) : await longestFirst(services, run, missing);
   const entries = [...results, ...unfinished];
@@ -61,7 +66,10 @@ export async function plan(
     lanes: await Promise.all([...lanes.values()].map((lane) => storeLane(services, runId, lane, pageSize))),
     fair,
     lowWater: Math.ceil(pageSize / 2),
-    tally: { ...tallyOf(kept, kept.length + missing.length), usd: paidUsd(entries) },
+    tally: {
+      ...tallyOf(kept, look === undefined ? kept.length + missing.length : wanted.length),
+      usd: paidUsd(entries),
+    },
     concurrency,
     limits: Object.fromEntries(
       Object.entries(suite.models).flatMap(([name, { concurrency }]) =>
@@ -70,6 +78,7 @@ export async function plan(
     ),
     maxUsd,
     hasExtraRound: suite.extraAttempts > 0,
+    look,
   };
 }
 

@@ -57,7 +57,7 @@ export class CampaignStore {
   async previousFinished(id: string, { at }: Pick<Firing, 'at'>): Promise<Firing | undefined> {
     for (const key of (await this.store.list(keys.firings(id))).reverse()) {
       const earlier = await readRecord(this.store, key, firing);
-      if (earlier?.state === 'finished' && earlier.at < at) return earlier;
+      if (earlier?.state === 'finished' && !earlier.stoppedEarly && earlier.at < at) return earlier;
     }
     return undefined;
   }

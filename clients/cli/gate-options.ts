@@ -1,7 +1,6 @@
 /** The gate's flags and exit codes, which `compare`, `run` and `campaign create` share. */
 import { InvalidArgumentError, Option } from 'commander';
-import type { Gate } from '../../domain/report/gate.js';
-import type { GateRules } from '../../domain/report/gate-rules.js';
+import type { Gate, GateRules } from '../../domain/report/gate-rules.js';
 
 export type GateFlags = Partial<GateRules>;
 

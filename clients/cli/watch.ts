@@ -3,6 +3,7 @@ import { constants } from 'node:os';
 import type { Report } from '../../domain/report/report.js';
 import { oneLine, plural, printable } from '../../domain/report/text.js';
 import type { FollowOptions } from '../sdk/follow.js';
+import { gateExitCodes } from './gate-options.js';
 import { say } from './output.js';
 import { ProgressDisplay } from './progress.js';
 
@@ -42,13 +43,17 @@ export async function watching<T>(work: (options: WatchOptions) => Promise<T>): 
   }
 }
 
-/** Exits with 1, and says why, unless every attempt was made and none ended in `error`. */
+/** Exits with 1, and says why, unless every attempt was made and none ended in `error`. A run with a gate exits as that does. */
 export function settleExitCode(report: Report): void {
   settleExitCodeAdvising(`retrial resume ${report.runId}`, report);
 }
 
 /** The same, where `retry` is the command that tries a finished run's errors again. */
-export function settleExitCodeAdvising(retry: string, { runId, progress, variants }: Report): void {
+export function settleExitCodeAdvising(retry: string, { runId, progress, variants, decision }: Report): void {
+  if (decision) {
+    process.exitCode = gateExitCodes[decision.verdict];
+    return;
+  }
   const errors = variants.reduce((sum, variant) => sum + variant.errors, 0);
   const { ending } = progress;
   if (errors === 0 && progress.missing === 0 && ending?.state === 'finished') return;

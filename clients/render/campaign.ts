@@ -36,7 +36,7 @@ export function campaignText(campaign: CampaignStatus): string {
     `Schedule: ${cron} (${timeZone}), overlap: ${overlap}`,
     campaign.nextAt.length > 0 && `Next: ${formatTime(campaign.nextAt[0])}`,
     `Suite: ${'frozen' in source ? `as frozen at ${formatTime(campaign.createdAt)}` : `${source.path} at ${source.ref} of ${source.repo}`}`,
-    `Baseline: ${baseline ?? 'the previous firing'}`,
+    `Baseline: ${baseline ?? `the previous firing${campaign.untilDecided ? ' that made all its attempts' : ''}`}`,
     maxUsd !== undefined && `Cap: ${formatUsd(maxUsd)} a run`,
     webhook !== undefined && `Webhook: ${webhook}`,
     campaign.underWay > 0 && `Under way: ${plural(campaign.underWay, 'firing')}`,

@@ -10,7 +10,7 @@ import { checked } from './checked.js';
 import { readRun } from './read-run.js';
 
 export interface CompareOptions {
-  /** Also decide whether the candidate may replace the baseline. `{}` takes the default rules. */
+  /** Also decide whether the candidate may replace the baseline. `{}` takes the default rules, or those it ran under. */
   gate?: Partial<GateRules>;
   /** Compare only on the cases that have these labels' values. */
   where?: Record<string, string>;
@@ -32,7 +32,7 @@ export async function compareIn(
   candidate: string,
   options: Omit<CompareOptions, 'env'>,
 ): Promise<GatedComparison> {
-  const { gate: rules } = checked(z.object({ gate: gateRules.optional() }), options);
+  checked(z.object({ gate: gateRules.optional() }), options);
   const { where = {} } = options;
   const read = async (name: string, known?: Selection): Promise<Contender> => {
     const { runId, variant } = parseSide(name);
@@ -46,7 +46,7 @@ export async function compareIn(
       `Runs ${before.run.id} and ${after.run.id} have no case id in common to compare on.`,
     );
   }
-  return rules ? compareWithGate(before, after, rules) : compareVariants(before, after);
+  return options.gate ? compareWithGate(before, after, options.gate) : compareVariants(before, after);
 }
 
 /** A run's id holds no colon, but a variant's may. */

@@ -22,7 +22,8 @@ const mostEarlierRuns = 5;
 export async function estimate(source: SuiteSource, options: RunOptions = {}): Promise<Forecast> {
   const services = await openServices(options.env);
   const { margin } = checked(z.object({ gate: gateRules.prefault({}) }), options).gate;
-  const run = await prepareRun(services, source, options, false);
+  const gate = options.untilDecided === undefined ? undefined : options.gate;
+  const run = await prepareRun(services, source, { ...options, gate }, false);
   const forecast = await estimateRecord(services, run);
   const usd = forecast.usd === null ? null : forecast.usd / forecast.attempts;
   return { ...forecast, outlook: outlookOf(run, { margin, ...(await baselineOf(services, run)) }, usd) };
@@ -34,13 +35,27 @@ export async function estimateRecord({ store }: Services, run: RunRecord): Promi
 
 async function baselineOf({ runs }: Services, run: RunRecord): Promise<Omit<OutlookQuestion, 'margin'>> {
   const read = async (each: RunRecord) => ({ run: each, results: await runs.results(each.id) });
+  const { baselineRun, pairs: [pair] = [] } = run.untilDecided ?? {};
+  if (pair && baselineRun !== undefined) {
+    const stored = await runs.get(baselineRun);
+    return {
+      variant: pair.baseline,
+      earlier: [await read(stored)],
+      stopsEarly: true,
+      baselineAttempts: stored.suite.attempts,
+    };
+  }
   const records = await pMap(await runs.ids(), (id) => runs.find(id), { concurrency: storeConcurrency });
   const ofSuite = records
     .flatMap((each) => (each?.suite.name === run.suite.name ? each : []))
     .sort((a, b) => b.createdAt.localeCompare(a.createdAt));
   const runsWith = (id: string) =>
     ofSuite.filter(({ suite }) => suite.variants.some((each) => each.id === id));
-  const ids = contendersOf(run.suite.variants).map(({ id }) => id);
+  const ids = pair ? [pair.baseline] : contendersOf(run.suite.variants).map(({ id }) => id);
   const variant = ids.find((id) => runsWith(id).length > 0) ?? ids[0] ?? '';
-  return { variant, earlier: await Promise.all(runsWith(variant).slice(0, mostEarlierRuns).map(read)) };
+  return {
+    variant,
+    stopsEarly: pair !== undefined,
+    earlier: await Promise.all(runsWith(variant).slice(0, mostEarlierRuns).map(read)),
+  };
 }

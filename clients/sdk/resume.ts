@@ -5,19 +5,30 @@ import type { Report } from '../../domain/report/report.js';
 import type { RunRecord } from '../../domain/runs/run.js';
 import { checkPriced, checkSteering } from './check-limits.js';
 import { dispatch, type ExecuteOptions, execute } from './execute.js';
+import { readReport } from './report.js';
 
 export type ResumeOptions = ExecuteOptions & { env?: Env };
 
 /** Makes the attempts that a run still lacks, and tries its errors again. It needs only the store. */
 export async function resume(runId: string, options: ResumeOptions = {}): Promise<Report> {
   const services = await openServices(options.env);
-  return execute(services, await resumable(services, runId, options), options);
+  const run = await resumable(services, runId, options);
+  return (await isDecided(services, runId))
+    ? readReport(services, runId, {})
+    : execute(services, run, options);
 }
 
 /** The same, left for workers to do. */
 export async function resubmit(runId: string, options: ResumeOptions = {}): Promise<void> {
   const services = await openServices(options.env);
-  await dispatch(services, await resumable(services, runId, options), options);
+  const run = await resumable(services, runId, options);
+  if (!(await isDecided(services, runId))) await dispatch(services, run, options);
+}
+
+/** A pass or a regression stands. Trying errors again after it would be a look that the intervals do not allow for. */
+async function isDecided({ runs }: Services, runId: string): Promise<boolean> {
+  const decision = (await runs.ending(runId))?.decision;
+  return decision !== undefined && decision.verdict !== 'inconclusive';
 }
 
 async function resumable({ runs }: Services, runId: string, options: ResumeOptions): Promise<RunRecord> {

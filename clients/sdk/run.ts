@@ -2,18 +2,16 @@ import { withMountHashes } from '../../adapters/reruns/hash-mounts.js';
 import { openServices, type Services } from '../../adapters/services.js';
 import { type LoadOptions, loadSuite, type SuiteSource } from '../../adapters/suite-files/load-suite.js';
 import type { Env } from '../../domain/env.js';
-import type { GateRules } from '../../domain/report/gate-rules.js';
 import type { Report } from '../../domain/report/report.js';
 import type { RunRecord } from '../../domain/runs/run.js';
 import { checkPriced, checkSteering } from './check-limits.js';
 import { checkRunId, createRun, newRecord } from './create-run.js';
 import { dispatch, type ExecuteOptions, execute, hasClusterWorkers } from './execute.js';
+import { type GateOptions, withStopping } from './until-decided.js';
 
-export interface RunOptions extends ExecuteOptions, Omit<LoadOptions, 'runsHere'> {
+export interface RunOptions extends ExecuteOptions, GateOptions, Omit<LoadOptions, 'runsHere'> {
   /** Made up from the suite's name and the time, by default. */
   id?: string;
-  /** The gate's rules. `estimate` forecasts by its margin. */
-  gate?: Partial<GateRules>;
   env?: Env;
 }
 
@@ -50,10 +48,11 @@ export async function prepareRun(
     maxUsd: maxUsd ?? frozen.suite.maxUsd,
   };
   await checkPriced(suite);
-  return newRecord({
+  const record = newRecord({
     ...frozen,
     suite,
     id: options.id,
     choices: { select: options.select, attempts: options.attempts, model: options.model },
   });
+  return withStopping(services, record, options);
 }

@@ -34,7 +34,7 @@ async function storedStatus(
 ): Promise<{ stored: RunStatus; results: AttemptResult[] }> {
   const ending = await runs.ending(run.id);
   const { results, unfinished } = await runs.ledger(run.id);
-  const planned = run.importedFrom ? results.length : expectedResults(run, results);
+  const planned = run.importedFrom || ending?.decision ? results.length : expectedResults(run, results);
   const stored: RunStatus = {
     runId: run.id,
     suite: run.suite.name,

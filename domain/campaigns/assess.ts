@@ -3,13 +3,17 @@ import { compareWithGate } from '../report/gate.js';
 import { type GateRules, worstVerdict } from '../report/gate-rules.js';
 import type { Selection } from '../report/selection.js';
 import { formatPercent, listOf, oneLine } from '../report/text.js';
+import { lookReached, sparedAfter } from '../runs/looks.js';
 import type { RunEnding } from '../runs/run.js';
 import { tallyOf } from '../runs/wanted.js';
 import { passRate } from '../statistics/pass-rate.js';
 import type { Notice } from './contract.js';
 import type { Firing } from './firing.js';
 
-type Assessment = Pick<Firing, 'state' | 'reason' | 'baseline' | 'verdict' | 'usd' | 'variants'>;
+type Assessment = Pick<
+  Firing,
+  'state' | 'reason' | 'baseline' | 'verdict' | 'usd' | 'variants' | 'stoppedEarly'
+>;
 
 /** A run with too many gaps has failed, and so never becomes a baseline. Only a finished run is compared. */
 export function assess(
@@ -24,15 +28,18 @@ export function assess(
     return { id, own, cells: [...cellsOf(run, id, own).values()] };
   });
   const compared = ending.state === 'finished' ? baseline : undefined;
+  // A run that stops early does not wait for its floor and ceiling to be decided.
+  const isGated = (id: string) => run.untilDecided?.pairs.some(({ candidate }) => candidate === id) ?? true;
   const variants = columns.map(({ id, cells }) => ({
     id,
     passRate: passRate(cells),
-    comparison: compared && comparisonOf(id, compared, current, rules),
+    comparison: compared && isGated(id) ? comparisonOf(id, compared, current, rules) : undefined,
   }));
   const verdicts = variants.map(({ comparison }) => comparison?.verdict);
+  const spared = ending.state === 'finished' ? sparedAfter(run, lookReached(run, results)) : 0;
   const gaps = columns.flatMap(({ id, own, cells }) => {
     const { scored, errors, unscored, missing } = addCounts(cells);
-    const share = (errors + unscored + missing) / (scored + errors + unscored + missing);
+    const share = (errors + unscored + missing - spared) / (scored + errors + unscored + missing - spared);
     const first = own.find(({ outcome }) => outcome === 'error' || outcome === 'unscored');
     return share > rules.maxErrors
       ? [
@@ -44,6 +51,7 @@ export function assess(
     ...stateOf(ending, gaps),
     baseline: compared?.run.id,
     verdict: worstVerdict(verdicts),
+    stoppedEarly: spared > 0 || undefined,
     usd: tallyOf(results, results.length).usd,
     variants,
   };

@@ -40,6 +40,7 @@ export const campaignSettings = z.strictObject({
   hold: duration.default('12h').describe('How long a run that paused itself waits before it is cancelled'),
   baseline: handle.optional().describe('The run to compare with. The previous firing by default'),
   gate: gateRules.prefault({}),
+  untilDecided: z.boolean().optional().describe('Stop each run once its gate is decided'),
   webhook: webhook.optional(),
   ...suiteChoices.shape,
 });

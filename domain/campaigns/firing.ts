@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { gate } from '../report/gate.js';
+import { gate } from '../report/gate-rules.js';
 import { pair } from '../report/pair.js';
 import { estimate } from '../statistics/estimate.js';
 
@@ -40,6 +40,7 @@ export const firing = z.object({
   reason: z.string().optional(),
   baseline: z.string().optional().describe('The run that it was compared with'),
   verdict: gate.shape.verdict.optional().describe("The worst of its variants'"),
+  stoppedEarly: z.boolean().optional().describe('With too few attempts to be a later baseline'),
   usd: z.number().default(0),
   variants: z.array(firedVariant).default([]),
   deliveries: z.array(delivery).default([]),

@@ -69,6 +69,8 @@ export interface Plan {
   limits: Record<string, number>;
   maxUsd?: number;
   hasExtraRound: boolean;
+  /** Set where the plan goes only up to this look at the gate, and another may follow. */
+  look?: number;
   /** A lane reads its next page once it has fewer attempts ready than this. */
   lowWater?: number;
   /** The order is a fair sample, so no attempt overtakes one that is still being prepared. */

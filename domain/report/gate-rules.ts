@@ -14,6 +14,23 @@ export const gateRules = z.strictObject({
 
 export const verdict = z.enum(['pass', 'regression', 'inconclusive']);
 
+const nextStep = z.object({
+  text: z.string(),
+  attemptsPerCase: z.int().optional(),
+  moreAttempts: z.int().optional(),
+  usd: z.number().nullable().optional().describe('Null where a price is unknown'),
+  commands: z.array(z.string()),
+});
+
+export const gate = z.object({
+  verdict,
+  reason: z.string(),
+  nextStep: nextStep.optional().describe('What would settle an inconclusive gate'),
+  ...gateRules.shape,
+});
+
+export type NextStep = z.infer<typeof nextStep>;
+export type Gate = z.infer<typeof gate>;
 export type GateRules = z.infer<typeof gateRules>;
 
 export function worstVerdict(verdicts: readonly (string | undefined)[]): z.infer<typeof verdict> | undefined {

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import type { z } from 'zod';
 import { verdictOf } from '../statistics/difference.js';
 import { tolerance } from '../statistics/sign-flip.js';
 import {
@@ -9,31 +9,26 @@ import {
   sideName,
   weigh,
 } from './comparison.js';
-import { type GateRules, gateRules, verdict } from './gate-rules.js';
-import { nextStep, stepToFill, stepToSettle } from './next-step.js';
+import { type Gate, type GateRules, gate, gateRules } from './gate-rules.js';
+import { stepToFill, stepToSettle } from './next-step.js';
 import { formatEstimate, formatIncrease, formatPercent, formatPoints, plural } from './text.js';
-
-export const gate = z.object({
-  verdict,
-  reason: z.string(),
-  nextStep: nextStep.optional().describe('What would settle an inconclusive gate'),
-  ...gateRules.shape,
-});
 
 export const gatedComparison = comparison.extend({ gate: gate.optional() });
 
 export type GatedComparison = z.infer<typeof gatedComparison>;
-export type Gate = z.infer<typeof gate>;
 
 type Ruling = Pick<Gate, 'verdict' | 'reason'>;
 
-/** A comparison, and whether the candidate may replace the baseline. */
+/** A comparison, and whether the candidate may replace the baseline. A run that could stop early lends its rules. */
 export function compareWithGate(
   baseline: Contender,
   candidate: Contender,
   given: Partial<GateRules> = {},
 ): Comparison & { gate: Gate } {
-  const rules = gateRules.parse(given);
+  const rules = gateRules.parse({
+    ...candidate.run.untilDecided?.rules,
+    ...Object.fromEntries(Object.entries(given).filter(([, rule]) => rule !== undefined)),
+  });
   const weighed = weigh(baseline, candidate);
   const { comparison } = weighed;
   const withGate = (ruling: Omit<Gate, keyof GateRules>) => ({

@@ -1,23 +1,12 @@
 /** What would settle an inconclusive gate, what that costs, and the commands that do it. */
-import { z } from 'zod';
 import { limits } from '../limits.js';
 import { mean, sum } from '../statistics/descriptive.js';
 import { attemptsToSettle } from '../statistics/power.js';
 import type { Column, Weighed } from './comparison.js';
-import type { GateRules } from './gate-rules.js';
+import type { GateRules, NextStep } from './gate-rules.js';
 import { groupBy } from './group.js';
 import type { Selection } from './selection.js';
 import { formatUsd, plural, shellWord } from './text.js';
-
-export const nextStep = z.object({
-  text: z.string(),
-  attemptsPerCase: z.int().optional(),
-  moreAttempts: z.int().optional(),
-  usd: z.number().nullable().optional().describe('Null where a price is unknown'),
-  commands: z.array(z.string()),
-});
-
-export type NextStep = z.infer<typeof nextStep>;
 
 /** A rerun keeps the attempts that were made, and pays only for the rest. */
 export function stepToSettle({ before, after, shared }: Weighed, rules: GateRules): NextStep | undefined {

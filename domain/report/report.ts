@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { sparedAfter } from '../runs/looks.js';
 import type { AttemptResult } from '../runs/result.js';
 import {
   caseEntry,
@@ -8,6 +9,8 @@ import {
   runEnding,
   runRecord,
 } from '../runs/run.js';
+import { type Decision, decision } from '../runs/until-decided.js';
+import { sum } from '../statistics/descriptive.js';
 import { sandboxName } from '../suite/sandbox.js';
 import { analyse, analysesSchema } from './analyses.js';
 import { caveatsOf } from './caveats.js';
@@ -15,6 +18,7 @@ import { addCounts, cell } from './cell.js';
 import { labelsOf, type Selection, selectWhere, splitBy, valuesOf } from './selection.js';
 import { spend, spendOf } from './spend.js';
 import { standings, standingsOf } from './standings.js';
+import type { VariantSummary } from './variant-summary.js';
 
 /** The cases that share one value of a label. The value is null for those that lack the label. */
 const slice = z.object({
@@ -38,6 +42,15 @@ export const report = z.object({
     missing: z.int().describe('Above 0, the run is unfinished and every figure may move'),
     ending: runEnding.pick({ state: true, reason: true }).nullable(),
   }),
+  decision: decision
+    .extend({
+      spared: z.int().describe('Attempts that stopping early left unmade. They do not count as missing'),
+      savedUsd: z.number().nullable().describe('What they would have cost, going by those that were made'),
+    })
+    .nullable()
+    .describe(
+      'Of a finished run that was to stop once decided. It is about all its cases, whatever `where` says',
+    ),
   where: z.record(z.string(), z.string()).describe('The labels that the cases were chosen by'),
   labels: z.array(z.object({ name: z.string(), values: z.array(z.string()) })).describe('Of the whole run'),
   caveats: z.array(z.string()),
@@ -70,6 +83,7 @@ export function buildReport(
   for (const label of by) valuesOf(whole, label);
   const { run, results } = selectWhere({ run: whole, results: allResults }, where);
   const { standings, columns } = standingsOf(run, results);
+  const stopped = ending?.decision ? withSaving(run, ending.decision, standings.variants) : null;
   return {
     format: 1,
     runId: run.id,
@@ -82,9 +96,10 @@ export function buildReport(
     attempts: run.suite.attempts,
     progress: {
       planned: plannedAttempts(run),
-      missing: addCounts(standings.variants).missing,
+      missing: addCounts(standings.variants).missing - (stopped?.spared ?? 0),
       ending: ending ? { state: ending.state, reason: ending.reason } : null,
     },
+    decision: stopped,
     where,
     labels: labelsOf(whole),
     caveats: caveatsOf(run, results),
@@ -98,6 +113,18 @@ export function buildReport(
       cells: columns.flatMap(({ cells }) => cells.get(id) ?? []),
     })),
     analyses: analyses ? analyse(run, results) : {},
+  };
+}
+
+function withSaving(run: RunRecord, made: Decision, variants: VariantSummary[]): Report['decision'] {
+  const each = sparedAfter(run, made.look);
+  const costs = variants.map(({ spend: { paid }, scored, errors, unscored }) =>
+    paid.usd === null ? null : (paid.usd / Math.max(scored + errors + unscored, 1)) * each,
+  );
+  return {
+    ...made,
+    spared: each * variants.length,
+    savedUsd: costs.every((cost) => cost !== null) ? sum(costs) : null,
   };
 }
 

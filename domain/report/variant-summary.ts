@@ -96,5 +96,5 @@ export function summariseVariant(
 function partialOf(run: RunRecord, cells: readonly Cell[]): VariantSummary['partial'] {
   if (cells.every(({ missing }) => missing === 0)) return null;
   const tallies = cells.map((cell) => ({ ...cell, leftOut: cell.errors + cell.unscored + cell.missing }));
-  return { ...rateBounds(tallies), mayBeBiased: !('order' in run && run.order === 'fair') };
+  return { ...rateBounds(tallies), mayBeBiased: run.order !== 'fair' };
 }

@@ -1,21 +1,13 @@
 /** The stopping rule. It follows from the stored results alone, so a run that is killed and resumed decides the same. */
-import { z } from 'zod';
-import { type Cell, cellsOf } from '../report/cell.js';
-import { compareWithGate, gate } from '../report/gate.js';
-import { verdict, worstVerdict } from '../report/gate-rules.js';
+import { addCounts, type Cell, cellsOf } from '../report/cell.js';
+import { compareWithGate } from '../report/gate.js';
+import { worstVerdict } from '../report/gate-rules.js';
 import type { Selection } from '../report/selection.js';
-import { sum } from '../statistics/descriptive.js';
 import { couldDecide, criticalValue } from '../statistics/looks.js';
-import { dueBy, lookReached, looksOf, type UntilDecided } from './looks.js';
-
-export const decision = z.object({
-  verdict: verdict.describe("The worst of its gates'"),
-  look: z.int().describe('The look at which the run stopped'),
-  looks: z.int(),
-  gates: z.array(gate.extend({ baseline: z.string(), candidate: z.string() })),
-});
-
-export type Decision = z.infer<typeof decision>;
+import { tolerance } from '../statistics/sign-flip.js';
+import { dueBy, lookReached, looksOf, sparedAfter } from './looks.js';
+import { plannedAttempts } from './run.js';
+import type { Decision, UntilDecided } from './until-decided.js';
 
 type Looking = Selection & { run: { untilDecided: UntilDecided } };
 
@@ -27,9 +19,8 @@ export function decide(current: Looking, baseline: Selection = current): Decisio
   const { run, results } = current;
   const { pairs, rules, looks } = run.untilDecided;
   const look = lookReached(run, results);
-  const due = dueBy(run, look);
   const made = results.filter(({ extra }) => !extra).length;
-  if (made < sum(run.cases.map(({ id }) => due(id))) * run.suite.variants.length) return undefined;
+  if (made < plannedAttempts(run) - sparedAfter(run, look) * run.suite.variants.length) return undefined;
   const gates = pairs.map((pair) => {
     const sides = [
       { ...baseline, variant: pair.baseline },
@@ -52,18 +43,36 @@ export function decide(current: Looking, baseline: Selection = current): Decisio
   };
 }
 
+/** Nothing can be decided once the baseline's run is pruned, so nothing more is spent. */
+export function decideWithoutBaseline({ run, results }: Looking): Decision {
+  const { pairs, rules, looks, baselineRun } = run.untilDecided;
+  const verdict = 'inconclusive' as const;
+  const reason = `The baseline, the run ${baselineRun}, is no longer in the store.`;
+  const gates = pairs.map(({ baseline, candidate }) => ({
+    baseline: `${baselineRun}:${baseline}`,
+    candidate,
+    verdict,
+    reason,
+    ...rules,
+  }));
+  return { verdict, look: lookReached(run, results), looks, gates };
+}
+
 type Side = Selection & { variant: string };
 
 /** Whether the attempts up to any later look could decide this pair's gate. */
 function isWorthGoingOn({ run, results }: Looking, baseline: Side, candidate: Side): boolean {
   const { rules, looks } = run.untilDecided;
   const [before, after] = [cellsOfSide(baseline), cellsOfSide(candidate)];
-  const isLost = (cells: Map<string, Cell>, { run: { suite } }: Side) => {
-    const shared = [...cells].filter(([id]) => before.has(id) && after.has(id));
-    const gaps = sum(shared.map(([, { errors, unscored }]) => errors + unscored));
-    return gaps / (shared.length * suite.attempts) > rules.maxErrors;
+  const shared = [...before.keys()].filter((id) => after.has(id));
+  const lostShare = (cells: Map<string, Cell>, side: Side) => {
+    const { errors, unscored, missing } = addCounts(shared.flatMap((id) => cells.get(id) ?? []));
+    // Only this run's own attempts are still to come, and an earlier one may itself have stopped early.
+    const unmade = side.run.id === run.id || side.run.untilDecided ? 0 : missing;
+    return (errors + unscored + unmade) / (shared.length * side.run.suite.attempts);
   };
-  if (isLost(before, baseline) || isLost(after, candidate)) return false;
+  const gaps = [1 - shared.length / before.size, lostShare(before, baseline), lostShare(after, candidate)];
+  if (Math.max(...gaps) > rules.maxErrors + tolerance) return false;
   for (let look = looks; look > lookReached(run, results); look--) {
     const due = dueBy(run, look);
     const unfinished = (id: string, { passes, scored, missing }: Cell, side: Side) => ({

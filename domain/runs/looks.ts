@@ -1,19 +1,9 @@
 /** How a run that stops once its gate is decided divides its attempts among its looks. */
 import { xoroshiro128plus } from 'pure-rand';
-import { z } from 'zod';
-import { gateRules } from '../report/gate-rules.js';
-import { lookCount, lookOfPlace, mostLooks } from '../statistics/looks.js';
-import { handle } from '../suite/fields.js';
-
-export const untilDecided = z.object({
-  baselineRun: handle.optional().describe('Where the baselines are not variants of this run'),
-  pairs: z.array(z.object({ baseline: z.string(), candidate: z.string() })).min(1),
-  rules: gateRules,
-  looks: z.int().min(1).max(mostLooks),
-  caseOrder: z.array(z.string()).optional().describe('Where a look follows a batch of cases, not a round'),
-});
-
-export type UntilDecided = z.infer<typeof untilDecided>;
+import { sum } from '../statistics/descriptive.js';
+import { lookCount, lookOfPlace } from '../statistics/looks.js';
+import type { RunRecord } from './run.js';
+import type { UntilDecided } from './until-decided.js';
 
 interface Looking {
   suite: { attempts: number };
@@ -21,6 +11,16 @@ interface Looking {
 }
 
 type Attempt = { case: string; attempt: number };
+
+/** A new run, set to stop early. It makes no extra attempts, which cost money and cannot move a gate. */
+export function stoppingEarly(run: RunRecord, gate: Omit<UntilDecided, 'looks' | 'caseOrder'>): RunRecord {
+  return {
+    ...run,
+    suite: { ...run.suite, extraAttempts: 0 },
+    order: 'fair',
+    untilDecided: { ...gate, ...planLooks(run) },
+  };
+}
 
 /** The looks of a new run. Its id seeds the order of its cases. */
 export function planLooks(run: {
@@ -63,4 +63,10 @@ export function dueBy(run: Looking, look: number): (caseId: string) => number {
   if (!run.untilDecided?.caseOrder) return () => Math.floor((look * run.suite.attempts) / looksOf(run));
   const lookOf = lookFinder(run);
   return (caseId) => (lookOf({ case: caseId, attempt: 1 }) <= look ? 1 : 0);
+}
+
+/** The attempts of each variant that come after `look`. */
+export function sparedAfter(run: RunRecord, look: number): number {
+  const due = dueBy(run, look);
+  return sum(run.cases.map(({ id }) => run.suite.attempts - due(id)));
 }

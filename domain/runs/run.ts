@@ -3,6 +3,7 @@ import { kindName } from '../kinds.js';
 import { contentHash, handle } from '../suite/fields.js';
 import { suite } from '../suite/suite.js';
 import { suiteChoices } from './choices.js';
+import { decision, untilDecided } from './until-decided.js';
 
 /** A case as a run lists it. The case itself is the blob. */
 export const caseEntry = z.object({
@@ -45,6 +46,8 @@ export const runRecord = z.object({
   inheritance: contentHash.optional(),
   /** `fair`: cases are taken in a seeded random order, so that a part of the run is a fair sample of it. */
   order: z.literal('fair').optional(),
+  /** Set where the run stops at the first look that decides its gate. */
+  untilDecided: untilDecided.optional(),
 });
 
 /** Written each time a run's workflow ends. A run without one is under way, or was interrupted. */
@@ -53,6 +56,8 @@ export const runEnding = z.object({
   state: z.enum(['finished', 'cancelled', 'stopped']),
   reason: z.string().optional(),
   at: z.iso.datetime(),
+  /** Of a finished run that has `untilDecided`. */
+  decision: decision.optional(),
 });
 
 /** The limits that an operator last set. They replace the suite's for the rest of the run. */

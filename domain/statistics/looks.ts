@@ -7,7 +7,7 @@ import type { Tally } from './pass-rate.js';
 /** Pocock (1977): in place of 1.96, these hold the error at 5% over two to ten evenly spaced looks. */
 const pocock = [2.178, 2.289, 2.361, 2.413, 2.453, 2.485, 2.512, 2.535, 2.555];
 
-export const mostLooks: number = pocock.length + 1;
+const mostLooks = pocock.length + 1;
 
 const casesPerLook = 20;
 const mostBatches = 5;

@@ -12,7 +12,7 @@ import {
   verdictOf,
 } from './difference.js';
 import { binomialMass, normalQuantile, zCritical } from './distributions.js';
-import { criticalValue, lookCount, lookOfPlace } from './looks.js';
+import { criticalValue, lookCount } from './looks.js';
 import { fourInFive } from './paired.js';
 import type { Tally } from './pass-rate.js';
 
@@ -67,7 +67,7 @@ export function chancesOf(design: Design, drop = 0): Chances {
   const { rates, attempts, stopsEarly } = design;
   const looks = stopsEarly ? lookCount(rates.length, attempts) : 1;
   const kept = drop === 0 ? 1 : 1 - drop / (mean(rates) ?? 1);
-  const trials = clamp(Math.round(mostDraws / (rates.length * looks)), 20, 2000);
+  const trials = clamp(Math.round(mostDraws / (rates.length * looks)), 3, 2000);
   const draws = new Draws();
   const chances = { pass: 0, regression: 0, inconclusive: 0, made: 0 };
   for (let trial = 0; trial < trials; trial++) {
@@ -126,7 +126,7 @@ function simulate(
     candidate: { passes: 0, scored: 0 },
   }));
   for (let look = 1; ; look++) {
-    const begun = byCases ? cases.filter((_, at) => lookOfPlace(at + 1, cases.length, looks) <= look) : cases;
+    const begun = byCases ? cases.slice(0, Math.floor((look * cases.length) / looks)) : cases;
     const due = byCases ? 1 : Math.floor((look * attempts) / looks);
     for (const { rate, baseline, candidate } of begun) {
       draws.topUp(baseline, rate, baselineAttempts ?? due);
@@ -162,10 +162,13 @@ class Draws {
   }
 
   shuffled(rates: readonly number[]): number[] {
-    return rates
-      .map((rate) => ({ rate, key: this.#uniform() }))
-      .sort((a, b) => a.key - b.key)
-      .map(({ rate }) => rate);
+    const shuffled: number[] = [];
+    for (const rate of rates) {
+      const place = Math.floor(this.#uniform() * (shuffled.length + 1));
+      shuffled.push(shuffled[place] ?? rate);
+      shuffled[place] = rate;
+    }
+    return shuffled;
   }
 
   /** Makes attempts until the tally has `scored` of them. */

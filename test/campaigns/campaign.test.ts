@@ -112,7 +112,7 @@ describe('a schedule on a git ref', () => {
         variants: [{ passRate: { value: 1 } }],
         deliveries: [],
       },
-      { commit: commits[0], baseline: first.runId, verdict: 'pass', deliveries: [] },
+      { commit: commits[0], baseline: first.runId, verdict: 'inconclusive', deliveries: [] },
       {
         commit: commits[1],
         baseline: second.runId,

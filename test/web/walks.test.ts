@@ -52,7 +52,7 @@ describe.skipIf(lacksBrowser() || lacksPrograms('temporal'))('in a browser', () 
     );
     await expectUsable(page);
     await follow(page, 'worse: hasty against careful');
-    await see(page, /hasty is worse than careful: -100.0 points/);
+    await see(page, /hasty is worse than careful on .*: -100.0 points/);
     await follow(page, 'Side by side');
     const [failed, passed] = [page.locator('.pane').first(), page.locator('.pane').last()];
     await follow(failed, /quoted from step/);

@@ -30,7 +30,14 @@ const newRun = z.strictObject({
   ...steering.omit({ paused: true }).shape,
   ...suiteFields,
 });
-const runRequest = newRun.extend({ ...suiteChoices.shape, gate: gateRules.optional() });
+const runRequest = newRun.extend({
+  ...suiteChoices.shape,
+  untilDecided: z
+    .string()
+    .optional()
+    .describe('Stop once the gate against this variant, or RUN:VARIANT, is decided'),
+  gate: gateRules.optional(),
+});
 const childRequest = newRun.partial({ suite: true });
 const responses = { 201: json(liveStatus, 'The new run, which is left to the workers'), ...problems };
 

@@ -46,6 +46,7 @@ export function register(program: Command): void {
       'how long a run that paused itself waits before it is cancelled (default: 12h)',
     )
     .option('--baseline <run>', 'compare with this run, not with the previous firing')
+    .option('--until-decided', 'stop each run once its gate is decided')
     .option('--webhook <url>', 'post here on a regression, a failure or a cap')
     .option('--webhook-env <variable>', "the workers' variable that holds that URL")
     .option(

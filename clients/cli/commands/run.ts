@@ -12,6 +12,7 @@ interface Flags extends GateFlags {
   maxUsd?: number;
   detach?: boolean;
   dryRun?: boolean;
+  untilDecided?: string;
 }
 
 export function register(program: Command): void {
@@ -25,6 +26,10 @@ export function register(program: Command): void {
     .option('--model <provider/name>', 'use this model in every variant that has one')
     .option('--concurrency <n>', 'attempts at once', positiveInt)
     .option('--max-usd <dollars>', 'pause once this much is spent', positiveNumber)
+    .option(
+      '--until-decided <baseline>',
+      'stop once the gate against this variant, or RUN:VARIANT, is decided, and exit as it does',
+    )
     .option('--dry-run', 'estimate attempts, time, cost and what the gate could decide, and start nothing')
     .option('--detach', "leave the run to workers, and print the run's id")
     .option('--json', 'print JSON')

@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { decisionBlocks } from '../../../domain/report/layout/decision-blocks.js';
 import { bestFirst, leaderOf, partialNote, usedModel } from '../../../domain/report/layout/variant-fields.js';
 import {
   formatInterval,
@@ -10,7 +11,7 @@ import {
 } from '../../../domain/report/text.js';
 import { useParams } from '../navigation/place.js';
 import { Badge } from '../parts/badge.js';
-import { List, Warnings } from '../parts/blocks.js';
+import { List, SectionCard, Warnings } from '../parts/blocks.js';
 import { Card } from '../parts/card.js';
 import { Select } from '../parts/controls.js';
 import { Interval } from '../parts/interval.js';
@@ -26,6 +27,12 @@ export function Leaderboard(): ReactNode {
   const ranked = bestFirst(report.variants);
   return (
     <>
+      {report.decision && (
+        <SectionCard
+          title="Gate"
+          blocks={decisionBlocks(report).filter((block) => block.type !== 'heading')}
+        />
+      )}
       <Warnings title="Caveats" items={report.caveats} />
       <Warnings title="Partial rates" items={ranked.flatMap(partialNote)} />
       <Standings ranked={ranked} />

@@ -1,6 +1,7 @@
 import type { Block } from '../blocks.js';
 import { type ComparedSide, type Flip, sideName } from '../comparison.js';
-import type { Gate, GatedComparison } from '../gate.js';
+import type { GatedComparison } from '../gate.js';
+import type { Gate } from '../gate-rules.js';
 import {
   formatInterval,
   formatNumber,

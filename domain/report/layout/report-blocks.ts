@@ -8,6 +8,7 @@ import type { Bill } from '../spend.js';
 import { formatNumber, formatPercent, formatTokens, formatUsd, listOf, oneLine, plural } from '../text.js';
 import type { VariantSummary } from '../variant-summary.js';
 import { caseBlocks } from './case-blocks.js';
+import { decisionBlocks } from './decision-blocks.js';
 import { pairBlocks } from './pair-blocks.js';
 import { sliceBlocks } from './slice-blocks.js';
 import { type Field, list, paragraph, section, table } from './table.js';
@@ -32,6 +33,7 @@ export function reportBlocks(report: Report, full: boolean): Block[] {
   const variants = bestFirst(report.variants);
   return [
     { type: 'heading', text: `Run ${report.runId}: ${report.suite}` },
+    ...decisionBlocks(report),
     ...paragraph(...scopeOf(report)),
     ...paragraph(unfinished(report)),
     ...scoreBlocks(report, variants),
