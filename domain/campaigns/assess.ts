@@ -61,7 +61,7 @@ export function assess(
 export function noticesOf({ state, reason = '', variants }: Firing): Notice[] {
   const worse = variants.flatMap(({ comparison }) =>
     comparison?.verdict === 'regression'
-      ? [comparison.reason, comparison.summary, ...(comparison.warnings ?? [])]
+      ? [comparison.summary, comparison.reason, ...(comparison.warnings ?? [])]
       : [],
   );
   const notices: Notice[] = worse.length > 0 ? [{ event: 'regression', reason: worse.join('\n') }] : [];

@@ -135,7 +135,7 @@ describe('a schedule on a git ref', () => {
 
   it('shows the trend on the command line and in the metrics', async () => {
     expect((await s.cli('campaign', 'show', 'nightly')).stdout).toMatch(
-      /is paused.*no baseline.*pass.*regression/s,
+      /is paused.*no baseline.*inconclusive.*regression/s,
     );
     expect((await s.cli('campaign', 'list')).stdout).toMatch(/nightly.*paused.*regression/);
     expect(await (await fetch(`${s.url}/metrics`)).text()).toContain(

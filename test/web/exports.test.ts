@@ -42,6 +42,8 @@ test("the browser's code holds no statistics", async () => {
   expect(fromDomain.sort()).toEqual([
     'domain/campaigns/outcome.ts',
     'domain/report/charts/terms.ts',
+    'domain/report/layout/decision-blocks.ts',
+    'domain/report/layout/table.ts',
     'domain/report/layout/variant-fields.ts',
     'domain/report/text.ts',
   ]);

@@ -1,7 +1,6 @@
 import type { Block } from '../blocks.js';
 import { type ComparedSide, type Flip, sideName } from '../comparison.js';
 import type { GatedComparison } from '../gate.js';
-import type { Gate } from '../gate-rules.js';
 import {
   formatInterval,
   formatNumber,
@@ -12,6 +11,7 @@ import {
   plural,
   shellWord,
 } from '../text.js';
+import { gateBlocks } from './decision-blocks.js';
 import { effortChangeFields, looksNote } from './pair-blocks.js';
 import { type Field, list, paragraph, section, table } from './table.js';
 
@@ -60,14 +60,6 @@ export function comparisonBlocks(
     ),
     ...section('Candidate minus baseline', table(changed ? [comparison] : [], effortChangeFields)),
     ...section('Warnings', list(full ? comparison.warnings : comparison.warnings.map(shortened), full, 8)),
-  ];
-}
-
-export function gateBlocks({ verdict, reason, nextStep }: Gate, name = 'Gate'): Block[] {
-  const commands = nextStep?.commands ?? [];
-  return [
-    ...paragraph(`${name}: ${verdict}. ${reason}`, nextStep?.text),
-    ...(commands.length > 0 ? [{ type: 'commands' as const, lines: commands }] : []),
   ];
 }
 

@@ -1,7 +1,7 @@
 import type { Block } from '../blocks.js';
+import type { Gate } from '../gate-rules.js';
 import type { Report } from '../report.js';
 import { formatNumber, formatUsd, plural } from '../text.js';
-import { gateBlocks } from './comparison-blocks.js';
 import { paragraph } from './table.js';
 
 /** The verdicts of a run that was to stop once decided, and what stopping saved. */
@@ -18,5 +18,13 @@ export function decisionBlocks({ decision, progress }: Report): Block[] {
       spared > 0 &&
         `The run stopped early, at look ${look} of ${looks}, ${why}. That saved ${formatNumber(spared)} of ${plural(progress.planned, 'attempt')}${dollars}.`,
     ),
+  ];
+}
+
+export function gateBlocks({ verdict, reason, nextStep }: Gate, name = 'Gate'): Block[] {
+  const commands = nextStep?.commands ?? [];
+  return [
+    ...paragraph(`${name}: ${verdict}. ${reason}`, nextStep?.text),
+    ...(commands.length > 0 ? [{ type: 'commands' as const, lines: commands }] : []),
   ];
 }
