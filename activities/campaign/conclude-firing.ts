@@ -34,5 +34,5 @@ export async function concludeFiring(
 
 async function read({ runs }: Services, runId: string | undefined): Promise<Selection | undefined> {
   const run = runId === undefined ? undefined : await runs.find(runId);
-  return run && { run, results: await runs.results(run.id) };
+  return run && { run, ...(await runs.ledger(run.id)) };
 }

@@ -3,12 +3,11 @@ import { copyFile, lutimes, mkdir, readFile, rename, writeFile } from 'node:fs/p
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import pMap from 'p-map';
-import { Fault } from '../../domain/orchestration/faults.js';
 import { scratchOf, withScratch } from '../sandbox/scratch.js';
 import type { Services } from '../services.js';
-import { readRecord } from '../store/records.js';
+import { DamagedRecord, readRecord, unlessDamaged } from '../store/records.js';
 import { entriesOf } from './entries.js';
-import { type RawPath, Repository } from './git.js';
+import { GitError, type RawPath, Repository } from './git.js';
 import { snapshotKeys, snapshotRecord } from './store-snapshot.js';
 
 /** A snapshot in this worker's cache: a checkout with a single commit, which must never be written to. */
@@ -57,11 +56,17 @@ export function pathIn(dir: string, path: RawPath): Buffer {
 function fill(dir: string, keys: { record: string; pack: string }, services: Services): Promise<void> {
   return withScratch(scratchOf(services), async (scratch) => {
     const [pack, draft] = [join(scratch, 'pack'), join(scratch, 'files')];
-    const record = await readRecord(services.store, keys.record, snapshotRecord);
-    if (!record || !(await services.store.download(keys.pack, pack))) {
-      throw new Fault('permanent', `The store has no ${keys.record}`);
+    const record = await readRecord(services.store, keys.record, snapshotRecord).catch(unlessDamaged);
+    const isWhole =
+      record &&
+      (await services.store.download(keys.pack, pack)) &&
+      (await checkOut(draft, pack, record.tree));
+    if (!isWhole) {
+      // With its record gone, the next checkout stores the snapshot again.
+      await services.store.delete(keys.record);
+      const remedy = 'A new run stores it again, as does `retrial resume` if its repository is at hand';
+      throw new DamagedRecord(keys.pack, 'it is missing, or git cannot read it', remedy);
     }
-    await checkOut(draft, pack, record.tree);
     await mkdir(dirname(dir), { recursive: true });
     await rename(draft, dir).catch((error) => {
       if (!existsSync(dir)) throw error;
@@ -69,9 +74,16 @@ function fill(dir: string, keys: { record: string; pack: string }, services: Ser
   });
 }
 
-async function checkOut(dir: string, pack: string, tree: string): Promise<void> {
+/** False where the pack is damaged. */
+async function checkOut(dir: string, pack: string, tree: string): Promise<boolean> {
   const repository = (await Repository.init(join(dir, '.git'), tree)).over(dir);
-  await repository.run(['index-pack', '--stdin'], { inputFile: pack });
+  try {
+    await repository.run(['index-pack', '--stdin'], { inputFile: pack });
+  } catch (error) {
+    // A full disk also makes git fail, and says nothing of the pack.
+    if (error instanceof GitError && !/space|write|quota/i.test(error.message)) return false;
+    throw error;
+  }
   await repository.run(['update-ref', 'HEAD', await repository.line(['commit-tree', '-m', 'Base', tree])]);
   await repository.run(['read-tree', '--reset', '-u', 'HEAD']);
   // Each file gets a past second of its own, the same on every worker. git then sees an edit, or one file
@@ -80,4 +92,5 @@ async function checkOut(dir: string, pack: string, tree: string): Promise<void> 
     lutimes(pathIn(dir, path), firstFileTime + index, firstFileTime + index);
   await pMap(await entriesOf(repository, tree), date, { concurrency: 16 });
   await repository.run(['update-index', '-q', '--refresh']);
+  return true;
 }

@@ -103,6 +103,7 @@ export class FileEntry implements Entry {
 export interface Scan {
   entries: FileEntry[];
   faults: Problem[];
+  warnings?: Problem[];
 }
 
 /** The mappings in a YAML, JSON or JSONL file: its documents or lines, and the items of those that are lists. */
@@ -124,8 +125,9 @@ export async function scanFile(file: string, problems: ProblemList, maxBytes?: n
   }
 }
 
-export function reported({ entries, faults }: Scan, problems: ProblemList): FileEntry[] {
+export function reported({ entries, faults, warnings = [] }: Scan, problems: ProblemList): FileEntry[] {
   for (const fault of faults) problems.add(fault);
+  for (const warning of warnings) problems.warn(warning);
   return entries;
 }
 
@@ -143,8 +145,10 @@ async function scan(file: string, problems: ProblemList, maxBytes?: number): Pro
   const text = textOf(
     await readBytes(file, maxBytes ?? (isJson ? limits.dataFileBytes : limits.suiteFileBytes)),
   );
-  const found: Scan = { entries: [], faults: [] };
+  const found: Required<Scan> = { entries: [], faults: [], warnings: [] };
   for (const part of isJson ? parseJson(text) : parseYaml(text)) {
+    if (!(part instanceof Refusal))
+      for (const warning of part.warnings ?? []) found.warnings.push({ ...warning, file });
     for (const item of part instanceof Refusal ? [part] : mappingsIn(part)) {
       if (item instanceof Refusal) found.faults.push(faultOf(item, file));
       else found.entries.push(new FileEntry(item, file, problems));

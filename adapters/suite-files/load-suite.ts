@@ -58,6 +58,10 @@ export async function loadSuite(
   const cases = refused.some(([key]) => key && key in kindSuiteFields) ? [] : await readers.finish(selected);
   await context.mounts.report(context);
   if (problems.empty && cases.length === 0) problems.add(noCases(options, readers.ids, caveats));
+  for (const warning of problems.warnings) {
+    options.progress?.(warning);
+    caveats.add(warning);
+  }
   problems.throwIfAny();
 
   return {

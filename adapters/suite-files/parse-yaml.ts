@@ -13,12 +13,16 @@ import {
   type YAMLError,
 } from 'yaml';
 import { limits } from '../../domain/limits.js';
+import type { Problem } from '../../domain/problems.js';
 import { messageOf } from '../../domain/problems.js';
+import { oneLine } from '../../domain/report/text.js';
 import type { FieldPath } from '../../domain/suite/field-path.js';
 import { type Parsed, type Parts, repeatedKey, tooDeep } from './parsed.js';
 import { Refusal } from './user-file.js';
 
 type LineAt = (offset: number) => number;
+
+const proseKeys = new Set(['issue', 'report', 'prompt', 'instructions', 'title', 'body', 'text']);
 
 const quoteIt = 'Check the indentation, and put text that holds ": " or starts with a symbol in quotes';
 const syntaxFixes: Partial<Record<YAMLError['code'], string>> = {
@@ -43,7 +47,7 @@ export function* parseYaml(saved: string): Parts {
     // Later syntax errors in a document mostly follow from the first.
     const [error] = document.errors;
     if (error) yield syntaxRefusal(error, lineAt(error.pos[0]), text);
-    else yield* partsOf(document, lineAt);
+    else yield* partsOf(document, lineAt, text);
   }
 }
 
@@ -64,12 +68,13 @@ function syntaxRefusal({ code, message }: YAMLError, line: number, text: string)
   return new Refusal(`is not valid YAML: ${message}`, { line, fix: pasted ?? syntaxFixes[code] ?? quoteIt });
 }
 
-function partsOf(document: Document, lineAt: LineAt): Parts {
+function partsOf(document: Document, lineAt: LineAt, text: string): Parts {
   const refusals = inspect(document, lineAt);
   if (refusals.length > 0) return refusals;
   try {
     const parsed: Parsed = {
       value: document.toJS({ maxAliasCount: limits.cases }),
+      warnings: cutTexts(document, lineAt, text),
       lineOf: (path) => lineAt(locate(document, path).offset),
       spellingOf(path) {
         const { node } = locate(document, path);
@@ -107,6 +112,24 @@ function inspect(document: Document, lineAt: LineAt): Refusal[] {
     },
   });
   return refusals;
+}
+
+/** In YAML, a space and a # end unquoted text. What follows is a comment, though it may not be meant as one. */
+function cutTexts(document: Document, lineAt: LineAt, text: string): Problem[] {
+  const warnings: Problem[] = [];
+  visit(document, {
+    Scalar(role, { type, source, range }, ancestors) {
+      if (role === 'key' || type !== 'PLAIN' || !range) return;
+      const [start, end, afterComment] = range;
+      const [, gap = '', comment = ''] = /^([ \t]*)(#.*)/.exec(text.slice(end, afterComment)) ?? [];
+      // People type a comment with a space after the #, and seldom one space after a sentence.
+      const isProse = proseKeys.has(String(ancestors.findLast(isPair)?.key)) && gap.length === 1;
+      if (!comment || !(isProse || /^#[^\s#]/.test(comment))) return;
+      const message = `the text was read as ${JSON.stringify(oneLine(source ?? '', 200))}, since ${JSON.stringify(oneLine(comment, 60))} is a comment in YAML`;
+      warnings.push({ line: lineAt(start), message, fix: 'To keep all of it, put the text in quotes.' });
+    },
+  });
+  return warnings;
 }
 
 function isName(ancestors: readonly unknown[]): boolean {

@@ -13,6 +13,8 @@ export function shownPath(file: string): string {
 /** Gathers problems, so that all are reported at once. */
 export class ProblemList {
   readonly #problems = new Map<string, Problem>();
+  /** What does not stop a load, but the user should look at. */
+  readonly warnings = new Set<string>();
 
   /** Once it is full, looking for more only makes the user wait. */
   get full(): boolean {
@@ -27,6 +29,11 @@ export class ProblemList {
     if (this.full) return;
     const shown = { ...problem, file: problem.file && shownPath(problem.file) };
     this.#problems.set(describeProblem(shown), shown);
+  }
+
+  warn({ file, fix, ...rest }: Problem): void {
+    if (this.warnings.size < mostShown)
+      this.warnings.add(`${describeProblem({ ...rest, file: file && shownPath(file) })}. ${fix}`);
   }
 
   /** Files in the order met, and each from top to bottom. */

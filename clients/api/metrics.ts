@@ -4,7 +4,7 @@ import pMap from 'p-map';
 import { collectDefaultMetrics, Gauge, Histogram, Registry } from 'prom-client';
 import { CampaignStore } from '../../adapters/campaigns/campaign-store.js';
 import { liveFirings } from '../../adapters/campaigns/live-firings.js';
-import { storeConcurrency } from '../../adapters/store/records.js';
+import { storeConcurrency, unlessDamaged } from '../../adapters/store/records.js';
 import { outcome } from '../../domain/runs/result.js';
 import { runStatus } from '../../domain/runs/status.js';
 import { readStatus } from '../sdk/status.js';
@@ -59,7 +59,7 @@ async function measureRuns({ services, engine }: Backend, gauge: MakeGauge): Pro
   const measure = async (id: string) => {
     const ending = await services.runs.ending(id);
     if (ending) return runs.inc({ state: ending.state });
-    const record = await services.runs.find(id);
+    const record = await services.runs.find(id).catch(unlessDamaged);
     if (!record) return;
     const { state, tally } = await readStatus(services, record, engine);
     runs.inc({ state });

@@ -11,6 +11,6 @@ export async function report(runId: string, options: ReportView & { env?: Env } 
 export async function readReport(services: Services, runId: string, view: ReportView): Promise<Report> {
   // Read first, so that a report which says the run has ended has all of its results.
   const ending = await services.runs.ending((await services.runs.get(runId)).id);
-  const { run, results } = await readRun(services, runId);
-  return buildReport(run, results, { ...view, ending });
+  const { run, results, unfinished } = await readRun(services, runId);
+  return buildReport(run, results, { ...view, ending, unfinished });
 }

@@ -3,9 +3,9 @@ import { compareWithGate } from '../report/gate.js';
 import { type GateRules, worstVerdict } from '../report/gate-rules.js';
 import type { Selection } from '../report/selection.js';
 import { formatPercent, listOf, oneLine } from '../report/text.js';
+import { paidUsd } from '../runs/ledger.js';
 import { lookReached, sparedAfter } from '../runs/looks.js';
 import type { RunEnding } from '../runs/run.js';
-import { tallyOf } from '../runs/wanted.js';
 import { passRate } from '../statistics/pass-rate.js';
 import type { Notice } from './contract.js';
 import type { Firing } from './firing.js';
@@ -52,7 +52,7 @@ export function assess(
     baseline: compared?.run.id,
     verdict: worstVerdict(verdicts),
     stoppedEarly: spared > 0 || undefined,
-    usd: tallyOf(results, results.length).usd,
+    usd: paidUsd([...results, ...(current.unfinished ?? [])]),
     variants,
   };
 }

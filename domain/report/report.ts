@@ -78,10 +78,20 @@ export interface ReportView {
 export function buildReport(
   whole: RunRecord,
   allResults: AttemptResult[],
-  { by = [], where = {}, analyses = true, ending }: ReportView & { ending?: RunEnding } = {},
+  {
+    by = [],
+    where = {},
+    analyses = true,
+    ending,
+    unfinished: allUnfinished,
+  }: ReportView & Pick<Selection, 'unfinished'> & { ending?: RunEnding } = {},
 ): Report {
   for (const label of by) valuesOf(whole, label);
-  const { run, results } = selectWhere({ run: whole, results: allResults }, where);
+  const {
+    run,
+    results,
+    unfinished = [],
+  } = selectWhere({ run: whole, results: allResults, unfinished: allUnfinished }, where);
   const { standings, columns } = standingsOf(run, results);
   const stopped = ending?.decision ? withSaving(run, ending.decision, standings.variants) : null;
   return {
@@ -104,7 +114,7 @@ export function buildReport(
     labels: labelsOf(whole),
     caveats: caveatsOf(run, results),
     ...standings,
-    spend: spendOf(results),
+    spend: spendOf([...results, ...unfinished]),
     slices: [...new Set(by)].flatMap((label) => slicesBy({ run, results }, label, analyses)),
     cases: run.cases.map(({ id, kind, labels }) => ({
       id,

@@ -1,4 +1,5 @@
 import { InputError } from '../problems.js';
+import type { LedgerEntry } from '../runs/ledger.js';
 import { caseNamed, variantNamed } from '../runs/lookup.js';
 import type { AttemptResult } from '../runs/result.js';
 import type { CaseEntry, RunRecord } from '../runs/run.js';
@@ -10,6 +11,8 @@ import { listOf } from './text.js';
 export interface Selection {
   run: RunRecord;
   results: AttemptResult[];
+  /** What attempts with no result have spent. */
+  unfinished?: LedgerEntry[];
 }
 
 const naturally = new Intl.Collator('en', { numeric: true }).compare;
@@ -42,7 +45,10 @@ export function labelOf({ labels }: Pick<CaseEntry, 'labels'>, name: string): st
 }
 
 /** The cases that have all of these labels' values. */
-export function selectWhere({ run, results }: Selection, where: Record<string, string>): Selection {
+export function selectWhere(
+  { run, results, unfinished }: Selection,
+  where: Record<string, string>,
+): Selection {
   const wanted = Object.entries(where);
   for (const [name, value] of wanted) {
     const values = valuesOf(run, name);
@@ -51,7 +57,11 @@ export function selectWhere({ run, results }: Selection, where: Record<string, s
   }
   const cases = run.cases.filter((entry) => wanted.every(([name, value]) => labelOf(entry, name) === value));
   const ids = new Set(cases.map(({ id }) => id));
-  return { run: { ...run, cases }, results: results.filter((result) => ids.has(result.case)) };
+  return {
+    run: { ...run, cases },
+    results: results.filter((result) => ids.has(result.case)),
+    unfinished: unfinished?.filter((entry) => ids.has(entry.case)),
+  };
 }
 
 /** The case that a user named, or all of them. */

@@ -93,10 +93,10 @@ function judges(suite: Suite): unknown[] {
   return judgesOf(suite).map((name) => behaviourOf(suite, name));
 }
 
-/** A model's name in the suite, its key, its price and its rate limits do not change what it says. */
+/** A model's name in the suite, its key, its price, its rate limits and its timeout do not change what it says. */
 function behaviourOf({ models }: Suite, name: string | undefined): object | undefined {
   const spec = name === undefined ? undefined : models[name];
-  return spec && { ...spec, apiKeyEnv: null, price: null, concurrency: null, retryFor: null };
+  return spec && { ...spec, apiKeyEnv: null, price: null, concurrency: null, retryFor: null, timeout: null };
 }
 
 /** Moves the threads' content from among the suite's files, since most agents never see it. */

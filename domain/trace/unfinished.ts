@@ -1,4 +1,4 @@
-import { eventsOf, type Stop, survivingEvents, type TraceEvent } from './events.js';
+import type { Stop } from './events.js';
 
 interface Unfinished {
   cause: NonNullable<Stop['lastReply']>;
@@ -47,12 +47,4 @@ export function whyUnfinished(reply?: {
 /** For a trace's reader: how a call ended, where that was not as the model meant it to. */
 export function earlyEndOf(call: { finishReason?: string; interrupted?: boolean }): string | undefined {
   return call.interrupted ? 'broke off, and was not used' : unfinishedReplies.get(call.finishReason)?.what;
-}
-
-/** The stop, naming the cause where the model's last reply was no answer. */
-export function withLastReply(stop: Stop, trace: readonly TraceEvent[]): Stop {
-  const unfinished = whyUnfinished(eventsOf(survivingEvents(trace), 'model_call').at(-1));
-  if (!unfinished) return stop;
-  const detail = [stop.detail, `the model's last reply ${unfinished.what}`].filter(Boolean).join('; ');
-  return { ...stop, lastReply: unfinished.cause, detail };
 }

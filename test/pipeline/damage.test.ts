@@ -1,4 +1,4 @@
-import { readFile, truncate, writeFile } from 'node:fs/promises';
+import { readdir, readFile, rm, truncate, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { keys, sha256 } from '../../adapters/store/keys.js';
@@ -29,6 +29,16 @@ describe.skipIf(cannotRun)('a store with damaged records', () => {
     expect(passes(await p.json('run', 'suite.yaml', '--id', 'second'))).toEqual([[2, 0]]);
   });
 
+  it('fault 43: a damaged snapshot is an error that names it, and is then stored again', async () => {
+    const [pack] = (await readdir(stored('snapshots'))).filter((name) => name.endsWith('.pack'));
+    await halve(`snapshots/${pack}`);
+    await rm(join(p.env.RETRIAL_HOME, 'cache'), { recursive: true });
+    const { variants } = await p.json('run', 'suite.yaml', '--id', 'third');
+    expect(variants[0]).toMatchObject({ scored: 0, errors: 2 });
+    expect((await p.rows('third'))[0].reason).toContain(`snapshots/${pack} is damaged`);
+    expect(passes(await p.json('rerun', 'third', '--id', 'fourth'))).toEqual([[2, 0]]);
+  });
+
   it('fault 44, one damaged record blocks the rest: what has an original is rebuilt from it', async () => {
     const trace = await p.trace('first', 'a');
     await Promise.all([keys.rollup('first'), keys.trace(ref)].map(halve));
@@ -48,7 +58,7 @@ describe.skipIf(cannotRun)('a store with damaged records', () => {
     const advice =
       /runs\/first\/run.json is damaged \(it is cut short.*restore it from a backup, or delete runs\/first\//;
     const listed = await p.cli('list', '--json');
-    expect(JSON.parse(listed.stdout).map(({ runId }) => runId)).toEqual(['second']);
+    expect(JSON.parse(listed.stdout).map(({ runId }) => runId)).toEqual(['fourth', 'third', 'second']);
     expect(listed.stderr).toMatch(advice);
     expect((await p.cli('resume', 'first')).stderr).toMatch(advice);
   });

@@ -30,6 +30,7 @@ describe.skipIf(cannotRun)('what a run spends', () => {
     await p.cli('steer', 'r', '--max-usd', 5);
     expect(await p.json('cancel', 'r')).toMatchObject({ state: 'cancelled', maxUsd: 5, tally: { usd: 2 } });
     await running;
+    expect((await p.json('report', 'r')).spend.paid).toMatchObject({ calls: 2, usd: 2 });
 
     hangs = false;
     await p.cli('resume', 'r');

@@ -46,6 +46,7 @@ test("the browser's code holds no statistics", async () => {
     'domain/report/layout/table.ts',
     'domain/report/layout/variant-fields.ts',
     'domain/report/text.ts',
+    'domain/trace/unfinished.ts',
   ]);
 });
 

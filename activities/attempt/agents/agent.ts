@@ -1,5 +1,6 @@
 import type { Case } from '../../../domain/kinds.js';
-import type { Stop } from '../../../domain/trace/events.js';
+import { eventsOf, type Stop, survivingEvents, type TraceEvent } from '../../../domain/trace/events.js';
+import { whyUnfinished } from '../../../domain/trace/unfinished.js';
 import type { AttemptContext } from '../../context.js';
 import type { Stage } from '../../kinds/case-kind.js';
 import type { Meter } from '../meter.js';
@@ -22,4 +23,12 @@ export interface Agent<C extends Case = Case> {
   readonly resumes?: boolean;
   /** Resolves however the agent itself ends. It throws only for the harness's faults. */
   run(context: AgentContext<C>): Promise<AgentEnding>;
+}
+
+/** The stop, naming the cause where the model's last reply was no answer. */
+export function withLastReply(stop: Stop, trace: readonly TraceEvent[]): Stop {
+  const unfinished = whyUnfinished(eventsOf(survivingEvents(trace), 'model_call').at(-1));
+  if (!unfinished) return stop;
+  const detail = [stop.detail, `the model's last reply ${unfinished.what}`].filter(Boolean).join('; ');
+  return { ...stop, lastReply: unfinished.cause, detail };
 }

@@ -1,9 +1,11 @@
 /** Checks that use each service for real. What they throw is the finding. */
-import { randomUUID } from 'node:crypto';
+
 import { Bubblewrap } from '../../../adapters/sandbox/bubblewrap/bubblewrap.js';
 import { openSandbox, sandboxProblem } from '../../../adapters/sandbox/open-sandbox.js';
 import { searchServicesOf } from '../../../adapters/search/search-services.js';
 import type { Services } from '../../../adapters/services.js';
+import { keys } from '../../../adapters/store/keys.js';
+import { requireConditionalWrites } from '../../../adapters/store/records.js';
 import { withEngine } from '../../../adapters/temporal/engine.js';
 import { hasWorker, sharedRouting } from '../../../adapters/temporal/queues.js';
 import type { SandboxSetting } from '../../../domain/suite/sandbox.js';
@@ -21,19 +23,10 @@ export function checkTemporal(services: Services): Promise<Finding> {
   });
 }
 
-/** Some servers that speak S3 ignore a write's condition, and would let two workers commit one result. */
 export async function checkStore({ store }: Services): Promise<Finding> {
-  const key = `doctor/${randomUUID()}`;
-  await store.putIfAbsent(key, 'first');
-  try {
-    await store.putIfAbsent(key, 'second');
-    await store.list('doctor/');
-    if (String(await store.get(key)) === 'first') return ok(store.location);
-    const fix = 'Use a server that honours If-None-Match on PUT.';
-    return { status: 'failed', detail: `${store.location} has no conditional writes`, fix };
-  } finally {
-    await store.delete(key);
-  }
+  await requireConditionalWrites(store);
+  await Promise.all([store.get(keys.writeProbe), store.folders(keys.runs)]);
+  return ok(store.location);
 }
 
 export async function checkSandbox(

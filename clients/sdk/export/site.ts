@@ -15,6 +15,7 @@ export async function site({
   services,
   run,
   results,
+  unfinished,
   out = 'site',
   traces,
   variant,
@@ -25,7 +26,7 @@ export async function site({
   }
   const folder = resolve(out);
   await refuseToOverwrite(folder);
-  const { report, answers, warnings } = await overviewOf(services, { run, results }, {});
+  const { report, answers, warnings } = await overviewOf(services, { run, results, unfinished }, {});
   // An earlier export's traces must not be published with one that asked for none.
   await rm(join(folder, dataFolder), { recursive: true, force: true });
   await mkdir(join(folder, dataFolder), { recursive: true });

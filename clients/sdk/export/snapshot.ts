@@ -32,7 +32,7 @@ const answered = <Answer>(question: Question<Answer>, answer: NoInfer<Answer>): 
 export async function overviewOf(services: Services, whole: Selection, view: ReportView): Promise<Overview> {
   const { id: runId, suite } = whole.run;
   const ending = await services.runs.ending(runId);
-  const report = buildReport(whole.run, whole.results, { ...view, ending });
+  const report = buildReport(whole.run, whole.results, { ...view, ending, unfinished: whole.unfinished });
   const filters = labelsOf(selectWhere(whole, report.where).run)
     .filter(
       ({ name, values }) =>
@@ -45,7 +45,14 @@ export async function overviewOf(services: Services, whole: Selection, view: Rep
     const where = { ...report.where, ...filter };
     const selection = selectWhere(whole, where);
     const narrowed =
-      asked.length === 0 ? report : buildReport(whole.run, whole.results, { where, analyses: false, ending });
+      asked.length === 0
+        ? report
+        : buildReport(whole.run, whole.results, {
+            where,
+            analyses: false,
+            ending,
+            unfinished: whole.unfinished,
+          });
     yield answered(questions.report(runId, asked), narrowed);
     yield answered(questions.failures(runId, asked), failuresOf(selection));
     const sides = suite.variants.map(({ id: variant }) => ({ ...selection, runId, variant }));

@@ -158,9 +158,10 @@ function effortBlocks({ spend }: Report, variants: VariantSummary[]): Block[] {
   ];
 }
 
-function describeBill({ input, output, usd, knownUsd }: Bill): string {
+function describeBill({ input, output, usd, knownUsd, unpriced = 0, estimated = 0 }: Bill): string {
   const tokens = `${formatTokens(input + output)} tokens`;
-  if (usd !== null) return `${tokens} and ${formatUsd(usd)}`;
+  const guessed = estimated > 0 ? ` (estimated for ${plural(estimated, 'call')} with no usage reported)` : '';
+  if (usd !== null) return `${tokens} and ${formatUsd(usd)}${guessed}`;
   const cost = knownUsd > 0 ? `and at least ${formatUsd(knownUsd)}` : 'at an unknown cost';
-  return `${tokens} ${cost} (a model has no known price: set its "price")`;
+  return `${tokens}${guessed} ${cost} (a model has no known price, for ${plural(unpriced, 'call')}: set its "price")`;
 }

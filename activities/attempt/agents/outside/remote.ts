@@ -7,10 +7,10 @@ import type { Json } from '../../../../domain/gateway/dialect.js';
 import { Fault } from '../../../../domain/orchestration/faults.js';
 import type { Model } from '../../../../domain/suite/model.js';
 import { eventsOf, type Stop, survivingEvents, type TraceEvent } from '../../../../domain/trace/events.js';
-import { withLastReply } from '../../../../domain/trace/unfinished.js';
 import { callTool, describeTool } from '../../call-tool.js';
 import type { Tool } from '../../tool.js';
 import type { Agent, AgentContext } from '../agent.js';
+import { withLastReply } from '../agent.js';
 
 const unobserved =
   "A remote agent ran outside the sandbox. Not observed or limited: its model and that model's calls, its " +
