@@ -7,7 +7,7 @@ import { notify } from './campaign/notify.js';
 import { checkout, index } from './checkout/prepare.js';
 import type { ActivityContext } from './context.js';
 import { grade, recordError } from './grade/grade.js';
-import { mineThread, recordMiningError } from './mine/index.js';
+import { mineThread, recordMiningError } from '../kinds/triage/run/mine/index.js';
 import { awaitAttempts } from './plan/await-attempts.js';
 import { plan, readPlan, spentBy } from './plan/plan.js';
 import { captureTrace } from './trace/capture-trace.js';

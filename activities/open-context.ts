@@ -5,8 +5,8 @@ import { caseNamed, variantNamed } from '../domain/runs/lookup.js';
 import type { RunRecord } from '../domain/runs/run.js';
 import { Redactor } from '../domain/trace/redactor.js';
 import type { ActivityContext, AttemptContext, StepContext } from './context.js';
-import type { CaseKind } from './kinds/case-kind.js';
-import { kindOf } from './kinds/registry.js';
+import type { CaseKind } from './kind.js';
+import { kindOf } from '../kinds/index.js';
 
 export interface Opened<Context> {
   run: RunRecord;

@@ -1,14 +1,14 @@
 /** The registry of case kinds: what each adds to cases, results, suites and variants. */
 import { z } from 'zod';
-import { opsCase } from './ops/case.js';
-import { opsFindings } from './ops/findings.js';
-import { opsAgents, opsSuiteFields, opsVariantFields } from './ops/settings.js';
-import { patchCase } from './patch/case.js';
-import { patchFindings } from './patch/findings.js';
-import { patchAgents, patchSuiteFields, patchVariantFields } from './patch/settings.js';
-import { triageCase } from './triage/case.js';
-import { triageFindings } from './triage/findings.js';
-import { triageAgents, triageSuiteFields, triageVariantFields } from './triage/settings.js';
+import { opsCase } from '../kinds/ops/schema/case.js';
+import { opsFindings } from '../kinds/ops/schema/findings.js';
+import { opsAgents, opsSuiteFields, opsVariantFields } from '../kinds/ops/schema/settings.js';
+import { patchCase } from '../kinds/patch/schema/case.js';
+import { patchFindings } from '../kinds/patch/schema/findings.js';
+import { patchAgents, patchSuiteFields, patchVariantFields } from '../kinds/patch/schema/settings.js';
+import { triageCase } from '../kinds/triage/schema/case.js';
+import { triageFindings } from '../kinds/triage/schema/findings.js';
+import { triageAgents, triageSuiteFields, triageVariantFields } from '../kinds/triage/schema/settings.js';
 
 export const kindName = z.enum(['patch', 'triage', 'ops']);
 

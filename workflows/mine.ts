@@ -1,5 +1,5 @@
 import { continueAsNew, isCancellation } from '@temporalio/workflow';
-import type { MineInput } from '../domain/triage/mining/job.js';
+import type { MineInput } from '../kinds/triage/run/mine/job.js';
 import { faultOf, step } from './steps.js';
 
 /** Keeps a history far below Temporal's limit. */

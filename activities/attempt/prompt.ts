@@ -2,7 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { Fault } from '../../domain/orchestration/faults.js';
 import { eventsOf, survivingEvents } from '../../domain/trace/events.js';
 import type { AttemptContext } from '../context.js';
-import type { Stage } from '../kinds/case-kind.js';
+import type { Stage } from '../kind.js';
 import type { AgentContext } from './agents/agent.js';
 
 type Prompt = AgentContext['prompt'];

@@ -7,7 +7,7 @@ import { defaultBudget } from '../../domain/suite/budget.js';
 import { eventsOf } from '../../domain/trace/events.js';
 import { totalsOf } from '../../domain/trace/totals.js';
 import type { ActivityContext, AttemptContext } from '../context.js';
-import type { Stage } from '../kinds/case-kind.js';
+import type { Stage } from '../kind.js';
 import { openAttempt } from '../open-context.js';
 import type { Agent, AgentEnding } from './agents/agent.js';
 import { agentFor } from './agents/registry.js';

@@ -6,7 +6,7 @@ import { readdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
 import type { Env } from '../../domain/env.js';
-import { lastLines } from '../../domain/ops/log.js';
+import { lastLines } from '../../domain/cluster/log.js';
 import { Fault } from '../../domain/orchestration/faults.js';
 import { messageOf } from '../../domain/problems.js';
 import { tryLock } from '../programs/lock.js';

@@ -2,12 +2,12 @@
 import type { KindName } from '../../domain/kinds.js';
 import { nearest } from '../../domain/suite/suggest.js';
 import type { CaseFormat } from './case-reader.js';
-import { withPullCases } from './pull-cases.js';
+import { withPullCases } from '../../kinds/patch/load/github/pull-cases.js';
 
 const registry: Record<KindName, () => Promise<CaseFormat>> = {
-  patch: async () => withPullCases((await import('./patch/format.js')).patchFormat),
-  triage: async () => (await import('./triage/format.js')).triageFormat,
-  ops: async () => (await import('./ops/format.js')).opsFormat,
+  patch: async () => withPullCases((await import('../../kinds/patch/load/index.js')).patchFormat),
+  triage: async () => (await import('../../kinds/triage/load/index.js')).triageFormat,
+  ops: async () => (await import('../../kinds/ops/load/index.js')).opsFormat,
 };
 
 export interface KindFormat extends CaseFormat {

@@ -1,7 +1,7 @@
 /** Checks that need more than the suite's own text. */
 
 import type { Case } from '../../domain/kinds.js';
-import { isTrusted } from '../../domain/patch/variants.js';
+import { isTrusted } from '../../kinds/patch/run/grade/variants.js';
 import type { Problem } from '../../domain/problems.js';
 import { modelsInUse, modelsOnDollarLimits, unsetKeys } from '../../domain/suite/check-suite.js';
 import type { FieldProblem } from '../../domain/suite/field-path.js';

@@ -7,10 +7,10 @@ import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { parse } from 'csv-parse/sync';
 import { outline } from '../../dist/adapters/search/outline.js';
-import { fixOf, mapChanges } from '../../dist/domain/patch/change-map.js';
-import { parseDiff } from '../../dist/domain/patch/diff.js';
-import { issueLabels } from '../../dist/domain/patch/issue-quality.js';
-import { filesScore, locationScore } from '../../dist/domain/patch/rubric/overlap.js';
+import { fixOf, mapChanges } from '../../dist/kinds/patch/schema/change-map.js';
+import { parseDiff } from '../../dist/kinds/patch/schema/diff.js';
+import { issueLabels } from '../../dist/kinds/patch/load/issue-quality.js';
+import { filesScore, locationScore } from '../../dist/kinds/patch/run/grade/rubric/overlap.js';
 import { formatPercent } from '../../dist/domain/report/text.js';
 import { commonOptions, officialResults, predictionsOf, readLines, systems } from './data.mjs';
 

@@ -6,10 +6,10 @@ import { type AttemptRef, attemptName } from '../../domain/orchestration/attempt
 import { ConflictError, InputError, NotFoundError } from '../../domain/problems.js';
 import { attemptNamed } from '../../domain/runs/lookup.js';
 import type { AttemptResult } from '../../domain/runs/result.js';
-import { type FailureTag, failureTag } from '../../domain/triage/findings.js';
-import { labelled } from '../../domain/triage/labelled.js';
-import { findingsOf } from '../../domain/triage/report/triage-attempts.js';
-import { nameAmong } from '../../domain/triage/verdict.js';
+import { type FailureTag, failureTag } from '../../kinds/triage/schema/findings.js';
+import { labelled } from '../../domain/runs/labels.js';
+import { findingsOf } from '../../kinds/triage/report/triage-attempts.js';
+import { nameAmong } from '../../kinds/triage/schema/verdict.js';
 
 export interface LabelOptions {
   /** The user's login name by default. */

@@ -1,12 +1,12 @@
 import type { Services } from '../../adapters/services.js';
 import { readLabel, withLabels } from '../../adapters/store/labels.js';
 import type { AttemptRef } from '../../domain/orchestration/attempt-ref.js';
-import { patchEvidence } from '../../domain/patch/evidence.js';
+import { patchEvidence } from '../../kinds/patch/schema/evidence.js';
 import type { Selection } from '../../domain/report/selection.js';
 import type { Ledger } from '../../domain/runs/ledger.js';
 import type { AttemptResult } from '../../domain/runs/result.js';
 import { eventsOf } from '../../domain/trace/events.js';
-import { labelled } from '../../domain/triage/labelled.js';
+import { labelled } from '../../domain/runs/labels.js';
 
 /** A run and its results as every report, comparison and export sees them. */
 export async function readRun(services: Services, runId: string): Promise<Selection & Ledger> {

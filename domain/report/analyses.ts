@@ -1,10 +1,10 @@
 /** The registry of what case kinds add to a report. */
 import { z } from 'zod';
 import type { KindName } from '../kinds.js';
-import { patchAnalysis } from '../patch/report/analysis.js';
+import { patchAnalysis } from '../../kinds/patch/report/analysis.js';
 import type { AttemptResult } from '../runs/result.js';
 import type { RunRecord } from '../runs/run.js';
-import { triageAnalysis } from '../triage/report/analysis.js';
+import { triageAnalysis } from '../../kinds/triage/report/analysis.js';
 import type { Analysis } from './analysis.js';
 import type { Block } from './blocks.js';
 

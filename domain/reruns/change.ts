@@ -3,12 +3,12 @@
  * records compares their content. A key that is not known to be harmless counts against the agent's work.
  */
 import type { Case, KindName } from '../kinds.js';
-import { opsSuiteFields } from '../ops/settings.js';
-import { patchSuiteFields } from '../patch/settings.js';
+import { opsSuiteFields } from '../../kinds/ops/schema/settings.js';
+import { patchSuiteFields } from '../../kinds/patch/schema/settings.js';
 import { isMapping } from '../suite/field-path.js';
 import { judgesOf, type Suite } from '../suite/suite.js';
 import type { Variant } from '../suite/variant.js';
-import { triageSuiteFields } from '../triage/settings.js';
+import { triageSuiteFields } from '../../kinds/triage/schema/settings.js';
 
 /** `work`: the agent must go again. `grading`: what it left only needs grading again. */
 export type Change = 'none' | 'grading' | 'work';

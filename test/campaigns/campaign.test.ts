@@ -7,7 +7,7 @@ import { Webhook } from 'standardwebhooks';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { openServices } from '../../adapters/services.js';
 import { withEngine } from '../../adapters/temporal/engine.js';
-import { cards, eventually, gate, right, scene, wrong } from '../api/scene.js';
+import { cards, eventually, gate, right, scene, wrong } from '../clients/api/scene.js';
 
 const secret = `whsec_${Buffer.from('a made-up signing secret').toString('base64')}`;
 const yearly = '0 0 1 1 *';

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { afterAll, beforeAll, expect, it } from 'vitest';
-import { cardOf, cards, eventually, gate, right, scene, wrong } from '../api/scene.js';
+import { cardOf, cards, eventually, gate, right, scene, wrong } from '../clients/api/scene.js';
 
 let s: Awaited<ReturnType<typeof scene>>;
 

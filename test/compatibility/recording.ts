@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { historyToJSON } from '@temporalio/common/proto-utils';
 import { execa } from 'execa';
-import { task } from '../ops/support/tasks.js';
+import { task } from '../kinds/ops/support/tasks.js';
 import { fixes, never, shell, tinyCases, until } from '../pipeline/scene.js';
 import { project } from '../support/project.js';
 import { scriptedModel } from '../support/scripted-model.js';
@@ -18,7 +18,7 @@ import {
   refusal,
   thread,
   worldFiles,
-} from '../triage/support/world.js';
+} from '../kinds/triage/support/world.js';
 
 let triageCalls = 0;
 const scripts = {

@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { CampaignStore } from '../../adapters/campaigns/campaign-store.js';
 import { openServices } from '../../adapters/services.js';
 import { keys } from '../../adapters/store/keys.js';
-import { folderWith, load } from '../suite/load.js';
+import { folderWith, load } from '../adapters/suite-files/load.js';
 
 const daysAgo = (days) => new Date(Date.now() - days * 86_400_000).toISOString();
 

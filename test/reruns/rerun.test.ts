@@ -1,7 +1,7 @@
 import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
-import { cardOf, cards, right, scene, wrong } from '../api/scene.js';
+import { cardOf, cards, right, scene, wrong } from '../clients/api/scene.js';
 
 let s: Awaited<ReturnType<typeof scene>>;
 

@@ -2,7 +2,7 @@ import type { Case } from '../../../domain/kinds.js';
 import { eventsOf, type Stop, survivingEvents, type TraceEvent } from '../../../domain/trace/events.js';
 import { whyUnfinished } from '../../../domain/trace/unfinished.js';
 import type { AttemptContext } from '../../context.js';
-import type { Stage } from '../../kinds/case-kind.js';
+import type { Stage } from '../../kind.js';
 import type { Meter } from '../meter.js';
 
 export interface AgentEnding {

@@ -1,6 +1,6 @@
 import { Fault } from '../../../domain/orchestration/faults.js';
 import { agentName, type Variant } from '../../../domain/suite/variant.js';
-import type { CaseKind } from '../../kinds/case-kind.js';
+import type { CaseKind } from '../../kind.js';
 import type { Agent } from './agent.js';
 
 const answered = { reason: 'answered' } as const;

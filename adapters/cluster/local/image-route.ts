@@ -2,7 +2,7 @@
 import { createServer } from 'node:http';
 import { connect, type Socket } from 'node:net';
 import type { Env } from '../../../domain/env.js';
-import { publicRegistries } from '../../../domain/ops/image-pulls.js';
+import { publicRegistries } from '../../../domain/cluster/image-pulls.js';
 import { Fault } from '../../../domain/orchestration/faults.js';
 import { addressOf, type Listener, listen, relay, splice } from '../relay.js';
 

@@ -7,7 +7,7 @@ import { selectWhere } from '../../../domain/report/selection.js';
 import { caseNamed, variantNamed } from '../../../domain/runs/lookup.js';
 import { type AttemptResult, outcome } from '../../../domain/runs/result.js';
 import { valueAt } from '../../../domain/suite/field-path.js';
-import { failureTag } from '../../../domain/triage/findings.js';
+import { failureTag } from '../../../kinds/triage/schema/findings.js';
 import { readAttempt } from '../../sdk/attempt.js';
 import { label } from '../../sdk/label.js';
 import { readRun } from '../../sdk/read-run.js';

@@ -1,7 +1,7 @@
 import { labelOf, labelsOf } from '../../../domain/report/selection.js';
 import { plural } from '../../../domain/report/text.js';
 import type { AttemptResult } from '../../../domain/runs/result.js';
-import { failureOf } from '../../../domain/triage/findings.js';
+import { failureOf } from '../../../kinds/triage/schema/findings.js';
 import { type CsvValue, csvText } from '../../render/csv.js';
 import { jsonLines } from '../../render/json.js';
 import type { Exported, ExportSource } from './formats.js';

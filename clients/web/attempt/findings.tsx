@@ -1,9 +1,9 @@
 import type { ReactNode } from 'react';
-import type { OpsFindings } from '../../../domain/ops/findings.js';
+import type { OpsFindings } from '../../../kinds/ops/schema/findings.js';
 import { Badge } from '../parts/badge.js';
 import { Card } from '../parts/card.js';
-import { PatchFindingCards } from './patch-findings.js';
-import { TriageFindingCards } from './triage-findings.js';
+import { PatchFindingCards } from '../../../kinds/patch/view/index.js';
+import { TriageFindingCards } from '../../../kinds/triage/view/index.js';
 import type { Attempt } from './use-attempt.js';
 
 /** What the grader found, beside the timeline. */

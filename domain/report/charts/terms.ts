@@ -1,6 +1,6 @@
 /** What the dashboard calls each finding, and what it means. */
-import type { FailureCause, FunnelStep, PatchFlag, Rubric } from '../../patch/findings.js';
-import type { FailureTag, PrecedentEffect } from '../../triage/findings.js';
+import type { FailureCause, FunnelStep, PatchFlag, Rubric } from '../../../kinds/patch/schema/findings.js';
+import type { FailureTag, PrecedentEffect } from '../../../kinds/triage/schema/findings.js';
 
 export type Terms<Key extends string> = Record<Key, [title: string, about?: string]>;
 

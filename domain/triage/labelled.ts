@@ -1,9 +1,0 @@
-import type { AttemptResult } from '../runs/result.js';
-import type { Label } from './findings.js';
-
-/** The result with a person's label beside the rule's tag. */
-export function labelled(result: AttemptResult, label: Label | undefined): AttemptResult {
-  if (!label || result.findings?.kind !== 'triage') return result;
-  const { tag, by, note, at } = label;
-  return { ...result, findings: { ...result.findings, label: { tag, by, note, at } } };
-}

@@ -1,0 +1,44 @@
+import { writeFile } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import { kubeconfigText } from '../../../adapters/cluster/kubeconfig.js';
+import { openProxy } from '../../../adapters/cluster/proxy.js';
+import { kubectl } from '../../../adapters/cluster/tools.js';
+import { openSandbox } from '../../../adapters/sandbox/open-sandbox.js';
+import type { Forward, Mount } from '../../../adapters/sandbox/sandbox.js';
+import { Fault } from '../../../domain/orchestration/faults.js';
+import type { Stage } from '../../../activities/kind.js';
+import type { Site } from './site.js';
+
+const apiPort = 16443;
+
+/** Runs the agent's commands in an empty workspace whose only way out leads to the cluster's API. */
+export async function sandboxPlace(site: Site): Promise<Stage['exec']> {
+  const { suite, services, paths, programs, defer, signal } = site;
+  const sandbox = await openSandbox(suite.sandbox, services, { trusted: false });
+  const mounts: Mount[] = [
+    ...[paths.clis, paths.tools, ...programs].map((source) => ({ source })),
+    ...[paths.audit, dirname(paths.kubeconfig)].map((source) => ({ source, writable: true })),
+  ];
+  const workspace = await sandbox.open({ mounts, hide: [suite.folder] });
+  defer(() => workspace.close());
+  const forwards = sandbox.name === 'none' ? [] : [await forwardApi(site)];
+  const exec: Stage['exec'] = (command) =>
+    workspace.exec({
+      ...command,
+      env: { KUBECONFIG: paths.kubeconfig, ...command.env },
+      forwards: [...forwards, ...(command.forwards ?? [])],
+    });
+  const { code, stderr } = await exec({ argv: ['kubectl', 'get', '--raw=/version'], signal });
+  if (code === 0) return exec;
+  throw new Fault('infrastructure', `kubectl does not work in the sandbox: ${stderr.trim()}`);
+}
+
+async function forwardApi({ cluster, paths, services: { env }, signal, defer }: Site): Promise<Forward> {
+  const { socket, server } = await openProxy(cluster, paths.cluster, { env, signal });
+  defer(() => server.stop(0));
+  const view = ['config', 'view', '--minify', '--output=jsonpath={.contexts[0].context.namespace}'];
+  const namespace = (await kubectl(cluster, view, { env, signal })) || undefined;
+  const connection = { cluster: { server: `http://127.0.0.1:${apiPort}` }, user: {}, namespace };
+  await writeFile(paths.kubeconfig, kubeconfigText(connection));
+  return { port: apiPort, socket };
+}

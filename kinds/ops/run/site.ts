@@ -1,0 +1,126 @@
+import { copyFile, mkdir, symlink, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import type { Cluster } from '../../../adapters/cluster/cluster.js';
+import { type Host, openHost } from '../../../adapters/cluster/host.js';
+import { openCluster } from '../../../adapters/cluster/open-cluster.js';
+import { kubectlEnv } from '../../../adapters/cluster/tools.js';
+import { requireProgram } from '../../../adapters/programs/programs.js';
+import { copyInto } from '../../../adapters/sandbox/folders.js';
+import { makeScratch, removeScratch, scratchOf } from '../../../adapters/sandbox/scratch.js';
+import type { OpsCase, ScriptRole } from '../schema/case.js';
+import { type ClusterSetting, clusterFor } from '../schema/settings.js';
+import { expandAll, unsetIn } from '../schema/variables.js';
+import { Fault } from '../../../domain/orchestration/faults.js';
+import { eventsOf } from '../../../domain/trace/events.js';
+import type { AttemptContext } from '../../../activities/context.js';
+import { installClis } from './clis.js';
+
+/** Registers a step of tearing down. The last registered runs first. */
+export type Defer = (undo: () => Promise<unknown>) => void;
+
+/** All that one try has on the worker. */
+export interface Site extends AttemptContext {
+  readonly task: OpsCase;
+  readonly setting: ClusterSetting;
+  readonly cluster: Cluster;
+  readonly host: Host;
+  readonly defer: Defer;
+  readonly startedAt: number;
+  readonly isRetry: boolean;
+  readonly paths: ReturnType<typeof layOut>;
+  /** The programs that `paths.tools` links to. */
+  readonly programs: string[];
+  /** The variant's, with the variables that they name filled in. */
+  readonly variables: Record<string, string>;
+}
+
+function layOut(dir: string, copy: string, taskPath: string) {
+  return {
+    /** Holds `task` and its neighbours. */
+    copy,
+    /** The scripts' own copy of the task, under RETRIAL_HOME, which no agent sees. */
+    task: join(copy, taskPath),
+    cluster: join(dir, 'cluster'),
+    tools: join(dir, 'tools'),
+    hasty: join(dir, 'hasty'),
+    clis: join(dir, 'clis'),
+    output: join(dir, 'output'),
+    audit: join(dir, 'output', 'cli-audit.jsonl'),
+    /** The agent's own copy: a change of its namespace must not mislead the verifier. */
+    kubeconfig: join(dir, 'agent', 'kubeconfig'),
+  } as const;
+}
+
+export async function openSite(task: OpsCase, context: AttemptContext, defer: Defer): Promise<Site> {
+  const { services, suite, ref, journal, signal } = context;
+  const { env, blobs } = services;
+  if (!task.files)
+    throw new Fault('permanent', 'This task was imported from results, and has no files to run');
+  const variables = variablesOf(context);
+  const scratch = async (parent: string): Promise<string> => {
+    const dir = await makeScratch(parent);
+    defer(() => removeScratch(dir));
+    return dir;
+  };
+  // Sockets need a short path, which RETRIAL_HOME may not be.
+  const [dir, copy] = [await scratch(tmpdir()), await scratch(scratchOf(services))];
+  const paths = layOut(dir, copy, task.files.path);
+  await copyInto(copy, await blobs.folder(task.files.folder));
+  for (const folder of [
+    paths.cluster,
+    paths.output,
+    join(paths.tools, 'bin'),
+    join(paths.hasty, 'bin'),
+    dirname(paths.kubeconfig),
+  ]) {
+    await mkdir(folder, { recursive: true });
+  }
+  await writeFile(paths.audit, '');
+  await copyFile(new URL('hasty-kubectl.sh', import.meta.url), join(paths.hasty, 'bin', 'kubectl'));
+  await installClis(task, paths, services);
+  const programs: string[] = [];
+  for (const name of task.usesJq ? (['kubectl', 'jq'] as const) : (['kubectl'] as const)) {
+    const program = await requireProgram(name, env);
+    await symlink(program, join(paths.tools, 'bin', name));
+    programs.push(program);
+  }
+  const host = await openHost(env);
+  defer(host.close);
+
+  const setting = clusterFor(task, suite.cluster);
+  const tries = eventsOf(journal.events, 'try_started');
+  const cluster = await openCluster(setting, {
+    attempt: JSON.stringify([ref, tries[0]?.at]),
+    try: tries.length,
+    ...{ task: task.id, node: task.node, dir: paths.cluster, folder: suite.folder, env, signal },
+  });
+  defer(cluster.close);
+  await copyFile(cluster.kubeconfig, paths.kubeconfig);
+  const timing = { startedAt: Date.now(), isRetry: tries.length > 1 };
+  return { ...context, ...timing, task, setting, cluster, host, defer, paths, programs, variables };
+}
+
+function variablesOf({ variant, services: { env } }: AttemptContext): Record<string, string> {
+  const [unset] = Object.values(variant.variables ?? {}).flatMap((text) => unsetIn(text, env));
+  if (unset)
+    throw new Fault('permanent', `The variant ${variant.id} needs ${unset}, which is not set on this worker`);
+  return expandAll(variant.variables ?? {}, env);
+}
+
+/** What k8s-ai-bench adds to the user's environment. Only those who act for the agent get the task's CLIs. */
+export function benchEnv(site: Site, who: 'agent' | ScriptRole): Record<string, string> {
+  const { paths, cluster, setting, variables, services } = site;
+  const isAgent = who === 'agent' || who === 'solution';
+  const isHasty = who === 'cleanup' && setting.provider === 'local';
+  const folders = [...(isAgent ? [paths.clis] : []), ...(isHasty ? [paths.hasty] : []), paths.tools].map(
+    (dir) => join(dir, 'bin'),
+  );
+  return {
+    ...variables,
+    ...kubectlEnv(isAgent ? paths.kubeconfig : cluster.kubeconfig),
+    PATH: [...folders, variables.PATH ?? services.env.PATH].join(':'),
+    K8S_AI_BENCH_TASK_OUTPUT_DIR: paths.output,
+    K8S_AI_BENCH_CLI_AUDIT: paths.audit,
+  };
+}

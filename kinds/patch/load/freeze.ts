@@ -1,0 +1,88 @@
+import pMap from 'p-map';
+import type { PatchCase } from '../schema/case.js';
+import { predictionsPath } from '../schema/predictions.js';
+import { listOf } from '../../../domain/report/text.js';
+import { containerSetting } from '../../../domain/suite/sandbox.js';
+import { judgesOf } from '../../../domain/suite/suite.js';
+import type { LoadContext } from '../../../adapters/suite-files/case-reader.js';
+import { checkFit, checkScript, qualityLabels } from './against-base.js';
+import type { Draft } from './draft.js';
+import { freezePredictions } from './predictions.js';
+import { type Base, findBases } from './sources.js';
+import { testSetupOf } from './test-setup.js';
+
+/** Makes the chosen cases whole. `all` are those that were read, whose answers must stay out of every snapshot. */
+export async function freezeCases(chosen: Draft[], all: Draft[], context: LoadContext): Promise<PatchCase[]> {
+  checkVariants(context);
+  await freezePredictions(
+    chosen.map(({ written }) => written.id),
+    context,
+  );
+  const answers = answerFiles(all, context);
+  for (const path of answers) context.mounts.answer(path, 'which holds a fix or hidden tests');
+  const bases = await findBases(chosen, [context.suiteEntry.file, ...answers], context);
+  const frozen = await pMap(chosen, (draft) => freeze(draft, bases.get(draft), context), { concurrency: 4 });
+  const cases = frozen.filter((task) => task !== undefined);
+  const warn = (warning: string, applies: (task: PatchCase) => boolean) => {
+    const ids = cases.filter(applies).map(({ id }) => id);
+    if (ids.length > 0) context.caveat(`${warning}: ${listOf(ids, 5)}`);
+  };
+  const judged = judgesOf(context.suite).length > 0;
+  warn('failToPass is empty, so doing nothing may pass', ({ test }) => test?.failToPass?.length === 0);
+  warn(
+    'Unscored, for want of tests or of a judge and a reference',
+    ({ test, reference }) => !test && !(judged && reference),
+  );
+  return cases;
+}
+
+async function freeze(
+  draft: Draft,
+  base: Base | undefined,
+  context: LoadContext,
+): Promise<PatchCase | undefined> {
+  const { written, reference, hidden } = draft;
+  const { blobs } = context.services;
+  const { test, environment } = testSetupOf(draft, context);
+  if (!base) return undefined;
+  await checkFit(draft, base);
+  // An image may bring files of its own.
+  if (test && !containerSetting(context.suite.sandbox)) await checkScript(draft, base, test.command);
+  return {
+    kind: 'patch',
+    id: written.id,
+    labels: { ...(await qualityLabels(draft, base)), ...written.labels },
+    snapshot: base.snapshot,
+    source: base.source,
+    issue: written.issue,
+    reference: reference && (await blobs.put(reference.bytes)),
+    test: test && { ...test, patch: hidden && (await blobs.put(hidden.bytes)) },
+    environment,
+  };
+}
+
+function answerFiles(drafts: Draft[], { suite, suiteEntry }: LoadContext): string[] {
+  const predictions = suite.variants
+    .flatMap((variant) => predictionsPath(variant) ?? [])
+    .map((path) => suiteEntry.resolve(path));
+  const ofCases = drafts.flatMap(({ entry, written }) => [
+    entry.file,
+    ...[written.reference, written.test?.patch].flatMap((path) => (path ? [entry.resolve(path)] : [])),
+  ]);
+  return [...new Set([...predictions, ...ofCases])];
+}
+
+function checkVariants({ suite, suiteEntry }: LoadContext): void {
+  for (const [at, { access, searchFirst, protocol }] of suite.variants.entries()) {
+    if (protocol === 'text' && (access === 'rag' || (access === 'hybrid' && searchFirst !== false))) {
+      const message = `text can only run shell commands, and access: ${access} requires a search`;
+      suiteEntry.problem(['variants', at, 'protocol'], message, 'Use access: local, or tool calling.');
+    }
+    if (searchFirst === undefined || access === 'hybrid') continue;
+    suiteEntry.problem(
+      ['variants', at, 'searchFirst'],
+      'has no effect here',
+      'Set access: hybrid, or remove it.',
+    );
+  }
+}

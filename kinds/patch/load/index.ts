@@ -1,0 +1,42 @@
+import type { PatchCase } from '../schema/case.js';
+import { writtenPatchCase } from './written-case.js';
+import type { CaseFormat } from '../../../adapters/suite-files/case-reader.js';
+import type { Draft } from './draft.js';
+import { readDraft } from './read-draft.js';
+
+export const patchFormat: CaseFormat<PatchCase> = {
+  telltales: [
+    'repo',
+    'base',
+    'issue',
+    'reference',
+    'test',
+    'instance_id',
+    'base_commit',
+    'problem_statement',
+  ],
+  written: writtenPatchCase,
+  agents: ['predictions', 'baseline'],
+  reader(context) {
+    const drafts: Draft[] = [];
+    return {
+      /** Gives only what choosing a case takes. The rest waits for `finish`. */
+      async read(entry) {
+        const draft = await readDraft(entry);
+        if (!draft) return undefined;
+        drafts.push(draft);
+        const { id, labels, issue } = draft.written;
+        return { kind: 'patch', id, labels, issue, snapshot: '', environment: { mounts: [], env: {} } };
+      },
+      async finish(cases) {
+        const { freezeCases } = await import('./freeze.js');
+        const byId = new Map(drafts.map((draft) => [draft.written.id, draft]));
+        return freezeCases(
+          cases.flatMap(({ id }) => byId.get(id) ?? []),
+          drafts,
+          context,
+        );
+      },
+    };
+  },
+};

@@ -1,0 +1,57 @@
+import { existsSync } from 'node:fs';
+import type { PatchCase } from '../schema/case.js';
+import { officialCommand, officialEnv, officialImage } from './swe-bench.js';
+import { containerSetting } from '../../../domain/suite/sandbox.js';
+import type { Entry, FieldPath, LoadContext } from '../../../adapters/suite-files/case-reader.js';
+import type { Draft } from './draft.js';
+import { repositoryOf } from './sources.js';
+
+/** A case's own settings, over its repository's, over SWE-bench's. The hidden tests' blob is left to the caller. */
+export function testSetupOf(draft: Draft, context: LoadContext): Pick<PatchCase, 'test' | 'environment'> {
+  const { entry, written, row } = draft;
+  const repository = repositoryOf(draft, context);
+  const image = (written.image ?? repository?.image)?.replaceAll('{id}', written.id.toLowerCase());
+  const runsImages = containerSetting(context.suite.sandbox) !== undefined;
+  const official = row && !image && runsImages ? row : undefined;
+  const {
+    command = official && officialCommand(official),
+    mounts: _,
+    env,
+    patch: __,
+    ...rest
+  } = { ...repository?.test, ...written.test };
+  const mounts = written.test?.mounts
+    ? mountsIn(entry, ['test', 'mounts'], written.test.mounts, context)
+    : mountsIn(
+        context.suiteEntry,
+        ['repos', written.repo, 'test', 'mounts'],
+        repository?.test?.mounts ?? [],
+        context,
+      );
+  const environment = {
+    image: official ? officialImage(official) : image,
+    mounts,
+    env: { ...(official && officialEnv), ...repository?.test?.env, ...env },
+  };
+  if (image && !runsImages) {
+    context.caveat(
+      'Cases name an image, which only a container sandbox runs. Set sandbox to docker or podman.',
+    );
+  }
+  if (!written.test) return { environment };
+  if (command !== undefined) return { environment, test: { command, ...rest } };
+  const setting = `repos.${written.repo}.test.command`;
+  if (row)
+    context.caveat(`The tests of ${written.repo} are not run: set ${setting}, or a container sandbox.`);
+  else entry.problem(['test', 'command'], 'is missing', 'Say how to run the tests, as in: npm test');
+  return { environment };
+}
+
+function mountsIn(entry: Entry, field: FieldPath, paths: string[], { mounts }: LoadContext): string[] {
+  return paths.map((path, at) => {
+    const mount = entry.resolve(path);
+    if (!existsSync(mount)) entry.problem([...field, at], `${path} does not exist`);
+    mounts.mount(entry, [...field, at], mount);
+    return mount;
+  });
+}

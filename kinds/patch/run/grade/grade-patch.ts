@@ -1,0 +1,53 @@
+import type { PatchCase } from '../../schema/case.js';
+import { touchedPaths } from '../../schema/diff.js';
+import type { PatchEvidence } from '../../schema/evidence.js';
+import type { Rubric, TestFindings } from '../../schema/findings.js';
+import { causeOf } from './funnel.js';
+import { byRubric } from './rubric/pass-marks.js';
+import type { Grade } from '../../../../domain/runs/result.js';
+import { judgesOf } from '../../../../domain/suite/suite.js';
+import type { GradeContext } from '../../../../activities/context.js';
+import { againstReference } from './against-reference.js';
+import { byTests } from './by-tests.js';
+import { controlRun, requireSoundCase } from './control-run.js';
+import { loadSubmission, type Submission } from './submission.js';
+
+/** Tests decide where a case has them, and otherwise the rubric. They run first: a fault in them then costs no judge call. */
+export async function gradePatch(
+  task: PatchCase,
+  evidence: PatchEvidence,
+  context: GradeContext,
+): Promise<Grade> {
+  const submission = await loadSubmission(task, evidence, context);
+  const decided = await withoutJudges(submission, evidence);
+  const compared = await againstReference(submission);
+  const { outcome, reason } = decided ?? withoutTests(submission, compared.rubric);
+  return {
+    outcome,
+    reason,
+    findings: {
+      kind: 'patch',
+      changed: touchedPaths(submission.agent.files).slice(0, 50),
+      tests: decided?.tests,
+      ...compared,
+      cause: outcome === 'fail' && evidence.rejected === undefined ? causeOf(compared.funnel) : undefined,
+    },
+  };
+}
+
+async function withoutJudges(
+  submission: Submission,
+  { rejected }: PatchEvidence,
+): Promise<(Grade & { tests?: TestFindings }) | undefined> {
+  const { test } = submission.task;
+  if (rejected === undefined) return test && byTests(submission, test);
+  if (test) await requireSoundCase(submission, test, await controlRun(submission, test));
+  return { outcome: 'fail', reason: rejected };
+}
+
+function withoutTests({ task, context: { suite } }: Submission, rubric: Rubric): Grade {
+  const unscored = (reason: string): Grade => ({ outcome: 'unscored', reason });
+  if (task.reference === undefined) return unscored('the case has neither tests nor a reference');
+  if (judgesOf(suite).length === 0) return unscored('the case has no tests, and the suite has no judge');
+  return byRubric(rubric, suite.passMarks) ?? unscored('no judge gave valid scores');
+}

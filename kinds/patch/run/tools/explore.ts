@@ -1,0 +1,63 @@
+import { z } from 'zod';
+import type { Exit, Workspace } from '../../../../adapters/sandbox/sandbox.js';
+import type { Sighting } from '../../../../domain/trace/events.js';
+import { defineTool, type Tool, type ToolOutput } from '../../../../activities/attempt/tool.js';
+import { argument, filePath, operand } from './paths.js';
+import { failureOf, runScript } from './script.js';
+
+export function grepTool(workspace: Workspace): Tool {
+  return defineTool({
+    name: 'grep',
+    description: 'Lists the lines that match an extended regular expression, as path:line:text.',
+    input: z.object({
+      pattern: argument,
+      path: filePath.optional().describe('A file or folder. The whole repository by default'),
+      glob: argument.optional().describe('Only files with such a name, as in *.go'),
+      ignoreCase: z.boolean().optional(),
+    }),
+    changesState: false,
+    async run({ pattern, path = '.', glob, ignoreCase }, signal) {
+      const options = [ignoreCase ? ['-i'] : [], glob ? [`--include=${glob.split('/').at(-1)}`] : []].flat();
+      const args = [...options, '-e', withPosixDigits(pattern), operand(workspace, path)];
+      const text = 'grep -rnHIE --exclude-dir=.git "$@" | cut -c 1-400';
+      return listing(await runScript(workspace, { text, args }, signal), (line) => {
+        const [, file, number] = /^(.+?):(\d+):/.exec(line) ?? [];
+        return file ? [{ path: file, how: 'surfaced', lines: [Number(number), Number(number)] }] : [];
+      });
+    },
+  });
+}
+
+/** Models write \d, which grep -E takes for the letter. Inside brackets the range needs none of its own. */
+function withPosixDigits(pattern: string): string {
+  return pattern.replace(/\\.|\[\^?\]?(?:\[:\w+:\]|(?!\[:\w+:\])[^\]])*\]/g, (part) =>
+    part.replace(/(?<!\\)\\d/g, part.startsWith('[') ? '0-9' : '[0-9]'),
+  );
+}
+
+export function findTool(workspace: Workspace): Tool {
+  return defineTool({
+    name: 'find',
+    description: 'Lists the files whose path matches a glob, such as *.py or pkg/**/store*.go.',
+    input: z.object({
+      pattern: argument,
+      path: filePath.optional().describe('The folder to look in. The whole repository by default'),
+    }),
+    changesState: false,
+    async run({ pattern, path = '.' }, signal) {
+      // In find's -path, a * also matches slashes.
+      const glob = pattern.replace(/^\.\//, '').replaceAll(/\*\*\/?/g, '*');
+      const match = glob.includes('/') ? ['-path', `*/${glob}`] : ['-name', glob];
+      const text = 'find "$1" -name .git -prune -o ! -type d "$2" "$3" -print | sort';
+      const exit = await runScript(workspace, { text, args: [operand(workspace, path), ...match] }, signal);
+      return listing(exit, (line) => [{ path: line, how: 'surfaced' }]);
+    },
+  });
+}
+
+function listing(exit: Exit, sightingsIn: (line: string) => Sighting[]): ToolOutput {
+  if (exit.killed || (exit.stdout === '' && exit.stderr !== '')) return failureOf(exit);
+  const output = exit.stdout.replace(/^\.\//gm, '').trimEnd();
+  if (output === '') return { output: 'Nothing matches.', seen: [] };
+  return { output, cutBytes: exit.cutBytes || undefined, seen: output.split('\n').flatMap(sightingsIn) };
+}

@@ -1,0 +1,32 @@
+import { needsGateway } from '../../../adapters/gateway/needs-gateway.js';
+import type { Snapshot } from '../../../adapters/git/snapshot.js';
+import { isUrl } from '../../../adapters/git/source.js';
+import { openSandbox } from '../../../adapters/sandbox/open-sandbox.js';
+import type { Workspace } from '../../../adapters/sandbox/sandbox.js';
+import type { PatchCase } from '../schema/case.js';
+import { isTrusted } from './grade/variants.js';
+import { sandboxName } from '../../../domain/suite/sandbox.js';
+import { eventsOf } from '../../../domain/trace/events.js';
+import type { AttemptContext } from '../../../activities/context.js';
+
+/** A fresh sandbox in the case's environment. With no snapshot it is empty. */
+export async function openWorkspace(
+  { source, environment }: PatchCase,
+  snapshot: Snapshot | undefined,
+  { suite, services, variant, journal, signal }: AttemptContext,
+): Promise<Workspace> {
+  const sandbox = await openSandbox(suite.sandbox, services, { trusted: isTrusted(variant) });
+  if (sandbox.name !== sandboxName(suite.sandbox) && eventsOf(journal.events, 'finished').length === 0) {
+    const text = 'No sandbox worked on the worker, so agents that use no model ran without one.';
+    await journal.append({ type: 'note', text, caveat: true });
+  }
+  return sandbox.open({
+    base: snapshot?.dir,
+    // An environment may have a copy of the code installed in it.
+    mounts: snapshot && environment.mounts.map((mount) => ({ source: mount })),
+    image: snapshot && environment.image,
+    forwards: needsGateway(variant),
+    signal,
+    hide: source === undefined || isUrl(source) ? [suite.folder] : [suite.folder, source],
+  });
+}

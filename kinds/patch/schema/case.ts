@@ -1,0 +1,37 @@
+import { z } from 'zod';
+import { caseFields, contentHash } from '../../../domain/suite/fields.js';
+import { testSettings } from './settings.js';
+
+const hiddenTests = testSettings
+  .pick({ timeout: true, protect: true, keep: true })
+  .partial()
+  .extend({
+    command: z.string(),
+    patch: contentHash.optional(),
+    failToPass: z.array(z.string()).optional(),
+    passToPass: z.array(z.string()).optional(),
+  });
+
+export const patchCase = z.object({
+  kind: z.literal('patch'),
+  ...caseFields,
+  /** The code to fix: a commit's full hash, or the id of files that were stored at load. */
+  snapshot: z.string(),
+  /** The git repository that has the commit. Files stored at load have none. */
+  source: z.string().optional(),
+  issue: z.string(),
+  /** The blob of the known fix, a diff. */
+  reference: contentHash.optional(),
+  test: hiddenTests.optional(),
+  /** What both the agent and the hidden tests run with. */
+  environment: z
+    .object({
+      image: z.string().optional(),
+      mounts: z.array(z.string()),
+      env: z.record(z.string(), z.string()),
+    })
+    .default({ mounts: [], env: {} }),
+});
+
+export type HiddenTests = z.infer<typeof hiddenTests>;
+export type PatchCase = z.infer<typeof patchCase>;

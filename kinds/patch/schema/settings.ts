@@ -1,0 +1,57 @@
+import { z } from 'zod';
+import { duration, labels, path } from '../../../domain/suite/fields.js';
+import { imageName } from '../../../domain/suite/sandbox.js';
+
+/** How a repository's tests are run. A case's own `test` overrides its repository's, key by key. */
+export const testSettings = z.strictObject({
+  command: z
+    .string()
+    .trim()
+    .min(1)
+    .refine((command) => !command.includes('\u00a0'), 'has no-break spaces, which sh does not read as spaces')
+    .describe('Run by sh. {report} is where to write JUnit XML; {files} and {modules} name the hidden tests'),
+  mounts: z.array(path).describe('Folders that the tests need, shown read-only to them and to the agent'),
+  env: labels.describe('Variables for the tests and for the agent'),
+  timeout: duration.describe("Ten times the reference's time by default, and at least a minute"),
+  protect: z.array(path).describe("Globs of further files where an agent's changes are set aside"),
+  keep: z.array(path).describe("Globs of test and runner files where an agent's changes do count"),
+});
+
+export const image = imageName.describe('The image to run in, under a container sandbox');
+
+export const submodules = z.boolean().describe("false leaves the repository's submodules empty");
+
+const repository = z.strictObject({
+  source: path.optional().describe('A path or URL. GitHub by default'),
+  image: image.optional(),
+  submodules: submodules.optional(),
+  test: testSettings.partial().optional(),
+});
+
+export const dimension = z.enum(['files', 'location', 'mechanism', 'tests', 'completeness']);
+export const level = z.int().min(0).max(4);
+
+export const patchSuiteFields = {
+  repos: z
+    .record(z.string(), repository)
+    .optional()
+    .describe('For cases that name a repository as owner/name'),
+  passMarks: z
+    .partialRecord(dimension, level)
+    .optional()
+    .describe('The levels that pass a patch case with no tests. 3 by default, and 0 for tests'),
+};
+
+const access = z.enum(['rag', 'hybrid', 'local']);
+
+export const patchVariantFields = {
+  access: access
+    .optional()
+    .describe('rag: search only. hybrid: search, then files. local (the default): files'),
+  searchFirst: z.boolean().optional().describe('false lets a hybrid agent use files without searching first'),
+};
+
+export const patchAgents = [z.literal('baseline'), z.strictObject({ predictions: path })] as const;
+
+export type Dimension = z.infer<typeof dimension>;
+export type Repository = z.infer<typeof repository>;

@@ -1,0 +1,68 @@
+import { chmodSync, cpSync, mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { execa } from 'execa';
+import { onPath } from '../../../adapters/programs/programs.js';
+import { nodeLibraries } from '../../../adapters/sandbox/mounts.js';
+
+/**
+ * Podman with its state in `dir` and its mounts in a namespace of its own. It gets no cgroups and no bridge,
+ * so it changes nothing on the machine.
+ */
+export async function privatePodman(dir) {
+  const settings = {
+    'containers.conf': `[containers]\ncgroups = "disabled"\ndefault_ulimits = []\ndefault_sysctls = []
+[engine]\nruntime = "crun"\ncgroup_manager = "cgroupfs"\nevents_logger = "none"\nlock_type = "file"\ntmp_dir = "${dir}/tmp"
+[network]\nnetwork_config_dir = "${dir}/networks"\n`,
+    'storage.conf': `[storage]\ndriver = "overlay"\ngraphroot = "${dir}/images"\nrunroot = "${dir}/run"\nrootless_storage_path = "${dir}/images"\n`,
+    'registries.conf': '',
+  };
+  for (const [name, text] of Object.entries(settings)) writeFileSync(join(dir, name), text);
+  const env = {
+    PATH: `${dir}/bin:${process.env.PATH}`,
+    XDG_RUNTIME_DIR: dir,
+    CONTAINERS_CONF: join(dir, 'containers.conf'),
+    CONTAINERS_STORAGE_CONF: join(dir, 'storage.conf'),
+    CONTAINERS_REGISTRIES_CONF: join(dir, 'registries.conf'),
+  };
+  const podman = (...args) => execa('podman', args, { env });
+  // Without root, Podman keeps a namespace by itself, in a process that a migration ends.
+  const leave = process.getuid() === 0 ? await confine(dir) : () => podman('system', 'migrate');
+  return { env, leave, podman };
+}
+
+async function confine(dir) {
+  const script = `mount -t tmpfs none /var/lib; mount -t tmpfs none /run
+    mount -t cgroup2 none /sys/fs/cgroup; mount -o remount,bind,ro /sys/fs/cgroup; echo; read _`;
+  const holder = execa('unshare', ['--mount', '--cgroup', 'sh', '-ec', script], {
+    reject: false,
+    buffer: false,
+  });
+  await new Promise((resolve) => holder.stdout.once('data', resolve));
+  const wrapper = join(dir, 'bin/podman');
+  mkdirSync(dirname(wrapper));
+  writeFileSync(
+    wrapper,
+    `#!/bin/sh\nexec nsenter -t ${holder.pid} --mount ${onPath('podman', process.env)} "$@"\n`,
+  );
+  chmodSync(wrapper, 0o755);
+  return async () => {
+    holder.stdin.end();
+    await holder;
+  };
+}
+
+/** Builds an image from this machine's BusyBox and Node, so that no registry is needed. */
+export async function buildImage(podman, name, root) {
+  for (const file of await nodeLibraries()) cpSync(file, join(root, file), { dereference: true });
+  cpSync(process.execPath, join(root, 'bin/node'));
+  cpSync(onPath('busybox', process.env), join(root, 'bin/busybox'), { dereference: true });
+  for (const applet of (await execa('busybox', ['--list'], { lines: true })).stdout) {
+    if (applet !== 'busybox') symlinkSync('busybox', join(root, 'bin', applet));
+  }
+  await importImage(podman, name, root);
+}
+
+export async function importImage(podman, name, root, ...changes) {
+  await execa('tar', ['--owner=0', '--group=0', '-cf', `${root}.tar`, '-C', root, '.']);
+  await podman('import', ...changes.flatMap((change) => ['--change', change]), `${root}.tar`, name);
+}

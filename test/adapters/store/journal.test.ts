@@ -1,0 +1,88 @@
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { afterEach, beforeEach, expect, it } from 'vitest';
+import { Journal, readTrace, writeTrace } from '../../../adapters/store/journal.js';
+import { keyPart, keys } from '../../../adapters/store/keys.js';
+import { openStore } from '../../../adapters/store/open-store.js';
+import { Redactor } from '../../../domain/trace/redactor.js';
+import { totalsOf } from '../../../domain/trace/totals.js';
+
+const ref = { runId: 'r', case: 'a', variant: 'v', attempt: 1 };
+const started = (resumed) => ({ type: 'try_started', worker: 'w', resumed });
+const reply = (text, input) => ({
+  type: 'model_call',
+  model: 'm',
+  text,
+  toolCalls: [],
+  tokens: { input, output: 0, cacheRead: 0, cacheWrite: 0 },
+  usd: 1,
+  ms: 1,
+});
+
+let dir;
+let store;
+const open = () => Journal.open(store, ref, new Redactor({}), new AbortController().signal);
+
+beforeEach(async () => {
+  dir = await mkdtemp(join(tmpdir(), 'retrial-journal-'));
+  store = await openStore(dir, {});
+});
+afterEach(() => rm(dir, { recursive: true }));
+
+it('shuts out a worker that was given up for dead, but keeps its bill', async () => {
+  const zombie = await open();
+  await zombie.append(started(false));
+  const successor = await open();
+  await successor.append(started(true));
+  await expect(zombie.append(reply('stale', 7))).rejects.toMatchObject({ kind: 'worker_lost' });
+  await successor.append(reply('fresh', 100));
+
+  const trace = await readTrace(store, ref);
+  expect(trace.map(({ type, text }) => text ?? type)).toEqual([
+    'try_started',
+    'try_started',
+    'fresh',
+    'late_call',
+  ]);
+  expect(totalsOf(trace).agent).toMatchObject({ input: 107, usd: 2 });
+  await writeTrace(store, ref, trace);
+  expect(await readTrace(store, ref)).toEqual(trace);
+});
+
+it('keeps a lost try in the trace and in the cost', async () => {
+  for (const input of [100, 50]) {
+    const journal = await open();
+    await journal.append(started(false));
+    await journal.append(reply('', input));
+  }
+  expect(totalsOf(await readTrace(store, ref))).toMatchObject({
+    tries: 2,
+    agent: { input: 150, replayed: 0 },
+  });
+});
+
+it('says so when a newer version wrote a record', async () => {
+  await store.put(keys.event(ref, 0), '{"format":2}');
+  await expect(readTrace(store, ref)).rejects.toThrow('a newer Retrial wrote it');
+});
+
+it('gives any two ids different keys, inside the store, on a file system that ignores case too', () => {
+  const ids = [
+    'a',
+    'A',
+    'a/b',
+    'a-b',
+    'a b',
+    '..',
+    '../x',
+    '.',
+    'é',
+    'è',
+    'x'.repeat(200),
+    `${'x'.repeat(199)}y`,
+  ];
+  const parts = ids.map((id) => keyPart(id).toLowerCase());
+  expect(new Set(parts).size).toBe(ids.length);
+  for (const part of parts) expect(part).toMatch(/^[\w-][\w.~-]{0,99}$/);
+});
