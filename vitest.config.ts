@@ -4,6 +4,7 @@ export default defineConfig({
   test: {
     include: ['test/**/*.test.ts'],
     globalSetup: ['test/support/global-setup.ts'],
+    setupFiles: ['kinds/index.ts'],
     maxWorkers: 2,
     // Generous on purpose: these catch hangs. Speed is measured in bench/.
     testTimeout: 240_000,

@@ -1,11 +1,11 @@
+import type { z } from 'zod';
 import type { Services } from '../adapters/services.js';
 import type { Journal } from '../adapters/store/journal.js';
 import type { AttemptRef } from '../domain/orchestration/attempt-ref.js';
 import type { Suite } from '../domain/suite/suite.js';
 import type { Variant } from '../domain/suite/variant.js';
+import type { Stop } from '../domain/trace/events.js';
 import type { Redactor } from '../domain/trace/redactor.js';
-import type { AgentEnding } from './attempt/agents/agent.js';
-import type { AskJudge } from './grade/judge.js';
 
 /** What a worker gives every activity. */
 export interface ActivityContext {
@@ -31,6 +31,25 @@ export interface AttemptContext extends StepContext {
   readonly variant: Variant;
   readonly journal: Journal;
 }
+
+export interface AgentEnding {
+  answer: string;
+  stop: Stop;
+}
+
+export interface Question<T> {
+  /** A name from the suite's models. */
+  model: string;
+  /** A word or two for the trace, such as `rubric`. */
+  purpose: string;
+  system: string;
+  prompt: string;
+  /** The reply's shape. Its JSON Schema is added to the system prompt. */
+  schema: z.ZodType<T>;
+}
+
+/** Undefined when the judge gave nothing valid after retries. A provider's failure throws. */
+export type AskJudge = <T>(question: Question<T>) => Promise<T | undefined>;
 
 export interface GradeContext extends AttemptContext {
   readonly ending: AgentEnding;

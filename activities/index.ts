@@ -1,3 +1,4 @@
+import { allKinds } from '../domain/kinds.js';
 import { activity, type Host } from './activity.js';
 import { aggregate } from './aggregate/aggregate.js';
 import { runAttempt } from './attempt/run-attempt.js';
@@ -7,7 +8,7 @@ import { notify } from './campaign/notify.js';
 import { checkout, index } from './checkout/prepare.js';
 import type { ActivityContext } from './context.js';
 import { grade, recordError } from './grade/grade.js';
-import { mineThread, recordMiningError } from '../kinds/triage/run/mine/index.js';
+import type { Kind } from './kind.js';
 import { awaitAttempts } from './plan/await-attempts.js';
 import { plan, readPlan, spentBy } from './plan/plan.js';
 import { captureTrace } from './trace/capture-trace.js';
@@ -24,8 +25,6 @@ const steps = {
   grade,
   recordError,
   aggregate,
-  mineThread,
-  recordMiningError,
   beginFiring,
   concludeFiring,
   notify,
@@ -35,11 +34,13 @@ type WithoutContext<F> = F extends (context: ActivityContext, ...args: infer Arg
   ? (...args: Args) => Result
   : never;
 
-/** The activities as workflows call them. */
-export type Activities = { [Name in keyof typeof steps]: WithoutContext<(typeof steps)[Name]> };
+/** Activities as workflows call them: the shared ones, or a kind's own. */
+export type Activities<Steps = typeof steps> = { [Name in keyof Steps]: WithoutContext<Steps[Name]> };
 
 export function createActivities(host: Host): Activities {
-  const entries = Object.entries<(context: ActivityContext, ...args: never[]) => Promise<unknown>>(steps);
+  const entries = Object.entries<(context: ActivityContext, ...args: never[]) => Promise<unknown>>(
+    Object.assign({}, steps, ...allKinds<Kind>().map((kind) => kind.activities)),
+  );
   return Object.fromEntries(
     entries.map(([name, work]) => [name, activity(host, work)]),
   ) as unknown as Activities;

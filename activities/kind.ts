@@ -1,33 +1,14 @@
 import type { z } from 'zod';
-import type { Command, Exit } from '../adapters/sandbox/sandbox.js';
+import type { LoadableKind } from '../adapters/suite-files/formats.js';
+import type { KindReport, KindSchema } from '../domain/kind-parts.js';
 import type { Case } from '../domain/kinds.js';
+import { addKind, type KindName, kindNamed } from '../domain/kinds.js';
 import type { Grade } from '../domain/runs/result.js';
-import type { Budget } from '../domain/suite/budget.js';
 import type { Suite } from '../domain/suite/suite.js';
 import type { Variant } from '../domain/suite/variant.js';
-import type { Agent, AgentEnding } from './attempt/agents/agent.js';
-import type { Tool } from './attempt/tool.js';
-import type { AttemptContext, GradeContext, StepContext } from './context.js';
-
-/** The live environment of one try: what the agent is told, what it can do, and what it leaves. */
-export interface Stage<Evidence = unknown> {
-  /** Who the agent is and how to work. A variant may replace it. */
-  readonly system: string;
-  /** The case as the agent is told it. */
-  readonly task: string;
-  readonly tools: readonly Tool[];
-  /** Limits that the case itself sets. They override the defaults, but not the suite or the variant. */
-  readonly budget?: Budget;
-  /** Runs a program where the agent works. */
-  exec(command: Command): Promise<Exit>;
-  /** Why the agent may not answer yet, if it may not. */
-  objection?(): string | undefined;
-  /** Does what the case's known answer does, and returns that answer. */
-  applyReference(): Promise<string>;
-  /** Gathers all that grading needs and only the live environment has. */
-  collect(ending: AgentEnding): Promise<Evidence>;
-  close(): Promise<void>;
-}
+import type { Agent } from './attempt/agents/agent.js';
+import type { Stage } from './attempt/environment.js';
+import type { ActivityContext, AttemptContext, GradeContext, StepContext } from './context.js';
 
 /** What the scheduler must know of an attempt before it starts. */
 export interface Demands {
@@ -41,7 +22,7 @@ export interface Demands {
   machine: boolean;
 }
 
-/** All that the pipeline knows of a kind of case. A fault is thrown; whatever the agent does is not. */
+/** The `run` part of a kind. A fault is thrown; whatever the agent does is not. */
 export interface CaseKind<C extends Case = Case, Evidence = unknown> {
   readonly evidence: z.ZodType<Evidence>;
   /** Whether a fresh stage can be brought to where a lost one was by replaying its tools. */
@@ -61,4 +42,24 @@ export interface CaseKind<C extends Case = Case, Evidence = unknown> {
   lacksReference?(task: C): string | undefined;
   /** What `validate` should say of the case, beyond whether the reference passes and nothing fails. */
   inspect?(task: C, context: StepContext): Promise<string[]>;
+}
+
+/** A kind of case: its folder's `index.ts` gives this. */
+export interface Kind extends LoadableKind {
+  readonly schema: KindSchema;
+  readonly report?: KindReport;
+  /** Its `run` part, which is imported only by a worker that meets such a case. */
+  run(): Promise<CaseKind>;
+  /** For the workflows in its `run/workflows.ts`, where it has any of its own. */
+  readonly activities?: Readonly<
+    Record<string, (context: ActivityContext, ...args: never[]) => Promise<unknown>>
+  >;
+}
+
+export function registerKind(kind: Kind): void {
+  addKind(kind);
+}
+
+export function kindOf(name: KindName): Promise<CaseKind> {
+  return kindNamed<Kind>(name).run();
 }

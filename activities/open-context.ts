@@ -6,7 +6,7 @@ import type { RunRecord } from '../domain/runs/run.js';
 import { Redactor } from '../domain/trace/redactor.js';
 import type { ActivityContext, AttemptContext, StepContext } from './context.js';
 import type { CaseKind } from './kind.js';
-import { kindOf } from '../kinds/index.js';
+import { kindOf } from './kind.js';
 
 export interface Opened<Context> {
   run: RunRecord;

@@ -1,4 +1,5 @@
 // How long a fresh local cluster takes to be ready, with and without a node. Usage: node bench/clusters.mjs [ROUNDS]
+import '../dist/kinds/index.js';
 import { loadavg, tmpdir } from 'node:os';
 import { openCluster } from '../dist/adapters/cluster/open-cluster.js';
 import { withScratch } from '../dist/adapters/sandbox/scratch.js';

@@ -2,6 +2,7 @@
 // with nothing cached until the view is painted. The server first reads a run for its leaderboard, and remembers it.
 // CPU is that of the server's and the page's main threads, which a busy machine changes far less (Linux only).
 // Usage: node scripts/build.mjs && node bench/dashboard.mjs
+import '../dist/kinds/index.js';
 import { once } from 'node:events';
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { loadavg, tmpdir } from 'node:os';

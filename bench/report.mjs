@@ -1,5 +1,6 @@
 // Times `retrial report` on stored runs of 20,000 attempts in several shapes, and on one of the demo's size.
 // Usage: node scripts/build.mjs && node bench/report.mjs
+import '../dist/kinds/index.js';
 import { spawnSync } from 'node:child_process';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';

@@ -2,6 +2,7 @@
 // Usage: node scripts/build.mjs && node bench/search-quality.mjs MIRRORS DATA.jsonl... [options]
 //   MIRRORS holds a clone at OWNER/NAME for each repository. Set RETRIAL_HOME to keep the indexes between runs.
 //   --modes default,keyword,vector,hybrid   --embeddings JSON (as in a suite)   --select REGEX (of instance ids)
+import '../dist/kinds/index.js';
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';

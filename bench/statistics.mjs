@@ -1,6 +1,7 @@
 // Simulates suites whose true pass rates are known, and checks the intervals, the gate, stopping early and the
 // forecast against them. It is seeded, and exits with 1 if a figure misses its limit.
 // Usage: node scripts/build.mjs && node bench/statistics.mjs [--quick]
+import '../dist/kinds/index.js';
 import { xoroshiro128plus } from 'pure-rand';
 import { compareWithGate } from '../dist/domain/report/gate.js';
 import { gateRules } from '../dist/domain/report/gate-rules.js';

@@ -1,5 +1,6 @@
 // node bench/throughput.mjs [ATTEMPTS...]
 // Empty attempts (the noop agent on triage cards) through the embedded engine, in one `retrial run` for each size.
+import '../dist/kinds/index.js';
 import { readFileSync } from 'node:fs';
 import { runnerImport } from 'vite';
 import { openEngine } from '../dist/adapters/temporal/engine.js';

@@ -1,5 +1,6 @@
 // Times a workspace on 25,000 files, from a warm cache until its first command has run, against `git worktree add`.
 // Usage: node scripts/build.mjs && node bench/workspace.mjs
+import '../dist/kinds/index.js';
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { loadavg, tmpdir } from 'node:os';

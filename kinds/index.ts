@@ -1,13 +1,7 @@
-import type { KindName } from '../domain/kinds.js';
-import type { CaseKind } from '../activities/kind.js';
+/** The registry of kinds for Node. Each entry point imports it once. The browser's is views.ts. */
+import { registerKind } from '../activities/kind.js';
+import { ops } from './ops/index.js';
+import { patch } from './patch/index.js';
+import { triage } from './triage/index.js';
 
-/** Loaded on first use, so that a run pays only for the kinds it has. */
-const kinds: Record<KindName, () => Promise<CaseKind>> = {
-  patch: async () => (await import('./patch/run/index.js')).patchKind,
-  triage: async () => (await import('./triage/run/index.js')).triageKind,
-  ops: async () => (await import('./ops/run/index.js')).opsKind,
-};
-
-export function kindOf(name: KindName): Promise<CaseKind> {
-  return kinds[name]();
-}
+for (const kind of [patch, triage, ops]) registerKind(kind);

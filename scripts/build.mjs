@@ -4,9 +4,10 @@ import { join, relative } from 'node:path';
 import { transformSync } from 'esbuild';
 import { emit, isStale, sourcesIn } from './build/files.mjs';
 
-const layers = ['domain', 'adapters', 'activities', 'workflows', 'workers', 'clients'];
+const layers = ['domain', 'adapters', 'activities', 'kinds', 'workflows', 'workers', 'clients'];
+const isForBrowser = (file) => /^(clients\/web\/|kinds\/(views\.ts|\w+\/view\/))/.test(file);
 
-for (const source of sourcesIn(layers).filter((file) => !file.startsWith('clients/web/'))) {
+for (const source of sourcesIn(layers).filter((file) => !isForBrowser(file))) {
   const target = join('dist', source.replace(/\.ts$/, '.js'));
   if (!isStale(target, [source])) continue;
   const text = readFileSync(source, 'utf8');

@@ -1,3 +1,4 @@
+import '../kinds/index.js';
 import { setMaxListeners } from 'node:events';
 import type { WorkerDeploymentVersion } from '@temporalio/common';
 import {

@@ -1,4 +1,3 @@
 export { attempt } from './attempt.js';
 export { campaign } from './campaign.js';
-export { mine } from './mine.js';
 export { run } from './run.js';

@@ -25,10 +25,10 @@ export function faultOf(error: unknown): { kind: FaultKind; message: string } {
  * Runs an activity, retrying by the fault table. Temporal's own policy has a single count, under which
  * a worker's handover would use up the retries meant for real failures.
  */
-export async function step<T>(
+export async function step<T, Steps = Activities>(
   routing: Routing,
   { summary, machine }: { summary: string; machine?: boolean },
-  call: (activities: Activities) => Promise<T>,
+  call: (activities: Steps) => Promise<T>,
 ): Promise<T> {
   const activities = proxyActivities<Activities>({
     summary: summaryText(summary),
@@ -42,7 +42,7 @@ export async function step<T>(
   const faults: Partial<Record<FaultKind, number>> = {};
   for (;;) {
     try {
-      return await call(activities);
+      return await call(activities as Steps);
     } catch (error) {
       if (isCancellation(error)) throw error;
       const { kind } = faultOf(error);

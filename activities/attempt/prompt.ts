@@ -2,8 +2,8 @@ import { readFile } from 'node:fs/promises';
 import { Fault } from '../../domain/orchestration/faults.js';
 import { eventsOf, survivingEvents } from '../../domain/trace/events.js';
 import type { AttemptContext } from '../context.js';
-import type { Stage } from '../kind.js';
 import type { AgentContext } from './agents/agent.js';
+import type { Stage } from './environment.js';
 
 type Prompt = AgentContext['prompt'];
 

@@ -1,4 +1,5 @@
 import { workerIdentity } from '../../adapters/temporal/identity.js';
+import { agentOf } from '../../domain/agents/agents.js';
 import type { Case } from '../../domain/kinds.js';
 import type { AttemptRef } from '../../domain/orchestration/attempt-ref.js';
 import { Fault } from '../../domain/orchestration/faults.js';
@@ -6,11 +7,11 @@ import { messageOf } from '../../domain/problems.js';
 import { defaultBudget } from '../../domain/suite/budget.js';
 import { eventsOf } from '../../domain/trace/events.js';
 import { totalsOf } from '../../domain/trace/totals.js';
-import type { ActivityContext, AttemptContext } from '../context.js';
-import type { Stage } from '../kind.js';
+import type { ActivityContext, AgentEnding, AttemptContext } from '../context.js';
 import { openAttempt } from '../open-context.js';
-import type { Agent, AgentEnding } from './agents/agent.js';
+import type { Agent } from './agents/agent.js';
 import { agentFor } from './agents/registry.js';
+import type { Stage } from './environment.js';
 import { Meter } from './meter.js';
 import { journalPrompt } from './prompt.js';
 
@@ -23,7 +24,7 @@ export async function runAttempt(base: ActivityContext, ref: AttemptRef): Promis
   await context.checkDisk();
 
   const agent = await agentFor(variant, kind);
-  const resumes = kind.replayable && agent.resumes === true;
+  const resumes = kind.replayable && agentOf(variant).resumes === true;
   const resumed = resumes && journal.events.length > 0;
   await journal.append({ type: 'try_started', worker: workerIdentity, resumed });
   let stage: Stage | undefined;

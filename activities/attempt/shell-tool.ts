@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { withTimeLimit } from '../../adapters/programs/time-limit.js';
 import { toMs } from '../../domain/suite/fields.js';
+import type { Stage } from './environment.js';
 import { defineTool, type Tool } from './tool.js';
-import type { Stage } from '../kind.js';
 
 const maxOutputBytes = 32_000;
 

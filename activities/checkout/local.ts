@@ -2,7 +2,7 @@ import pMap from 'p-map';
 import type { Services } from '../../adapters/services.js';
 import type { CaseEntry, FrozenSuite } from '../../domain/runs/run.js';
 import { localContext } from '../context.js';
-import { kindOf } from '../../kinds/index.js';
+import { kindOf } from '../kind.js';
 
 /**
  * Stores what only the submitting machine has, such as a repository on its disk, so that workers

@@ -5,9 +5,9 @@ import type { AttemptSummary } from '../../domain/orchestration/contract.js';
 import { Fault } from '../../domain/orchestration/faults.js';
 import { makeResult, summarise } from '../../domain/runs/make-result.js';
 import { eventsOf } from '../../domain/trace/events.js';
-import type { ActivityContext } from '../context.js';
+import type { ActivityContext, AskJudge } from '../context.js';
 import { openAttempt } from '../open-context.js';
-import { type AskJudge, judgeFor } from './judge.js';
+import { judgeFor } from './judge.js';
 import { ModelSlots } from './model-slots.js';
 
 /** Grades from the stored evidence, and commits the attempt's result. */

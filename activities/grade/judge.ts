@@ -7,25 +7,11 @@ import { modelNamed } from '../../domain/runs/lookup.js';
 import { toMs } from '../../domain/suite/fields.js';
 import { type EventOf, eventsOf, survivingEvents } from '../../domain/trace/events.js';
 import { unfinishedReplies } from '../../domain/trace/unfinished.js';
-import type { AttemptContext } from '../context.js';
+import type { AskJudge, AttemptContext, Question } from '../context.js';
 
 const triesPerQuestion = 3;
 /** No budget covers a judge, so a timeout is all that ends a call which is never answered. */
 const defaultTimeout = '20m';
-
-export interface Question<T> {
-  /** A name from the suite's models. */
-  model: string;
-  /** A word or two for the trace, such as `rubric`. */
-  purpose: string;
-  system: string;
-  prompt: string;
-  /** The reply's shape. Its JSON Schema is added to the system prompt. */
-  schema: z.ZodType<T>;
-}
-
-/** Undefined when the judge gave nothing valid after retries. A provider's failure throws. */
-export type AskJudge = <T>(question: Question<T>) => Promise<T | undefined>;
 
 /** Asks a judge on the record. A question that the journal has already answered is not paid for again. */
 export function judgeFor(

@@ -19,7 +19,7 @@ import { extraAttempts, mainAttempts, tallyOf } from '../../domain/runs/wanted.j
 import type { Suite } from '../../domain/suite/suite.js';
 import type { Variant } from '../../domain/suite/variant.js';
 import type { ActivityContext } from '../context.js';
-import { kindOf } from '../../kinds/index.js';
+import { kindOf } from '../kind.js';
 import { nextLook } from './next-look.js';
 
 const largestPage = 200;

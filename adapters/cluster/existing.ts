@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { ClusterOf } from '../../kinds/ops/schema/settings.js';
+import type { ClusterOf } from '../../domain/cluster/setting.js';
 import { userPath } from '../paths.js';
 import { tryLock } from '../programs/lock.js';
 import { requireProgram } from '../programs/programs.js';

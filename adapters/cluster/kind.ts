@@ -1,6 +1,6 @@
 import { join } from 'node:path';
+import type { ClusterOf } from '../../domain/cluster/setting.js';
 import type { Env } from '../../domain/env.js';
-import type { ClusterOf } from '../../kinds/ops/schema/settings.js';
 import { requireProgram } from '../programs/programs.js';
 import { userCacheDir } from '../services.js';
 import type { Cluster, ClusterRequest } from './cluster.js';

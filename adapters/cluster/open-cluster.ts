@@ -1,5 +1,5 @@
 import { needsNode } from '../../domain/cluster/node-need.js';
-import type { ClusterSetting } from '../../kinds/ops/schema/settings.js';
+import type { ClusterSetting } from '../../domain/cluster/setting.js';
 import type { Cluster, ClusterRequest } from './cluster.js';
 import { existingCluster } from './existing.js';
 import { kindCluster } from './kind.js';

@@ -1,7 +1,7 @@
 import { dirname, join } from 'node:path';
 import { execa } from 'execa';
-import type { Env } from '../../domain/env.js';
 import { lastLines } from '../../domain/cluster/log.js';
+import type { Env } from '../../domain/env.js';
 import { Fault } from '../../domain/orchestration/faults.js';
 import type { Access } from './cluster.js';
 

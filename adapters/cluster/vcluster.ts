@@ -1,6 +1,6 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { ClusterOf } from '../../kinds/ops/schema/settings.js';
+import type { ClusterOf } from '../../domain/cluster/setting.js';
 import { Fault } from '../../domain/orchestration/faults.js';
 import { userPath } from '../paths.js';
 import { onPath, requireProgram } from '../programs/programs.js';

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import which from 'which';
+import { agentName } from '../../domain/agents/agents.js';
 import {
   type CliName,
   type CommandAgent,
@@ -17,7 +18,7 @@ import type { FieldProblem } from '../../domain/suite/field-path.js';
 import { apiOf } from '../../domain/suite/model.js';
 import { sandboxName } from '../../domain/suite/sandbox.js';
 import type { Suite } from '../../domain/suite/suite.js';
-import { agentName, type Variant } from '../../domain/suite/variant.js';
+import type { Variant } from '../../domain/suite/variant.js';
 import { programPath } from '../sandbox/bubblewrap/file-system.js';
 import { mountedPath } from '../sandbox/mounts.js';
 import { findCli, missingCli } from './installation.js';

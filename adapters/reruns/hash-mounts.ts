@@ -1,9 +1,11 @@
 /** Mounts are read where they lie, so a run records their hashes, by which a rerun tells that one has changed. */
+
 import { createHash } from 'node:crypto';
 import { readdir, readFile, readlink, stat } from 'node:fs/promises';
 import { basename, join, resolve } from 'node:path';
 import pMap from 'p-map';
 import { cliOptions, optionsOf } from '../../domain/agents/outside.js';
+import { kindNamed } from '../../domain/kinds.js';
 import type { CaseEntry, FrozenSuite } from '../../domain/runs/run.js';
 import type { Suite } from '../../domain/suite/suite.js';
 import type { Variant } from '../../domain/suite/variant.js';
@@ -26,8 +28,8 @@ export function variantMounts({ folder }: Suite, { agent }: Variant): string[] {
 }
 
 export async function caseMounts({ runs }: Services, entry: CaseEntry): Promise<string[]> {
-  const task = entry.kind === 'patch' ? await runs.case(entry) : undefined;
-  return task?.kind === 'patch' ? task.environment.mounts : [];
+  const { schema } = kindNamed(entry.kind);
+  return schema.mountsOf ? schema.mountsOf(await runs.case(entry)) : [];
 }
 
 export async function withMountHashes(services: Services, frozen: FrozenSuite): Promise<FrozenSuite> {

@@ -1,8 +1,8 @@
-/** People's tags for failed triage attempts. They lie beside the results, which never change. */
+/** People's tags for failed attempts. They lie beside the results, which never change. */
+
 import { type AttemptRef, attemptName } from '../../domain/orchestration/attempt-ref.js';
+import { type Label, label, labelled } from '../../domain/runs/labels.js';
 import type { AttemptResult } from '../../domain/runs/result.js';
-import { type Label, label } from '../../kinds/triage/schema/findings.js';
-import { labelled } from '../../domain/runs/labels.js';
 import { keys } from './keys.js';
 import { readEach, readRecord } from './records.js';
 import type { Store } from './store.js';

@@ -65,8 +65,6 @@ export interface CaseFormat<C extends Case = Case> {
   readonly folderFile?: string;
   /** What users write, for the JSON Schema that editors use. */
   readonly written: z.ZodType;
-  /** The agents, beyond those for every kind, that can attempt these cases. */
-  readonly agents: readonly string[];
   /** Used where the suite does not set `attempts`. */
   readonly defaults?: Pick<Suite, 'attempts' | 'extraAttempts'>;
   reader(context: LoadContext): CaseReader<C>;

@@ -1,22 +1,21 @@
-/** The registry of case formats. */
-import type { KindName } from '../../domain/kinds.js';
+/** The formats of the kinds' case files, and how one is told from another. */
+import { allKinds, type KindName } from '../../domain/kinds.js';
 import { nearest } from '../../domain/suite/suggest.js';
 import type { CaseFormat } from './case-reader.js';
-import { withPullCases } from '../../kinds/patch/load/github/pull-cases.js';
-
-const registry: Record<KindName, () => Promise<CaseFormat>> = {
-  patch: async () => withPullCases((await import('../../kinds/patch/load/index.js')).patchFormat),
-  triage: async () => (await import('../../kinds/triage/load/index.js')).triageFormat,
-  ops: async () => (await import('../../kinds/ops/load/index.js')).opsFormat,
-};
 
 export interface KindFormat extends CaseFormat {
   readonly kind: KindName;
 }
 
+export interface LoadableKind {
+  /** Its `load` part, which is imported only by a command that reads a suite. */
+  load(): Promise<CaseFormat>;
+}
+
 export function loadFormats(): Promise<KindFormat[]> {
-  const kinds = Object.keys(registry) as KindName[];
-  return Promise.all(kinds.map(async (kind) => ({ ...(await registry[kind]()), kind })));
+  return Promise.all(
+    allKinds<LoadableKind>().map(async ({ schema, load }) => ({ ...(await load()), kind: schema.name })),
+  );
 }
 
 export interface Recognition {

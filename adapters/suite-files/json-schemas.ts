@@ -12,6 +12,6 @@ export async function jsonSchemas(): Promise<Record<'suite' | 'case', object>> {
   const anyCase = z.union((await loadFormats()).map(({ written }) => written));
   return {
     case: { title: 'Retrial case', ...toJsonSchema(z.union([anyCase, z.array(anyCase)])) },
-    suite: { title: 'Retrial suite', ...toJsonSchema(writtenSuite), patternProperties: { '^x-': {} } },
+    suite: { title: 'Retrial suite', ...toJsonSchema(writtenSuite()), patternProperties: { '^x-': {} } },
   };
 }

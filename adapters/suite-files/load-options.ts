@@ -3,7 +3,7 @@ import type { Env } from '../../domain/env.js';
 import { InputError, messageOf, type Problem } from '../../domain/problems.js';
 import { fit } from '../../domain/suite/explain.js';
 import { replaceModel } from '../../domain/suite/replace-model.js';
-import { type Suite, suite as suiteSchema } from '../../domain/suite/suite.js';
+import { type Suite, storedSuite } from '../../domain/suite/suite.js';
 import type { ProblemList } from './problem-list.js';
 
 export interface LoadOptions {
@@ -19,7 +19,7 @@ export interface LoadOptions {
 }
 
 export function applyOptions(suite: Suite, options: LoadOptions, env: Env, problems: ProblemList): Suite {
-  const attempts = fit(suiteSchema.shape.attempts, options.attempts ?? suite.attempts);
+  const attempts = fit(storedSuite().shape.attempts, options.attempts ?? suite.attempts);
   if ('data' in attempts) suite.attempts = attempts.data;
   else for (const { message } of attempts.misfits) problems.add({ field: '--attempts', message });
   try {

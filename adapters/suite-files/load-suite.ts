@@ -1,6 +1,6 @@
 import { dirname } from 'node:path';
 import pMap from 'p-map';
-import { type Case, kindSuiteFields } from '../../domain/kinds.js';
+import { type Case, kindFields } from '../../domain/kinds.js';
 import type { CaseEntry, FrozenSuite } from '../../domain/runs/run.js';
 import { checkSuite, tooManyAttempts } from '../../domain/suite/check-suite.js';
 import { type FieldProblem, isMapping } from '../../domain/suite/field-path.js';
@@ -47,7 +47,7 @@ export async function loadSuite(
   const used = formats.filter(({ kind }) => selected.some((task) => task.kind === kind));
   if ((options.attempts ?? written.attempts) === undefined) takeDefaults(suite, written, used);
 
-  checkAgents(context, used, formats);
+  checkAgents(context, used);
   report(suiteEntry, checkSuite(suite, modelNames(suite, suiteEntry)));
   report(suiteEntry, tooManyAttempts(suite, selected.length));
   report(suiteEntry, await unpricedModels(suite));
@@ -55,7 +55,9 @@ export async function loadSuite(
   if (options.runsHere !== false) report(suiteEntry, await machineProblems(context, selected));
   await freezeVariantFiles(context);
   // With its own settings refused, a kind would report them missing, or fetch from the wrong place.
-  const cases = refused.some(([key]) => key && key in kindSuiteFields) ? [] : await readers.finish(selected);
+  const cases = refused.some(([key]) => key && key in kindFields('suiteFields'))
+    ? []
+    : await readers.finish(selected);
   await context.mounts.report(context);
   if (problems.empty && cases.length === 0) problems.add(noCases(options, readers.ids, caveats));
   for (const warning of problems.warnings) {

@@ -1,13 +1,13 @@
 /** Checks that need more than the suite's own text. */
 
+import { agentOf } from '../../domain/agents/agents.js';
 import type { Case } from '../../domain/kinds.js';
-import { isTrusted } from '../../kinds/patch/run/grade/variants.js';
+import { kindNamed } from '../../domain/kinds.js';
 import type { Problem } from '../../domain/problems.js';
 import { modelsInUse, modelsOnDollarLimits, unsetKeys } from '../../domain/suite/check-suite.js';
 import type { FieldProblem } from '../../domain/suite/field-path.js';
 import type { Suite } from '../../domain/suite/suite.js';
 import { outsideAgentProblems } from '../gateway/check-agents.js';
-import { needsGateway } from '../gateway/needs-gateway.js';
 import { sandboxProblem } from '../sandbox/open-sandbox.js';
 import type { Services } from '../services.js';
 import type { LoadContext } from './case-reader.js';
@@ -60,14 +60,16 @@ export async function machineProblems(
   ];
 }
 
-/** On a triage card, only an agent that is a program of its own runs any command. */
+/** Where a kind runs no commands, only an agent that is a program of its own runs any command. */
 async function sandboxProblemFor(
   suite: Suite,
   cases: Case[],
   services: Services,
 ): Promise<Problem | undefined> {
-  const runsCommands = cases.some(({ kind }) => kind !== 'triage');
-  const users = suite.variants.filter((variant) => runsCommands || needsGateway(variant));
+  const runsCommands = cases.some(({ kind }) => kindNamed(kind).schema.runsCommands);
+  const users = suite.variants.filter((variant) => runsCommands || agentOf(variant).runs === 'sandbox');
   if (users.length === 0) return undefined;
-  return sandboxProblem(suite.sandbox, services, { trusted: users.every(isTrusted) });
+  return sandboxProblem(suite.sandbox, services, {
+    trusted: users.every((each) => Boolean(agentOf(each).modelFree)),
+  });
 }

@@ -1,5 +1,5 @@
+import { agentName, canAttempt } from '../../domain/agents/agents.js';
 import type { Case } from '../../domain/kinds.js';
-import { agentName } from '../../domain/suite/variant.js';
 import type { CaseReader, Entry, LoadContext } from './case-reader.js';
 import type { Found } from './find-cases.js';
 import type { KindFormat } from './formats.js';
@@ -57,11 +57,10 @@ export class CaseReaders {
 }
 
 /** An agent that some kinds list as their own can attempt only those. */
-export function checkAgents({ suite, suiteEntry }: LoadContext, used: KindFormat[], all: KindFormat[]): void {
+export function checkAgents({ suite, suiteEntry }: LoadContext, used: KindFormat[]): void {
   for (const [at, { agent }] of suite.variants.entries()) {
     const name = agentName(agent);
-    if (!all.some(({ agents }) => agents.includes(name))) continue;
-    for (const { kind } of used.filter(({ agents }) => !agents.includes(name))) {
+    for (const { kind } of used.filter((format) => !canAttempt(agent, format.kind))) {
       const fix = `Move the ${kind} cases to a suite of their own, or leave them out with --select`;
       suiteEntry.problem(['variants', at, 'agent'], `the ${name} agent cannot attempt ${kind} cases`, fix);
     }

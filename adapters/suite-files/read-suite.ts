@@ -47,11 +47,6 @@ export function defaultName(file: string): string {
   return (name === 'suite' && basename(dirname(file))) || name;
 }
 
-const partialSuite = writtenSuite.extend({
-  cases: writtenSuite.shape.cases.default([]),
-  variants: writtenSuite.shape.variants.default([]),
-});
-
 /**
  * Parses a suite. If some of it is wrong, records that and gives the rest, so that the cases and the other
  * variants are still checked.
@@ -59,10 +54,12 @@ const partialSuite = writtenSuite.extend({
 export function parseSuite(entry: FileEntry): { written: WrittenSuite; refused: FieldPath[] } {
   // Keys that start with x- hold YAML anchors, as they do in a Compose file.
   const value = Object.fromEntries(Object.entries(entry.value).filter(([key]) => !key.startsWith('x-')));
-  const whole = entry.fit(writtenSuite, value);
+  const whole = entry.fit(writtenSuite(), value);
   if ('data' in whole) return { written: whole.data, refused: [] };
   for (const { path, message, fix } of whole.misfits) entry.problem(path, message, fix);
   const refused = whole.misfits.map(({ path }) => path);
+  const { cases, variants } = writtenSuite().shape;
+  const partialSuite = writtenSuite().extend({ cases: cases.default([]), variants: variants.default([]) });
   const rest = entry.fit(partialSuite, refused.reduce(without, value));
   return { written: 'data' in rest ? rest.data : partialSuite.parse({}), refused };
 }

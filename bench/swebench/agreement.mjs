@@ -4,6 +4,7 @@
 //          [--sympy CLONE] [--django CLONE] [--select REGEX] [--keep DIR]
 // PREFIX: micromamba create -p PREFIX -c conda-forge python=3.9 mpmath pytest asgiref sqlparse jinja2 pytz tzdata
 // --keep stores the run in that folder instead of a bucket, for `retrial report` and `retrial trace`.
+import '../../dist/kinds/index.js';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';

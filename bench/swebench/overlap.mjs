@@ -1,17 +1,18 @@
 // Scores three systems' SWE-bench Lite patches on Files and Location, with the grader's own code, and shows
 // how well the levels predict the official result. Also checks the issue labels against Agentless's.
 // Usage: node scripts/build.mjs && node bench/swebench/overlap.mjs --data DIR --sympy CLONE --django CLONE
+import '../../dist/kinds/index.js';
 import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { parse } from 'csv-parse/sync';
 import { outline } from '../../dist/adapters/search/outline.js';
-import { fixOf, mapChanges } from '../../dist/kinds/patch/schema/change-map.js';
-import { parseDiff } from '../../dist/kinds/patch/schema/diff.js';
+import { formatPercent } from '../../dist/domain/report/text.js';
 import { issueLabels } from '../../dist/kinds/patch/load/issue-quality.js';
 import { filesScore, locationScore } from '../../dist/kinds/patch/run/grade/rubric/overlap.js';
-import { formatPercent } from '../../dist/domain/report/text.js';
+import { fixOf, mapChanges } from '../../dist/kinds/patch/schema/change-map.js';
+import { parseDiff } from '../../dist/kinds/patch/schema/diff.js';
 import { commonOptions, officialResults, predictionsOf, readLines, systems } from './data.mjs';
 
 const { values: args } = parseArgs({ options: commonOptions });

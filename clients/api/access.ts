@@ -1,18 +1,12 @@
 /** A suite can run commands, so whoever can reach the API can run them too. */
+
 import { createHash, timingSafeEqual } from 'node:crypto';
 import { isIP } from 'node:net';
 import type { MiddlewareHandler } from 'hono';
 import { HTTPException } from 'hono/http-exception';
 import type { Env } from '../../domain/env.js';
 import { InputError } from '../../domain/problems.js';
-import type { ApiEnv } from './context.js';
-
-export interface Access {
-  token?: string;
-  readToken?: string;
-  /** The names that it answers to, besides localhost and addresses. */
-  hosts: string[];
-}
+import type { Access, ApiEnv } from './context.js';
 
 const loopback = /^(localhost|127(\.\d{1,3}){3}|::1)$/i;
 

@@ -1,7 +1,13 @@
 import type { OpenAPIHono } from '@hono/zod-openapi';
 import type { Services } from '../../adapters/services.js';
 import type { Engine } from '../../adapters/temporal/engine.js';
-import type { Access } from './access.js';
+
+export interface Access {
+  token?: string;
+  readToken?: string;
+  /** The names that it answers to, besides localhost and addresses. */
+  hosts: string[];
+}
 
 /** What the routes work with. None of it is state: that is all in the store and in Temporal. */
 export interface Backend {

@@ -1,6 +1,7 @@
 import { openServices, type Services } from '../../adapters/services.js';
 import type { Env } from '../../domain/env.js';
 import type { Case } from '../../domain/kinds.js';
+import { kindNamed } from '../../domain/kinds.js';
 import type { AttemptRef } from '../../domain/orchestration/attempt-ref.js';
 import type { AttemptDetail } from '../../domain/report/attempt-detail.js';
 import { attemptNamed, caseNamed } from '../../domain/runs/lookup.js';
@@ -31,11 +32,10 @@ async function materialOf(
   frozen: Case,
   ref: AttemptRef,
 ): Promise<Pick<AttemptDetail, 'task' | 'patch' | 'reference'>> {
-  if (frozen.kind === 'triage') return { task: frozen.report };
-  if (frozen.kind === 'ops') return { task: frozen.steps.map(({ prompt }) => prompt).join('\n\n') };
+  const { task, reference } = kindNamed(frozen.kind).schema.describe(frozen);
   return {
-    task: frozen.issue,
+    task,
     patch: await readPatch(services, ref),
-    reference: frozen.reference && (await services.blobs.text(frozen.reference)),
+    reference: reference && (await services.blobs.text(reference)),
   };
 }

@@ -1,4 +1,5 @@
 /** What reruns and regrades share: each is a new run that names its parent and alters nothing of it. */
+
 import { existsSync } from 'node:fs';
 import pMap from 'p-map';
 import type { Services } from '../../adapters/services.js';
@@ -11,6 +12,7 @@ import type { Report } from '../../domain/report/report.js';
 import { plural } from '../../domain/report/text.js';
 import { type Change, caseChange } from '../../domain/reruns/change.js';
 import type { Parent, RerunPlan } from '../../domain/reruns/plan-rerun.js';
+import { tagsOf } from '../../domain/runs/labels.js';
 import type { AttemptResult } from '../../domain/runs/result.js';
 import { type CaseEntry, type FrozenSuite, plannedAttempts, type RunRecord } from '../../domain/runs/run.js';
 import { suiteToRun } from '../../domain/runs/wanted.js';
@@ -127,8 +129,9 @@ export async function recordRun({ runs, store }: Services, record: RunRecord): P
   const kept = (await runs.results(record.id)).filter(
     ({ inheritedFrom, regraded }) => inheritedFrom && !regraded,
   );
-  const copy = async ({ case: id, variant, attempt, findings }: AttemptResult) => {
-    const label = findings?.kind === 'triage' && findings.label;
+  const copy = async (result: AttemptResult) => {
+    const { case: id, variant, attempt } = result;
+    const { label } = tagsOf(result);
     if (label) await putLabel(store, record.id, { format: 1, case: id, variant, attempt, ...label });
   };
   await pMap(await withLabels(store, record.parent.runId, kept), copy, { concurrency: storeConcurrency });

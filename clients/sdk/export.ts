@@ -3,7 +3,8 @@ import type { Env } from '../../domain/env.js';
 import { InputError } from '../../domain/problems.js';
 import { selectCase, variantOf } from '../../domain/report/selection.js';
 import { plural } from '../../domain/report/text.js';
-import { type Exported, type ExportFormat, exportFormats } from './export/formats.js';
+import type { Exported } from './export/exporter.js';
+import { type ExportFormat, exportFormats } from './export/formats.js';
 import { readRun } from './read-run.js';
 
 export interface ExportOptions {

@@ -1,3 +1,5 @@
+import '../../kinds/index.js';
+
 export type { SuiteSource } from '../../adapters/suite-files/load-suite.js';
 export type { CampaignStatus } from '../../domain/campaigns/status.js';
 export type { Env } from '../../domain/env.js';
@@ -13,8 +15,18 @@ export type { Excerpt } from '../../domain/search/excerpt.js';
 export type { IndexSummary } from '../../domain/search/manifest.js';
 export type { SuiteInput } from '../../domain/suite/suite.js';
 export type { TraceEvent } from '../../domain/trace/events.js';
-export { renderComparison, renderReport } from '../render/index.js';
+export { k8sAnalyze } from '../../kinds/ops/commands/analyze.js';
+export { importK8sResults } from '../../kinds/ops/commands/import-results.js';
 export { renderK8sResults } from '../../kinds/ops/commands/render-results.js';
+export { type K8sRunOptions, k8sRun } from '../../kinds/ops/commands/run.js';
+export { k8sSweep } from '../../kinds/ops/commands/sweep.js';
+export {
+  type GitHubImport,
+  type ImportGitHubOptions,
+  importGitHub,
+} from '../../kinds/patch/commands/import-github.js';
+export { type Mined, type MineOptions, mine } from '../../kinds/triage/commands/mine.js';
+export { renderComparison, renderReport } from '../render/index.js';
 export { attemptDetail } from './attempt.js';
 export {
   type CampaignOptions,
@@ -34,16 +46,10 @@ export { estimate } from './estimate.js';
 export { type ExportOptions, exportRun } from './export.js';
 export { failures } from './failures.js';
 export type { Progress } from './follow.js';
-export { type GitHubImport, type ImportGitHubOptions, importGitHub } from '../../kinds/patch/commands/import-github.js';
 export { listIndexes, type PruneIndexesOptions, pruneIndexes } from './indexes.js';
 export { init } from './init.js';
-export { k8sAnalyze } from '../../kinds/ops/commands/analyze.js';
-export { importK8sResults } from '../../kinds/ops/commands/import-results.js';
-export { type K8sRunOptions, k8sRun } from '../../kinds/ops/commands/run.js';
-export { k8sSweep } from '../../kinds/ops/commands/sweep.js';
 export { type LabelOptions, label } from './label.js';
 export { list } from './list.js';
-export { type Mined, type MineOptions, mine } from '../../kinds/triage/commands/mine.js';
 export { type PruneOptions, prune } from './prune.js';
 export { type RegradeOptions, regrade } from './regrade.js';
 export { report } from './report.js';

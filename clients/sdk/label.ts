@@ -4,12 +4,10 @@ import { deleteLabel, putLabel } from '../../adapters/store/labels.js';
 import type { Env } from '../../domain/env.js';
 import { type AttemptRef, attemptName } from '../../domain/orchestration/attempt-ref.js';
 import { ConflictError, InputError, NotFoundError } from '../../domain/problems.js';
+import { failureTags, labelled, tagsOf } from '../../domain/runs/labels.js';
 import { attemptNamed } from '../../domain/runs/lookup.js';
 import type { AttemptResult } from '../../domain/runs/result.js';
-import { type FailureTag, failureTag } from '../../kinds/triage/schema/findings.js';
-import { labelled } from '../../domain/runs/labels.js';
-import { findingsOf } from '../../kinds/triage/report/triage-attempts.js';
-import { nameAmong } from '../../kinds/triage/schema/verdict.js';
+import { nameAmong } from '../../domain/suite/suggest.js';
 
 export interface LabelOptions {
   /** The user's login name by default. */
@@ -32,7 +30,7 @@ export async function label(
   const { runId, ...id } = attemptNamed(await runs.get(ref.runId), ref);
   const result = await runs.result({ runId, ...id });
   if (!result) throw new NotFoundError(`Run ${runId} has no result for ${attemptName(id)}.`);
-  if (!findingsOf(result)?.failure) {
+  if (!tagsOf(result).failure) {
     throw new ConflictError(
       `Only a failed triage attempt has a tag, and ${attemptName(id)} is not one (${result.outcome}).`,
     );
@@ -44,9 +42,8 @@ export async function label(
   return labelled(result, record);
 }
 
-function tagNamed(text: string): FailureTag {
-  const tag = nameAmong(failureTag.options, text);
-  if (!tag)
-    throw new InputError(`${JSON.stringify(text)} is not a tag. Use ${failureTag.options.join(', ')}.`);
+function tagNamed(text: string): string {
+  const tag = nameAmong(failureTags(), text);
+  if (!tag) throw new InputError(`${JSON.stringify(text)} is not a tag. Use ${failureTags().join(', ')}.`);
   return tag;
 }

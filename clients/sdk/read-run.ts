@@ -1,12 +1,13 @@
 import type { Services } from '../../adapters/services.js';
 import { readLabel, withLabels } from '../../adapters/store/labels.js';
+import { kindNamed } from '../../domain/kinds.js';
 import type { AttemptRef } from '../../domain/orchestration/attempt-ref.js';
-import { patchEvidence } from '../../kinds/patch/schema/evidence.js';
 import type { Selection } from '../../domain/report/selection.js';
+import { labelled } from '../../domain/runs/labels.js';
 import type { Ledger } from '../../domain/runs/ledger.js';
+import { caseNamed } from '../../domain/runs/lookup.js';
 import type { AttemptResult } from '../../domain/runs/result.js';
 import { eventsOf } from '../../domain/trace/events.js';
-import { labelled } from '../../domain/runs/labels.js';
 
 /** A run and its results as every report, comparison and export sees them. */
 export async function readRun(services: Services, runId: string): Promise<Selection & Ledger> {
@@ -21,8 +22,10 @@ export async function readResult(services: Services, ref: AttemptRef): Promise<A
   return result && labelled(result, await readLabel(services.store, ref));
 }
 
-/** The diff of a patch attempt, once its agent has finished. */
+/** The diff that an agent left, once it has finished, where its kind of case has one. */
 export async function readPatch({ runs, blobs }: Services, ref: AttemptRef): Promise<string | undefined> {
+  const { diffIn } = kindNamed(caseNamed(await runs.get(ref.runId), ref.case).kind).schema;
+  if (!diffIn) return undefined;
   const finished = eventsOf(await runs.trace(ref), 'finished').at(-1);
-  return finished && blobs.text(patchEvidence.parse(finished.evidence).patch);
+  return finished && blobs.text(diffIn(finished.evidence));
 }

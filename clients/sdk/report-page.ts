@@ -4,7 +4,7 @@ import { InputError } from '../../domain/problems.js';
 import type { ReportView } from '../../domain/report/report.js';
 import { selectWhere } from '../../domain/report/selection.js';
 import { standalonePage } from '../render/dashboard/page.js';
-import type { Exported } from './export/formats.js';
+import type { Exported } from './export/exporter.js';
 import { overviewOf, tracesOf } from './export/snapshot.js';
 import { readRun } from './read-run.js';
 

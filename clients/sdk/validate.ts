@@ -1,6 +1,6 @@
 import pMap from 'p-map';
 import { localContext } from '../../activities/context.js';
-import { kindOf } from '../../kinds/index.js';
+import { kindOf } from '../../activities/kind.js';
 import { openServices } from '../../adapters/services.js';
 import { loadSuite, type SuiteSource } from '../../adapters/suite-files/load-suite.js';
 import type { Env } from '../../domain/env.js';

@@ -34,19 +34,6 @@ export const remoteOptions = z.strictObject({
   insecureTls: z.boolean().optional().describe("Accept the endpoint's certificate unchecked"),
 });
 
-/** Agents that are somebody else's program, and serve every case kind. */
-export const outsideAgents = [
-  cliName,
-  remoteName,
-  commandAgent,
-  z.strictObject({ codex: cliOptions }),
-  z.strictObject({ 'claude-code': cliOptions }),
-  z.strictObject({ 'gemini-cli': cliOptions }),
-  z.strictObject({ openclaw: remoteOptions }),
-  z.strictObject({ hermes: remoteOptions }),
-  z.strictObject({ remote: remoteOptions }),
-] as const;
-
 export type CommandAgent = z.infer<typeof commandAgent>;
 export type CliName = z.infer<typeof cliName>;
 export type CliOptions = z.infer<typeof cliOptions>;

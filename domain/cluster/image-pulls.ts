@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Workload } from '../../kinds/ops/run/rest.js';
+import type { Workload } from './workloads.js';
 
 export const publicRegistries = [
   'docker.io',

@@ -1,30 +1,40 @@
-/** The registry of what case kinds add to a report. */
+/** What the kinds of case add to a report. */
 import { z } from 'zod';
-import type { KindName } from '../kinds.js';
-import { patchAnalysis } from '../../kinds/patch/report/analysis.js';
+import { allKinds, type KindName, type KindTypes } from '../kinds.js';
 import type { AttemptResult } from '../runs/result.js';
 import type { RunRecord } from '../runs/run.js';
-import { triageAnalysis } from '../../kinds/triage/report/analysis.js';
-import type { Analysis } from './analysis.js';
 import type { Block } from './blocks.js';
 
-const registry = { patch: patchAnalysis, triage: triageAnalysis };
+/** A case kind's part of a report. */
+export interface Analysis<T> {
+  schema: z.ZodType<T>;
+  /** Gets the results of its own kind's cases. Undefined when it has nothing to say. */
+  compute(run: RunRecord, results: AttemptResult[]): T | undefined;
+  blocks(analysis: T): Block[];
+}
 
-export const analysesSchema = z
-  .object({ patch: patchAnalysis.schema, triage: triageAnalysis.schema })
-  .partial();
+export type Analyses = { [Kind in KindName]?: KindTypes[Kind]['analysis'] };
 
-export type Analyses = z.infer<typeof analysesSchema>;
+function analysesOfKinds(): [KindName, Analysis<unknown>][] {
+  return allKinds<{ report?: { analysis?: Analysis<unknown> } }>().flatMap(({ schema, report }) =>
+    report?.analysis ? [[schema.name, report.analysis]] : [],
+  );
+}
 
-const entries = Object.entries(registry) as [KindName, Analysis<unknown>][];
+export const analysesSchema: z.ZodType<Analyses> = z.lazy(() =>
+  z.object(Object.fromEntries(analysesOfKinds().map(([kind, { schema }]) => [kind, schema.optional()]))),
+);
 
 export function analyse(run: RunRecord, results: AttemptResult[]): Analyses {
   const kindOf = new Map(run.cases.map(({ id, kind }) => [id, kind]));
   const ofKind = (kind: KindName) => results.filter((result) => kindOf.get(result.case) === kind);
-  return Object.fromEntries(entries.map(([kind, analysis]) => [kind, analysis.compute(run, ofKind(kind))]));
+  return Object.fromEntries(
+    analysesOfKinds().map(([kind, analysis]) => [kind, analysis.compute(run, ofKind(kind))]),
+  );
 }
 
 export function analysisBlocks(analyses: Analyses): Block[] {
-  const found: Partial<Record<KindName, unknown>> = analyses;
-  return entries.flatMap(([kind, analysis]) => (found[kind] ? analysis.blocks(found[kind]) : []));
+  return analysesOfKinds().flatMap(([kind, analysis]) =>
+    analyses[kind] ? analysis.blocks(analyses[kind]) : [],
+  );
 }

@@ -1,7 +1,8 @@
 import { z } from 'zod';
+import { agentOf } from '../agents/agents.js';
 import type { AttemptResult } from '../runs/result.js';
 import { mean } from '../statistics/descriptive.js';
-import { agentName, type Variant } from '../suite/variant.js';
+import type { Variant } from '../suite/variant.js';
 import type { Usage } from '../trace/usage.js';
 
 const average = z.number().nullable();
@@ -33,9 +34,11 @@ export function tokenSplit({
 export function effortOf(variant: Variant, results: readonly AttemptResult[]): Effort {
   const typical = results.filter((result) => !result.extra && result.outcome !== 'error');
   const meanOf = (measure: (result: AttemptResult) => number) => mean(typical.map(measure));
+  // Work that was recorded elsewhere took a time that is not known here.
+  const { runs, modelFree } = agentOf(variant);
   return {
     // Predictions were made elsewhere. The time it took to apply them says nothing of their maker.
-    ms: agentName(variant.agent) === 'predictions' ? null : meanOf(({ ms }) => ms),
+    ms: runs === 'nowhere' && !modelFree ? null : meanOf(({ ms }) => ms),
     waitedMs: meanOf(({ waitedMs }) => waitedMs),
     calls: meanOf(({ agent }) => agent.calls),
     toolCalls: meanOf(({ toolCalls }) => toolCalls),

@@ -1,16 +1,15 @@
 import { z } from 'zod';
+import { allKinds } from '../kinds.js';
 import { type AttemptResult, attemptResult } from '../runs/result.js';
 import { analyse, analysisBlocks } from './analyses.js';
 import { block } from './blocks.js';
 import { type Chart, chartColumn, tallies } from './charts/chart.js';
 import { endingChart, tokenChart } from './charts/common.js';
-import { patchCharts } from '../../kinds/patch/report/charts.js';
-import { triageCharts } from '../../kinds/triage/report/charts.js';
 import { groupBy } from './group.js';
 import type { Selection } from './selection.js';
 import { oneLine } from './text.js';
 
-const lastReplyChart: Chart = {
+const _lastReplyChart: Chart = {
   id: 'last-replies',
   title: 'Last replies that were no answer',
   about: 'The failed attempts in which the model did not finish its last reply.',
@@ -24,8 +23,6 @@ const lastReplyChart: Chart = {
     ({ outcome, stop }) => (outcome === 'fail' ? stop?.lastReply : undefined),
   ),
 };
-
-const charts = [...triageCharts, ...patchCharts, endingChart, lastReplyChart, tokenChart];
 
 const bar = z.object({
   text: z.string(),
@@ -56,6 +53,11 @@ export type FilledChart = z.infer<typeof filledChart>;
 export type Failures = z.infer<typeof failures>;
 
 export function failuresOf({ run, results }: Selection): Failures {
+  const charts = [
+    ...allKinds<{ report?: { charts?: readonly Chart[] } }>().flatMap(({ report }) => report?.charts ?? []),
+    endingChart,
+    tokenChart,
+  ];
   const own = results.filter(({ extra }) => !extra);
   const byVariant = groupBy(own, ({ variant }) => variant);
   const variants = run.suite.variants.map(({ id }) => ({ id, results: byVariant.get(id) ?? [] }));

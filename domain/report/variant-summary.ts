@@ -1,17 +1,17 @@
 import { z } from 'zod';
+import { agentName, agentOf } from '../agents/agents.js';
 import type { AttemptResult } from '../runs/result.js';
 import type { RunRecord } from '../runs/run.js';
 import { estimate } from '../statistics/estimate.js';
 import { type PassK, passK, passKEstimate } from '../statistics/pass-k.js';
 import { passRate, rateBounds } from '../statistics/pass-rate.js';
-import { agentName, type Variant } from '../suite/variant.js';
+import type { Variant } from '../suite/variant.js';
 import { addCounts, type Cell, counts, type Stability, stability } from './cell.js';
 import { effort, effortOf } from './effort.js';
 import { leftOutGroup, leftOutGroups, stopGroup, stopGroups } from './reasons.js';
 import { spend, spendOf } from './spend.js';
 
 const rate = z.number().nullable();
-const modelFreeAgents = ['reference', 'noop', 'baseline'];
 
 export const variantSummary = z.object({
   id: z.string(),
@@ -71,7 +71,7 @@ export function summariseVariant(
     id: variant.id,
     agent,
     model: suite.models[variant.model ?? '']?.model ?? null,
-    baseline: modelFreeAgents.includes(agent),
+    baseline: Boolean(agentOf(variant).modelFree),
     cases: cells.filter((cell) => cell.scored > 0).length,
     ...addCounts(cells),
     extra: results.length - own.length,

@@ -2,67 +2,54 @@
  * What a change to a suite or a case undoes. Files appear in both as content hashes, so comparing the
  * records compares their content. A key that is not known to be harmless counts against the agent's work.
  */
+
 import type { Case, KindName } from '../kinds.js';
-import { opsSuiteFields } from '../../kinds/ops/schema/settings.js';
-import { patchSuiteFields } from '../../kinds/patch/schema/settings.js';
+import { allKinds, kindNamed } from '../kinds.js';
 import { isMapping } from '../suite/field-path.js';
 import { judgesOf, type Suite } from '../suite/suite.js';
 import type { Variant } from '../suite/variant.js';
-import { triageSuiteFields } from '../../kinds/triage/schema/settings.js';
 
 /** `work`: the agent must go again. `grading`: what it left only needs grading again. */
 export type Change = 'none' | 'grading' | 'work';
 
-interface KindInputs {
-  /** The suite's keys that only this kind reads. */
-  own: string[];
-  /** The fields of a case that no agent is shown. */
-  answers: string[];
-  /** The suite's keys that this variant's agent never meets: `grading` where a grader does. */
-  unseen(variant: Variant): Record<string, Change>;
+/** What a change undoes. By default, a change to any key makes the agent go again. */
+export interface RerunRules {
+  /** The fields of a case that no agent is shown: `grading` where a grader reads them. */
+  readonly caseFields?: Readonly<Record<string, Change>>;
+  /** The same for the suite's keys that this variant's agent never meets. */
+  suiteKeys?(variant: Variant): Record<string, Change>;
+  /** The suite's keys that `regrade` takes from the newer suite. */
+  readonly regraded?: readonly (keyof Suite)[];
+  /** The suite as it should be compared, where one key's content is stored under another. */
+  comparable?(suite: Suite): Suite;
 }
 
-const kinds: Record<KindName, KindInputs> = {
-  patch: {
-    own: Object.keys(patchSuiteFields),
-    answers: ['reference', 'test'],
-    unseen: ({ access = 'local' }) => ({
-      // Already part of each case.
-      repos: 'none',
-      files: 'none',
-      passMarks: 'grading',
-      ...(access === 'local' && { search: 'none' }),
-    }),
-  },
-  triage: {
-    own: Object.keys(triageSuiteFields),
-    answers: ['verdict', 'evidence', 'notes', 'author'],
-    unseen: ({ triage }): Record<string, Change> =>
-      triage?.precedents ? {} : { threads: 'grading', search: 'grading' },
-  },
-  ops: { own: Object.keys(opsSuiteFields), answers: [], unseen: () => ({ search: 'none', files: 'none' }) },
-};
+export type WithRerunRules = { schema: { rerun?: RerunRules } };
 
 const bookkeeping = ['$schema', 'name', 'description', 'cases', 'folder', 'redact'];
 const scheduling = ['attempts', 'extraAttempts', 'concurrency', 'maxUsd'];
 const resolvedPerVariant = ['variants', 'models', 'judge', 'budget'];
 
 export function caseChange(before: Case, after: Case): Change {
-  const weigh = (key: string): Change => {
-    // `source` is only where the snapshot was found.
-    if (key === 'labels' || key === 'source') return 'none';
-    return kinds[after.kind].answers.includes(key) ? 'grading' : 'work';
+  const unseen: Record<string, Change> = {
+    labels: 'none',
+    ...kindNamed<WithRerunRules>(after.kind).schema.rerun?.caseFields,
   };
-  return worst(differingKeys(before, after).map(weigh));
+  return worst(differingKeys(before, after).map((key) => unseen[key] ?? 'work'));
 }
 
 export function settingsChange(before: Suite, after: Suite, variant: Variant, kind: KindName): Change {
   const earlier = before.variants.find(({ id }) => id === variant.id);
   if (!earlier || !isSame(agentInputs(before, earlier), agentInputs(after, variant))) return 'work';
-  const foreign = Object.values(kinds).flatMap((each) => (each === kinds[kind] ? [] : each.own));
+  const schemas = allKinds<WithRerunRules>().map(({ schema }) => schema);
+  const foreign = schemas.flatMap(({ name, suiteFields = {} }) =>
+    name === kind ? [] : Object.keys(suiteFields),
+  );
+  const comparable = (suite: Suite) =>
+    schemas.reduce((each, { rerun }) => rerun?.comparable?.(each) ?? each, suite);
   const ignored = new Set([...bookkeeping, ...scheduling, ...resolvedPerVariant, ...foreign]);
-  const unseen = kinds[kind].unseen(variant);
-  const changed = differingKeys(withThreads(before), withThreads(after)).filter((key) => !ignored.has(key));
+  const unseen = kindNamed<WithRerunRules>(kind).schema.rerun?.suiteKeys?.(variant) ?? {};
+  const changed = differingKeys(comparable(before), comparable(after)).filter((key) => !ignored.has(key));
   const judged = isSame(judges(before), judges(after)) ? 'none' : 'grading';
   return worst([judged, ...changed.map((key) => unseen[key] ?? 'work')]);
 }
@@ -97,13 +84,6 @@ function judges(suite: Suite): unknown[] {
 function behaviourOf({ models }: Suite, name: string | undefined): object | undefined {
   const spec = name === undefined ? undefined : models[name];
   return spec && { ...spec, apiKeyEnv: null, price: null, concurrency: null, retryFor: null, timeout: null };
-}
-
-/** Moves the threads' content from among the suite's files, since most agents never see it. */
-function withThreads(suite: Suite): object {
-  if (!suite.threads) return suite;
-  const { threads: content, ...files } = suite.files;
-  return { ...suite, files, threads: { ...suite.threads, content } };
 }
 
 function differingKeys(a: object, b: object): string[] {

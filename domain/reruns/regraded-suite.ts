@@ -1,9 +1,10 @@
 import type { Env } from '../env.js';
+import { allKinds } from '../kinds.js';
 import { InputError } from '../problems.js';
 import { modelNamed } from '../runs/lookup.js';
 import { replaceModel } from '../suite/replace-model.js';
 import { judgesOf, type Suite } from '../suite/suite.js';
-import { isSameModel } from './change.js';
+import { isSameModel, type WithRerunRules } from './change.js';
 
 /** The parent's suite with the grading of a newer one. Its variants go on naming the models that they ran on. */
 export function regradedSuite(parent: Suite, newer: Suite): Suite {
@@ -14,7 +15,9 @@ export function regradedSuite(parent: Suite, newer: Suite): Suite {
     models[free] = modelNamed(newer, name);
     return free;
   });
-  return { ...parent, models, judge: judge.length > 0 ? judge : undefined, passMarks: newer.passMarks };
+  const keys = allKinds<WithRerunRules>().flatMap(({ schema }) => schema.rerun?.regraded ?? []);
+  const grading = Object.fromEntries(keys.map((key) => [key, newer[key]]));
+  return { ...parent, ...grading, models, judge: judge.length > 0 ? judge : undefined };
 }
 
 /** Each choice is read as `--model` reads it, starting from the settings of the suite's own judge. */

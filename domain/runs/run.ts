@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { kindName } from '../kinds.js';
 import { contentHash, handle } from '../suite/fields.js';
-import { suite } from '../suite/suite.js';
+import { storedSuite } from '../suite/suite.js';
 import { suiteChoices } from './choices.js';
 import { decision, untilDecided } from './until-decided.js';
 
@@ -26,7 +26,7 @@ export const runRecord = z.object({
   format: z.literal(1),
   id: handle,
   createdAt: z.iso.datetime(),
-  suite,
+  suite: z.lazy(storedSuite),
   /** The file that the suite was read from, if there was one. */
   suiteFile: z.string().optional(),
   cases: z.array(caseEntry),

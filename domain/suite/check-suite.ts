@@ -1,6 +1,7 @@
 /** What must hold between the parts of a suite, beyond the shape of each. */
 
 import { RE2JS } from 're2js';
+import { agentOf } from '../agents/agents.js';
 import type { Env } from '../env.js';
 import { missingSetting } from '../gateway/address.js';
 import { limits } from '../limits.js';
@@ -9,7 +10,6 @@ import type { FieldPath, FieldProblem } from './field-path.js';
 import { headerVariablesOf, keyVariableOf, type Model } from './model.js';
 import { didYouMean } from './suggest.js';
 import { judgesOf, type Suite } from './suite.js';
-import { needsModel } from './variant.js';
 
 /** `modelNames` includes the models that were refused, which are not also unknown. */
 export function checkSuite(suite: Suite, modelNames: string[]): FieldProblem[] {
@@ -32,7 +32,7 @@ function repeatedVariants({ variants }: Suite): FieldProblem[] {
 function missingModels({ variants }: Suite, [first]: string[]): FieldProblem[] {
   const add = first === undefined ? 'Define one under "models" and name it here' : `Add "model: ${first}"`;
   return variants.flatMap((variant, at) =>
-    needsModel(variant) && variant.model === undefined
+    agentOf(variant).needsModel && variant.model === undefined
       ? [
           {
             path: ['variants', at, 'model'],

@@ -1,11 +1,11 @@
 /** `--model`: one model in place of those that the variants name. Judges keep theirs. */
+import { agentOf } from '../agents/agents.js';
 import type { Env } from '../env.js';
 import { InputError } from '../problems.js';
 import { fit } from './explain.js';
 import { type Model, model, providers } from './model.js';
 import { didYouMean } from './suggest.js';
 import type { Suite } from './suite.js';
-import { needsModel } from './variant.js';
 
 type Models = Suite['models'];
 
@@ -13,12 +13,12 @@ const refuse = (message: string, fix?: string) => new InputError([{ field: '--mo
 
 /** `choice` is PROVIDER/NAME, or the name of one of the suite's own models. */
 export function replaceModel(suite: Suite, choice: string, env: Env): Suite {
-  if (!suite.variants.some((variant) => variant.model !== undefined || needsModel(variant))) {
+  if (!suite.variants.some((variant) => variant.model !== undefined || agentOf(variant).needsModel)) {
     throw refuse('no variant of this suite uses a model', 'Add one, such as { id: agent, agent: loop }');
   }
   const models = { ...suite.models };
   const variants = suite.variants.map((variant) => {
-    if (variant.model === undefined && !needsModel(variant)) return variant;
+    if (variant.model === undefined && !agentOf(variant).needsModel) return variant;
     if (Object.hasOwn(suite.models, choice)) return { ...variant, model: choice };
     const spec = specOf(choice, suite.models[variant.model ?? ''], suite.models, env);
     // Variants whose models differed in a setting, such as temperature, go on differing in it.

@@ -26,3 +26,10 @@ export function didYouMean(word: string, options: readonly string[]): string | u
   if (match !== undefined) return `Did you mean "${match}"?`;
   return options.length > 0 && options.length <= 30 ? `Use one of: ${options.join(', ')}` : undefined;
 }
+
+const lettersOf = (text: string) => text.toLowerCase().replace(/[\s_-]+/g, '');
+
+/** The name that a person or a model meant, whatever its letter case and spacing. */
+export function nameAmong<Name extends string>(names: readonly Name[], text: string): Name | undefined {
+  return names.find((name) => lettersOf(name) === lettersOf(text));
+}

@@ -4,10 +4,6 @@ import { gzipSync } from 'node:zlib';
 import { historyToJSON } from '@temporalio/common/proto-utils';
 import { execa } from 'execa';
 import { task } from '../kinds/ops/support/tasks.js';
-import { fixes, never, shell, tinyCases, until } from '../pipeline/scene.js';
-import { project } from '../support/project.js';
-import { scriptedModel } from '../support/scripted-model.js';
-import { startCluster } from '../support/temporal.js';
 import {
   act,
   answer,
@@ -19,6 +15,10 @@ import {
   thread,
   worldFiles,
 } from '../kinds/triage/support/world.js';
+import { fixes, never, shell, tinyCases, until } from '../pipeline/scene.js';
+import { project } from '../support/project.js';
+import { scriptedModel } from '../support/scripted-model.js';
+import { startCluster } from '../support/temporal.js';
 
 let triageCalls = 0;
 const scripts = {

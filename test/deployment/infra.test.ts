@@ -5,9 +5,9 @@ import { describe, expect, onTestFinished, test } from 'vitest';
 import { parse, parseAllDocuments } from 'yaml';
 import { onPath, requireProgram } from '../../adapters/programs/programs.js';
 import { waitUntil } from '../../adapters/programs/servers.js';
-import { lacksControlPlane, testCluster } from '../kinds/ops/support/cluster.js';
 import { buildImage, privatePodman } from '../adapters/sandbox/podman.js';
 import { folders } from '../adapters/sandbox/scene.js';
+import { lacksControlPlane, testCluster } from '../kinds/ops/support/cluster.js';
 import { lacksOnPath, lacksPrograms } from '../support/programs.js';
 import { using } from '../support/using.js';
 

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
-import { suite as suiteSchema } from '../../domain/suite/suite.js';
+import { storedSuite } from '../../domain/suite/suite.js';
 import { numbered, until } from '../pipeline/scene.js';
 import { lacksPrograms } from '../support/programs.js';
 import { startCluster } from '../support/temporal.js';
@@ -24,7 +24,7 @@ const patchRun =
       variants,
     };
     return {
-      suite: suiteSchema.parse({ ...suite, ...settings }),
+      suite: storedSuite().parse({ ...suite, ...settings }),
       cases: await Promise.all(ids.map(freeze)),
       caveats: [],
     };

@@ -1,14 +1,9 @@
 import type { Case } from '../../../domain/kinds.js';
 import { eventsOf, type Stop, survivingEvents, type TraceEvent } from '../../../domain/trace/events.js';
 import { whyUnfinished } from '../../../domain/trace/unfinished.js';
-import type { AttemptContext } from '../../context.js';
-import type { Stage } from '../../kind.js';
+import type { AgentEnding, AttemptContext } from '../../context.js';
+import type { Stage } from '../environment.js';
 import type { Meter } from '../meter.js';
-
-export interface AgentEnding {
-  answer: string;
-  stop: Stop;
-}
 
 export interface AgentContext<C extends Case = Case> extends AttemptContext {
   readonly task: C;
@@ -19,8 +14,6 @@ export interface AgentContext<C extends Case = Case> extends AttemptContext {
 }
 
 export interface Agent<C extends Case = Case> {
-  /** Whether it can go on from the journal after a crash. Others start again. */
-  readonly resumes?: boolean;
   /** Resolves however the agent itself ends. It throws only for the harness's faults. */
   run(context: AgentContext<C>): Promise<AgentEnding>;
 }

@@ -1,24 +1,28 @@
+import { agentName, type SharedAgent, sharedAgents } from '../../../domain/agents/agents.js';
+import { cliName } from '../../../domain/agents/outside.js';
 import { Fault } from '../../../domain/orchestration/faults.js';
-import { agentName, type Variant } from '../../../domain/suite/variant.js';
+import type { Variant } from '../../../domain/suite/variant.js';
 import type { CaseKind } from '../../kind.js';
 import type { Agent } from './agent.js';
 
 const answered = { reason: 'answered' } as const;
 
-const agents: Record<string, () => Promise<Agent>> = {
+/** Loaded on first use, so that a run pays only for the agents that it has. */
+const runners: Record<SharedAgent['runner'], (name: string) => Promise<Agent>> = {
   loop: async () => (await import('./loop/loop.js')).loopAgent,
   reference: async () => ({
     run: async ({ stage }) => ({ answer: await stage.applyReference(), stop: answered }),
   }),
   noop: async () => ({ run: async () => ({ answer: '', stop: answered }) }),
+  command: async () => (await import('./outside/command.js')).commandAgent,
+  cli: async (name) => (await import('./outside/cli.js')).cliAgent(cliName.parse(name)),
+  remote: async () => (await import('./outside/remote.js')).remoteAgent,
 };
 
-export async function agentFor(variant: Variant, kind: CaseKind): Promise<Agent> {
+export async function agentFor(variant: Variant, kind: Pick<CaseKind, 'agents'>): Promise<Agent> {
   const name = agentName(variant.agent);
-  const agent =
-    kind.agents?.[name] ??
-    (await agents[name]?.()) ??
-    (await import('./outside/index.js')).outsideAgents[name];
+  const shared = (sharedAgents as Record<string, SharedAgent>)[name];
+  const agent = kind.agents?.[name] ?? (shared && (await runners[shared.runner](name)));
   if (!agent) throw new Fault('permanent', `The ${name} agent cannot attempt this kind of case`);
   return agent;
 }

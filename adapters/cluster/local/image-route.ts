@@ -1,8 +1,8 @@
 /** A node has no network. Its images come through the worker, from a mirror or by a tunnel to the registries. */
 import { createServer } from 'node:http';
 import { connect, type Socket } from 'node:net';
-import type { Env } from '../../../domain/env.js';
 import { publicRegistries } from '../../../domain/cluster/image-pulls.js';
+import type { Env } from '../../../domain/env.js';
 import { Fault } from '../../../domain/orchestration/faults.js';
 import { addressOf, type Listener, listen, relay, splice } from '../relay.js';
 

@@ -1,9 +1,9 @@
 import { chown, mkdir, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import type { Env } from '../../../domain/env.js';
 import { needsNode } from '../../../domain/cluster/node-need.js';
-import type { ClusterOf } from '../../../kinds/ops/schema/settings.js';
+import type { ClusterOf } from '../../../domain/cluster/setting.js';
+import type { Env } from '../../../domain/env.js';
 import { messageOf } from '../../../domain/problems.js';
 import type { Program } from '../../programs/catalogue.js';
 import { requireProgram } from '../../programs/programs.js';

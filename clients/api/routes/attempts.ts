@@ -4,10 +4,10 @@ import { workflowUrl } from '../../../adapters/temporal/engine.js';
 import { attemptName, attemptWorkflowId } from '../../../domain/orchestration/attempt-ref.js';
 import { attemptDetail } from '../../../domain/report/attempt-detail.js';
 import { selectWhere } from '../../../domain/report/selection.js';
+import { failureTags } from '../../../domain/runs/labels.js';
 import { caseNamed, variantNamed } from '../../../domain/runs/lookup.js';
 import { type AttemptResult, outcome } from '../../../domain/runs/result.js';
 import { valueAt } from '../../../domain/suite/field-path.js';
-import { failureTag } from '../../../kinds/triage/schema/findings.js';
 import { readAttempt } from '../../sdk/attempt.js';
 import { label } from '../../sdk/label.js';
 import { readRun } from '../../sdk/read-run.js';
@@ -66,7 +66,7 @@ const getAttempt = createRoute({
 
 const labelled = { 200: json(namedResult, 'The attempt as reports now see it'), ...problems };
 const newLabel = z.strictObject({
-  tag: failureTag,
+  tag: z.lazy(() => z.enum(failureTags())),
   by: z.string().trim().min(1).max(200),
   note: z.string().max(10_000).optional(),
 });

@@ -1,15 +1,14 @@
 import pMap from 'p-map';
 import { storeConcurrency } from '../../../adapters/store/records.js';
-import { remoteName } from '../../../domain/agents/outside.js';
+import { agentName, agentOf } from '../../../domain/agents/agents.js';
 import { type TrajectoryAgent, trajectoryOf } from '../../../domain/gateway/atif.js';
 import { attemptName } from '../../../domain/orchestration/attempt-ref.js';
 import { listOf, plural } from '../../../domain/report/text.js';
 import { variantNamed } from '../../../domain/runs/lookup.js';
 import type { RunRecord } from '../../../domain/runs/run.js';
-import { agentName } from '../../../domain/suite/variant.js';
 import { eventsOf, type TraceEvent } from '../../../domain/trace/events.js';
 import { jsonLines } from '../../render/json.js';
-import type { Exported, ExportSource } from './formats.js';
+import type { Exported, ExportSource } from './exporter.js';
 
 /** One trajectory a line, so the export of one attempt is a trajectory file as it stands. */
 export async function atifTrajectories({ services, run, results }: ExportSource): Promise<Exported> {
@@ -18,7 +17,7 @@ export async function atifTrajectories({ services, run, results }: ExportSource)
     async (result) => {
       const ref = { runId: run.id, case: result.case, variant: result.variant, attempt: result.attempt };
       const trace = await services.runs.trace(ref);
-      return trajectoryOf(ref, agentOf(run, result.variant, trace), trace, result);
+      return trajectoryOf(ref, trajectoryAgentOf(run, result.variant, trace), trace, result);
     },
     { concurrency: storeConcurrency },
   );
@@ -30,7 +29,7 @@ export async function atifTrajectories({ services, run, results }: ExportSource)
   };
 }
 
-function agentOf(run: RunRecord, variantId: string, trace: TraceEvent[]): TrajectoryAgent {
+function trajectoryAgentOf(run: RunRecord, variantId: string, trace: TraceEvent[]): TrajectoryAgent {
   const variant = variantNamed(run.suite, variantId);
   const name = agentName(variant.agent);
   const printed = eventsOf(trace, 'output').findLast(({ source }) => source === 'agent version')?.text;
@@ -38,6 +37,6 @@ function agentOf(run: RunRecord, variantId: string, trace: TraceEvent[]): Trajec
     name,
     version: printed ?? 'unknown',
     model: run.suite.models[variant.model ?? '']?.model,
-    observed: name !== 'remote' && !remoteName.safeParse(name).success,
+    observed: agentOf(variant).runs !== 'remote',
   };
 }

@@ -1,10 +1,10 @@
 import { labelOf, labelsOf } from '../../../domain/report/selection.js';
 import { plural } from '../../../domain/report/text.js';
+import { tagsOf } from '../../../domain/runs/labels.js';
 import type { AttemptResult } from '../../../domain/runs/result.js';
-import { failureOf } from '../../../kinds/triage/schema/findings.js';
 import { type CsvValue, csvText } from '../../render/csv.js';
 import { jsonLines } from '../../render/json.js';
-import type { Exported, ExportSource } from './formats.js';
+import type { Exported, ExportSource } from './exporter.js';
 
 type Row = AttemptResult & { runId: string; labels: Record<string, string>; failure?: string };
 
@@ -47,7 +47,7 @@ function rowsOf({ run, results }: ExportSource): Row[] {
   return results.map((result) => ({
     runId: run.id,
     ...result,
-    failure: result.findings?.kind === 'triage' ? failureOf(result.findings) : undefined,
+    failure: tagsOf(result).label?.tag ?? tagsOf(result).failure,
     labels: labels.get(result.case) ?? {},
   }));
 }

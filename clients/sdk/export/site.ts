@@ -5,7 +5,7 @@ import { sha256 } from '../../../adapters/store/keys.js';
 import { InputError } from '../../../domain/problems.js';
 import { standalonePage } from '../../render/dashboard/page.js';
 import { questions } from '../../render/dashboard/questions.js';
-import type { Exported, ExportSource } from './formats.js';
+import type { Exported, ExportSource } from './exporter.js';
 import { overviewOf, tracesOf } from './snapshot.js';
 
 const dataFolder = 'retrial-data';

@@ -4,22 +4,23 @@ import { openSnapshot } from '../../../adapters/git/snapshot.js';
 import { asUtf8Patch } from '../../../adapters/git/utf8-patch.js';
 import type { Services } from '../../../adapters/services.js';
 import { storeConcurrency } from '../../../adapters/store/records.js';
+import { kindNamed } from '../../../domain/kinds.js';
 import type { AttemptRef } from '../../../domain/orchestration/attempt-ref.js';
-import { patchCase } from '../../../kinds/patch/schema/case.js';
-import { patchEvidence } from '../../../kinds/patch/schema/evidence.js';
 import { InputError } from '../../../domain/problems.js';
 import { variantOf } from '../../../domain/report/selection.js';
 import { listOf, plural } from '../../../domain/report/text.js';
 import type { CaseEntry } from '../../../domain/runs/run.js';
 import { eventsOf } from '../../../domain/trace/events.js';
+import { patchCase } from '../../../kinds/patch/schema/case.js';
+import { patchEvidence } from '../../../kinds/patch/schema/evidence.js';
 import { jsonLines } from '../../render/json.js';
-import type { Exported, ExportSource } from './formats.js';
+import type { Exported, ExportSource } from './exporter.js';
 
 /** SWE-bench's harness takes one patch for each instance, so this is one attempt of one variant. */
 export async function swebenchPredictions(source: ExportSource): Promise<Exported> {
   const { services, run, attempt = 1 } = source;
   const variant = variantOf(run, source.variant, '--variant').id;
-  const cases = run.cases.filter(({ kind }) => kind === 'patch');
+  const cases = run.cases.filter(({ kind }) => kindNamed(kind).schema.diffIn);
   if (cases.length === 0) throw new InputError(`Run ${run.id} has no patch cases, so it has no predictions.`);
   const rows = await pMap(
     cases,

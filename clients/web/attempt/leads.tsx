@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { viewOf } from '../../../kinds/views.js';
 import { Card } from '../parts/card.js';
 import { visible } from '../parts/text.js';
 import { StepLink } from './step-link.js';
@@ -31,7 +32,8 @@ export function Leads(attempt: Attempt): ReactNode {
 /** The steps that the grader names, and those that most often explain a failure. */
 function leadsOf({ events, result }: Attempt): [why: string, step: Step][] {
   const steps = stepsOf(events).filter(({ lost }) => !lost);
-  const named = result?.findings?.kind === 'triage' ? result.findings.steps.slice(0, 5) : [];
+  const findings = result?.findings;
+  const named = (findings && viewOf(findings)?.stepsBehind?.(findings).slice(0, 5)) ?? [];
   const tools = steps.filter(({ kind }) => kind === 'tool');
   const outputs = steps.filter(({ kind }) => kind === 'output');
   const leads: (readonly [string, Step | undefined])[] = [

@@ -1,5 +1,6 @@
 import { type ReactNode, useEffect, useMemo, useRef, useState } from 'react';
 import { formatMs, formatTokens, formatUsd, plural } from '../../../domain/report/text.js';
+import { viewOf } from '../../../kinds/views.js';
 import { useParams } from '../navigation/place.js';
 import { Badge } from '../parts/badge.js';
 import { Card } from '../parts/card.js';
@@ -26,8 +27,8 @@ export function Timeline({ events, isLive, result }: Attempt): ReactNode {
   const shown = steps.filter((step) => filter.fits(step) && matches(step));
   const slowest = steps.reduce((most, { ms = 0 }) => Math.max(most, ms), 1);
   const target = shown.findIndex(({ seq }) => String(seq) === params.get('step'));
-  const citations = result?.findings?.kind === 'triage' ? result.findings.citations : [];
-  const quoted = patternOf(citations[Number(params.get('cite'))]?.quote);
+  const findings = result?.findings;
+  const quoted = patternOf(findings && viewOf(findings)?.citedText?.(findings, Number(params.get('cite'))));
   const [wasLive] = useState(isLive);
   const untraced = isLive ? 'Its steps will appear here as they happen.' : 'No steps were recorded.';
   return (

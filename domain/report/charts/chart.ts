@@ -2,7 +2,9 @@ import { z } from 'zod';
 import type { AttemptResult } from '../../runs/result.js';
 import { mean } from '../../statistics/descriptive.js';
 import { formatNumber } from '../text.js';
-import type { Terms } from './terms.js';
+
+/** What the dashboard calls each finding, and what it means. */
+export type Terms<Key extends string> = Record<Key, [title: string, about?: string]>;
 
 /** A bar before it is scaled: its figure, and the attempts behind it with the most telling first. */
 export interface Reading {

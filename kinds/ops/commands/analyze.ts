@@ -1,9 +1,9 @@
-import { readMatrix } from '../load/matrix-file.js';
-import { readResultRows } from '../load/result-rows.js';
 import { ProblemList } from '../../../adapters/suite-files/problem-list.js';
-import type { ResultRow } from './bench/row.js';
 import { InputError } from '../../../domain/problems.js';
+import type { ResultRow } from './bench/row.js';
+import { readMatrix } from './matrix-file.js';
 import { type K8sOptions, pathOf } from './paths.js';
+import { readResultRows } from './result-rows.js';
 
 export interface K8sAnalyzeOptions extends K8sOptions {
   inputDir?: string;

@@ -1,11 +1,12 @@
 import { availableParallelism, totalmem } from 'node:os';
 import { kindClusters } from '../../../adapters/cluster/kind.js';
 import { onPath } from '../../../adapters/programs/programs.js';
+import type { ClusterSetting } from '../../../domain/cluster/setting.js';
 import type { Env } from '../../../domain/env.js';
+import { InputError, messageOf } from '../../../domain/problems.js';
+import { isShared } from '../schema/settings.js';
 import type { RunFlags } from './bench/flags.js';
 import type { CreationPolicy } from './bench/matrix.js';
-import { type ClusterSetting, isShared } from '../schema/settings.js';
-import { InputError, messageOf } from '../../../domain/problems.js';
 import { type K8sOptions, pathOf } from './paths.js';
 
 /** The cluster that k8s-ai-bench makes and keeps. People load images into it. */

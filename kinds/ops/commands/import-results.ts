@@ -2,15 +2,15 @@ import { parse, resolve } from 'node:path';
 import pMap from 'p-map';
 import { openServices } from '../../../adapters/services.js';
 import { storeConcurrency } from '../../../adapters/store/records.js';
-import { readResultRows } from '../load/result-rows.js';
-import type { Env } from '../../../domain/env.js';
-import { importCaveat, importedRun } from './bench/imported.js';
-import { opsCase } from '../schema/case.js';
-import type { Report } from '../../../domain/report/report.js';
-import { suite as suiteSchema } from '../../../domain/suite/suite.js';
 import { checked } from '../../../clients/sdk/checked.js';
 import { checkRunId, createRun } from '../../../clients/sdk/create-run.js';
 import { report } from '../../../clients/sdk/report.js';
+import type { Env } from '../../../domain/env.js';
+import type { Report } from '../../../domain/report/report.js';
+import { storedSuite } from '../../../domain/suite/suite.js';
+import { opsCase } from '../schema/case.js';
+import { importCaveat, importedRun } from './bench/imported.js';
+import { readResultRows } from './result-rows.js';
 
 /** Makes a run of k8s-ai-bench's results: what `analyze` printed as JSON or JSONL, or an output folder. */
 export async function importK8sResults(
@@ -20,7 +20,7 @@ export async function importK8sResults(
   const services = await openServices(options.env);
   await checkRunId(services, options.id);
   const { variants, results } = importedRun(await readResultRows(path), new Date().toISOString());
-  const suite = checked(suiteSchema, {
+  const suite = checked(storedSuite(), {
     ...{ name: 'k8s-ai-bench', cases: path, variants, extraAttempts: 0, folder: resolve() },
     attempts: results.reduce((most, { attempt }) => Math.max(most, attempt), 1),
   });

@@ -1,20 +1,20 @@
 /** From k8s-ai-bench's flags and matrix file to the suites that say the same. */
 import { findBin } from '../../../adapters/cluster/find-bin.js';
 import type { Entry } from '../../../adapters/suite-files/case-reader.js';
-import { readMatrix } from '../load/matrix-file.js';
 import { ProblemList } from '../../../adapters/suite-files/problem-list.js';
 import type { Env } from '../../../domain/env.js';
-import { matrixOfFlags, type RunFlags } from './bench/flags.js';
-import type { Matrix, MatrixAgent } from './bench/matrix.js';
-import { translate } from './bench/translate.js';
-import { binAgentOf } from '../schema/bin-agent.js';
-import { expand, expandAll, unsetIn } from '../schema/variables.js';
 import { InputError } from '../../../domain/problems.js';
 import type { FieldPath } from '../../../domain/suite/field-path.js';
 import { keyVariableOf } from '../../../domain/suite/model.js';
 import { didYouMean } from '../../../domain/suite/suggest.js';
 import type { SuiteInput } from '../../../domain/suite/suite.js';
+import { binAgentOf } from '../schema/bin-agent.js';
+import { expand, expandAll, unsetIn } from '../schema/variables.js';
+import { matrixOfFlags, type RunFlags } from './bench/flags.js';
+import type { Matrix, MatrixAgent } from './bench/matrix.js';
+import { translate } from './bench/translate.js';
 import { autoConcurrency, chooseCluster } from './choose-cluster.js';
+import { readMatrix } from './matrix-file.js';
 import { pathOf } from './paths.js';
 
 export interface Setting {

@@ -1,9 +1,9 @@
+import { jsonLines, jsonText } from '../../../clients/render/json.js';
+import { markdownText } from '../../../clients/render/markdown.js';
+import { printable } from '../../../domain/report/text.js';
 import { byContender } from './bench/contenders.js';
 import type { ResultRow } from './bench/row.js';
 import { details, overview } from './bench/summary.js';
-import { printable } from '../../../domain/report/text.js';
-import { jsonLines, jsonText } from '../../../clients/render/json.js';
-import { markdownText } from '../../../clients/render/markdown.js';
 
 export interface K8sResultsView {
   outputFormat?: 'markdown' | 'json' | 'jsonl';

@@ -5,16 +5,16 @@ import { stringify } from 'yaml';
 import type { Services } from '../../../adapters/services.js';
 import { storeConcurrency } from '../../../adapters/store/records.js';
 import { checkKey } from '../../../adapters/store/store.js';
-import { rowVerdict } from './bench/attempt-row.js';
-import { outputFolder } from './bench/layout.js';
-import { llmConfig, type ResultRow } from './bench/row.js';
-import { opsCase } from '../schema/case.js';
 import { logOf } from '../../../domain/cluster/log.js';
-import { opsEvidence } from '../run/verdict.js';
 import { caseNamed } from '../../../domain/runs/lookup.js';
 import type { AttemptResult } from '../../../domain/runs/result.js';
 import type { RunRecord } from '../../../domain/runs/run.js';
 import { eventsOf, survivingEvents } from '../../../domain/trace/events.js';
+import { opsEvidence } from '../run/verdict.js';
+import { opsCase } from '../schema/case.js';
+import { rowVerdict } from './bench/attempt-row.js';
+import { outputFolder } from './bench/layout.js';
+import { llmConfig, type ResultRow } from './bench/row.js';
 import type { Bench } from './plan.js';
 
 /** Writes k8s-ai-bench's output folders from the store, for every attempt that has a result. */

@@ -1,10 +1,10 @@
 import { mkdir, readFile, stat, writeFile } from 'node:fs/promises';
 import { dirname, join, relative } from 'node:path';
 import { glob } from 'tinyglobby';
-import { limits } from '../../../domain/limits.js';
 import { isInside } from '../../../adapters/paths.js';
 import { scratchOf, withScratch } from '../../../adapters/sandbox/scratch.js';
 import type { Services } from '../../../adapters/services.js';
+import { limits } from '../../../domain/limits.js';
 
 export const tooLarge = `is larger than the limit of ${limits.dataFileBytes / 2 ** 20} MiB`;
 

@@ -1,13 +1,14 @@
 /** Checks what a suite and its variants say for Kubernetes tasks. */
+
 import { existsSync } from 'node:fs';
 import { parseDocument } from 'yaml';
 import { z } from 'zod';
-import { binAgentOf } from '../schema/bin-agent.js';
-import type { OpsCase } from '../schema/case.js';
-import type { ClusterOf } from '../schema/settings.js';
-import { expandAll, unsetIn } from '../schema/variables.js';
 import { findBin } from '../../../adapters/cluster/find-bin.js';
 import type { LoadContext } from '../../../adapters/suite-files/case-reader.js';
+import type { ClusterOf } from '../../../domain/cluster/setting.js';
+import { binAgentOf } from '../schema/bin-agent.js';
+import type { OpsCase } from '../schema/case.js';
+import { expandAll, unsetIn } from '../schema/variables.js';
 
 export async function checkSettings(context: LoadContext, cases: OpsCase[]): Promise<void> {
   const { suite, suiteEntry, services } = context;

@@ -1,14 +1,14 @@
 /** Checks and freezes the files that a task names. */
 import { existsSync } from 'node:fs';
 import { basename, dirname, join, parse, relative, resolve } from 'node:path';
-import type { OpsCase, ScriptRole } from '../schema/case.js';
-import { showsNeedOfNode } from '../../../domain/cluster/node-need.js';
-import { expand } from '../schema/variables.js';
-import type { WrittenTask } from './written-task.js';
 import { isInside } from '../../../adapters/paths.js';
 import type { Entry, LoadContext } from '../../../adapters/suite-files/case-reader.js';
+import { showsNeedOfNode } from '../../../domain/cluster/node-need.js';
+import type { OpsCase, ScriptRole } from '../schema/case.js';
+import { expand } from '../schema/variables.js';
 import { type Freezer, tooLarge } from './freezer.js';
 import { type Reach, reachOf } from './reach.js';
+import type { WrittenTask } from './written-task.js';
 
 interface Reading extends Pick<LoadContext, 'suite' | 'suiteEntry' | 'services' | 'mounts'> {
   entry: Entry;

@@ -1,15 +1,15 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, join, parse, relative } from 'node:path';
 import pMap from 'p-map';
-import { type OpsCase, opsCase } from '../schema/case.js';
-import { asGoReads, flag } from './go-yaml.js';
-import { type WrittenTask, writtenTask } from './written-task.js';
-import { fieldName } from '../../../domain/suite/field-path.js';
 import { isInside } from '../../../adapters/paths.js';
 import type { CaseReader, Entry, LoadContext } from '../../../adapters/suite-files/case-reader.js';
+import { fieldName } from '../../../domain/suite/field-path.js';
+import { type OpsCase, opsCase } from '../schema/case.js';
 import { Freezer } from './freezer.js';
+import { asGoReads, flag } from './go-yaml.js';
 import { checkSettings } from './settings.js';
 import { readTaskFiles } from './task-files.js';
+import { type WrittenTask, writtenTask } from './written-task.js';
 
 export class TaskReader implements CaseReader<OpsCase> {
   readonly #written = new Map<string, { entry: Entry; task: WrittenTask }>();

@@ -1,13 +1,13 @@
 import { appendFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
+import type { Agent } from '../../../activities/attempt/agents/agent.js';
 import { findBin } from '../../../adapters/cluster/find-bin.js';
+import { Fault } from '../../../domain/orchestration/faults.js';
 import { binAgentOf, binArgs } from '../schema/bin-agent.js';
 import type { OpsCase } from '../schema/case.js';
 import type { CliCall } from '../schema/cli-audit.js';
-import { Fault } from '../../../domain/orchestration/faults.js';
-import type { Agent } from '../../../activities/attempt/agents/agent.js';
-import { journalOutput } from './scripts.js';
 import type { OpsStage } from './environment.js';
+import { journalOutput } from './scripts.js';
 
 /** A program written for k8s-ai-bench. It is run once with the prompt on stdin or, as direct-cli, once a step. */
 export const binAgent: Agent<OpsCase> = {

@@ -1,10 +1,16 @@
 /** Before a failure is put down to the agent, the ways it could be the cluster's. */
+
 import { kubectl } from '../../../adapters/cluster/tools.js';
-import { type ClusterEvent, clusterEvents, lastingOutages, nameOf } from '../../../domain/cluster/image-pulls.js';
+import {
+  type ClusterEvent,
+  clusterEvents,
+  lastingOutages,
+  nameOf,
+} from '../../../domain/cluster/image-pulls.js';
 import { needsNode } from '../../../domain/cluster/node-need.js';
-import type { Workload } from './rest.js';
-import { isShared } from '../schema/settings.js';
+import type { Workload } from '../../../domain/cluster/workloads.js';
 import { Fault } from '../../../domain/orchestration/faults.js';
+import { isShared } from '../schema/settings.js';
 import { listWorkloads } from './settle.js';
 import type { Site } from './site.js';
 

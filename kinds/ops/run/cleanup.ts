@@ -1,5 +1,5 @@
-import { isShared } from '../schema/settings.js';
 import { messageOf } from '../../../domain/problems.js';
+import { isShared } from '../schema/settings.js';
 import { describeFailure, execScript, journalOutput } from './scripts.js';
 import type { Site } from './site.js';
 

@@ -4,8 +4,8 @@ import { findBin } from '../../../adapters/cluster/find-bin.js';
 import { copyInto } from '../../../adapters/sandbox/folders.js';
 import { shellQuote } from '../../../adapters/sandbox/shell-quote.js';
 import type { Services } from '../../../adapters/services.js';
-import type { OpsCase } from '../schema/case.js';
 import { Fault } from '../../../domain/orchestration/faults.js';
+import type { OpsCase } from '../schema/case.js';
 
 /** Puts a wrapper for each of the task's CLIs in `clis`/bin, which records its calls in `audit`. */
 export async function installClis(

@@ -1,35 +1,32 @@
 import { readFile } from 'node:fs/promises';
+import type { Stage } from '../../../activities/attempt/environment.js';
+import { shellTool } from '../../../activities/attempt/shell-tool.js';
+import type { AgentEnding, AttemptContext } from '../../../activities/context.js';
+import { agentOf } from '../../../domain/agents/agents.js';
+import { logOf } from '../../../domain/cluster/log.js';
+import { Fault } from '../../../domain/orchestration/faults.js';
+import { commandTimeoutOf } from '../../../domain/suite/variant.js';
+import { survivingEvents } from '../../../domain/trace/events.js';
 import { runsAsUser } from '../schema/bin-agent.js';
-import { blockReminder } from './block-reminder.js';
 import type { OpsCase } from '../schema/case.js';
 import { callsIn } from '../schema/cli-audit.js';
-import { logOf } from '../../../domain/cluster/log.js';
-import { taskPrompt } from './prompt.js';
 import { isShared } from '../schema/settings.js';
-import { afterLastCommand, gradeTask, type OpsEvidence } from './verdict.js';
-import { Fault } from '../../../domain/orchestration/faults.js';
-import { agentName, commandTimeoutOf } from '../../../domain/suite/variant.js';
-import { survivingEvents } from '../../../domain/trace/events.js';
-import type { AgentEnding } from '../../../activities/attempt/agents/agent.js';
-import type { AttemptContext } from '../../../activities/context.js';
-import type { Stage } from '../../../activities/kind.js';
-import { shellTool } from '../../../activities/attempt/shell-tool.js';
 import { readOutput, storeArtifacts, writeLog } from './artifacts.js';
 import { suspectsOf, throwIfClusterFailed } from './blame.js';
+import { blockReminder } from './block-reminder.js';
 import { breakageIn } from './broken-script.js';
 import { cleanUp } from './cleanup.js';
+import { taskPrompt } from './prompt.js';
 import { sandboxPlace } from './sandbox-place.js';
 import { describeFailure, lastWords, runScript } from './scripts.js';
 import { settle } from './settle.js';
 import { openSite, type Site } from './site.js';
 import { userPlace } from './user-place.js';
+import { afterLastCommand, gradeTask, type OpsEvidence } from './verdict.js';
 
 export interface OpsStage extends Stage<OpsEvidence> {
   readonly site: Site;
 }
-
-/** These run no command here, so they need no sandbox. */
-const elsewhere = ['noop', 'reference', 'openclaw', 'hermes', 'remote'];
 
 export function lacksSolution({ scripts }: OpsCase): string | undefined {
   return scripts.solution ? undefined : 'it has no solution.sh';
@@ -57,11 +54,10 @@ export async function openStage(task: OpsCase, context: AttemptContext): Promise
 
 async function prepare(site: Site): Promise<Omit<OpsStage, 'close'>> {
   const { task, variant, cluster, journal } = site;
-  const name = agentName(variant.agent);
+  const { runs } = agentOf(variant);
+  const runsNoCommands = runs === 'nowhere' || runs === 'remote';
   await journal.append({ type: 'note', text: cluster.caveat, caveat: true });
-  const exec = elsewhere.includes(name)
-    ? site.host.exec
-    : await (runsAsUser(variant) ? userPlace : sandboxPlace)(site);
+  const exec = runsNoCommands ? site.host.exec : await (runsAsUser(variant) ? userPlace : sandboxPlace)(site);
 
   // What a lost try's agent did must not count for this one.
   if (site.isRetry && isShared(site.setting)) await cleanUp(site);
@@ -71,13 +67,13 @@ async function prepare(site: Site): Promise<Omit<OpsStage, 'close'>> {
   await setUp(site);
   const isSuspect = await suspectsOf(site);
 
-  const bringsOwnPrompt = name === 'bin' || elsewhere.includes(name);
+  const bringsOwnPrompt = runs === 'host' || runsNoCommands;
   return {
     site,
     exec,
     system: bringsOwnPrompt ? '' : await readFile(new URL('prompts/system.txt', import.meta.url), 'utf8'),
     task: taskPrompt(task),
-    tools: elsewhere.includes(name)
+    tools: runsNoCommands
       ? []
       : [shellTool('Runs a bash command, with kubectl at hand.', exec, commandTimeoutOf(variant))],
     budget: { time: task.timeout },

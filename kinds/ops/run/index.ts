@@ -1,11 +1,11 @@
+import type { CaseKind } from '../../../activities/kind.js';
 import type { OpsCase } from '../schema/case.js';
 import { clusterFor, isShared } from '../schema/settings.js';
-import { gradeTask, type OpsEvidence, opsEvidence } from './verdict.js';
-import type { CaseKind } from '../../../activities/kind.js';
 import { binAgent } from './bin-agent.js';
 import { lacksSolution, openStage } from './environment.js';
+import { gradeTask, type OpsEvidence, opsEvidence } from './verdict.js';
 
-export const opsKind: CaseKind<OpsCase, OpsEvidence> = {
+export const opsRunner: CaseKind<OpsCase, OpsEvidence> = {
   evidence: opsEvidence,
   replayable: false,
   agents: { bin: binAgent },

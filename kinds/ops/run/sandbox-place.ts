@@ -1,12 +1,12 @@
 import { writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
+import type { Stage } from '../../../activities/attempt/environment.js';
 import { kubeconfigText } from '../../../adapters/cluster/kubeconfig.js';
 import { openProxy } from '../../../adapters/cluster/proxy.js';
 import { kubectl } from '../../../adapters/cluster/tools.js';
 import { openSandbox } from '../../../adapters/sandbox/open-sandbox.js';
 import type { Forward, Mount } from '../../../adapters/sandbox/sandbox.js';
 import { Fault } from '../../../domain/orchestration/faults.js';
-import type { Stage } from '../../../activities/kind.js';
 import type { Site } from './site.js';
 
 const apiPort = 16443;

@@ -1,14 +1,14 @@
 import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import type { AttemptContext } from '../../../activities/context.js';
 import { userPath } from '../../../adapters/paths.js';
 import { requireProgram } from '../../../adapters/programs/programs.js';
 import { withTimeLimit } from '../../../adapters/programs/time-limit.js';
 import type { Exit } from '../../../adapters/sandbox/sandbox.js';
-import type { ScriptRole } from '../schema/case.js';
 import { lastLines } from '../../../domain/cluster/log.js';
 import { toMs } from '../../../domain/suite/fields.js';
-import type { AttemptContext } from '../../../activities/context.js';
+import type { ScriptRole } from '../schema/case.js';
 import { benchEnv, type Site } from './site.js';
 
 const powerShellFlags = ['-NoProfile', '-NonInteractive', '-ExecutionPolicy', 'Bypass', '-File'];

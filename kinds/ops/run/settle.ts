@@ -1,8 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { kubectl } from '../../../adapters/cluster/tools.js';
-import { inMotion, type Workload, workloadKinds, workloads } from './rest.js';
-import { opsDefaults } from '../schema/settings.js';
+import { type Workload, workloadKinds, workloads } from '../../../domain/cluster/workloads.js';
 import { toMs } from '../../../domain/suite/fields.js';
+import { opsDefaults } from '../schema/settings.js';
+import { inMotion } from './rest.js';
 import type { Site } from './site.js';
 
 const pauseMs = 1500;

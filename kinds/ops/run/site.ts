@@ -1,6 +1,7 @@
 import { copyFile, mkdir, symlink, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
+import type { AttemptContext } from '../../../activities/context.js';
 import type { Cluster } from '../../../adapters/cluster/cluster.js';
 import { type Host, openHost } from '../../../adapters/cluster/host.js';
 import { openCluster } from '../../../adapters/cluster/open-cluster.js';
@@ -8,12 +9,12 @@ import { kubectlEnv } from '../../../adapters/cluster/tools.js';
 import { requireProgram } from '../../../adapters/programs/programs.js';
 import { copyInto } from '../../../adapters/sandbox/folders.js';
 import { makeScratch, removeScratch, scratchOf } from '../../../adapters/sandbox/scratch.js';
-import type { OpsCase, ScriptRole } from '../schema/case.js';
-import { type ClusterSetting, clusterFor } from '../schema/settings.js';
-import { expandAll, unsetIn } from '../schema/variables.js';
+import type { ClusterSetting } from '../../../domain/cluster/setting.js';
 import { Fault } from '../../../domain/orchestration/faults.js';
 import { eventsOf } from '../../../domain/trace/events.js';
-import type { AttemptContext } from '../../../activities/context.js';
+import type { OpsCase, ScriptRole } from '../schema/case.js';
+import { clusterFor } from '../schema/settings.js';
+import { expandAll, unsetIn } from '../schema/variables.js';
 import { installClis } from './clis.js';
 
 /** Registers a step of tearing down. The last registered runs first. */

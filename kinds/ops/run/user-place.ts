@@ -1,9 +1,9 @@
 import { existsSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
+import type { Stage } from '../../../activities/attempt/environment.js';
 import { isInside, userPath } from '../../../adapters/paths.js';
 import { requireProgram } from '../../../adapters/programs/programs.js';
 import { Fault } from '../../../domain/orchestration/faults.js';
-import type { Stage } from '../../../activities/kind.js';
 import { benchEnv, type Site } from './site.js';
 
 const caveats = {

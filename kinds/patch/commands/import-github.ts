@@ -2,16 +2,11 @@ import { existsSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Document } from 'yaml';
-import { importPull } from '../load/github/import-pull.js';
 import type { Env } from '../../../domain/env.js';
-import type { ImportedPull } from '../load/github/imported-pull.js';
-import {
-  parseReference,
-  type Reference,
-  referenceHelp,
-  referenceName,
-} from '../load/github/reference.js';
 import { InputError, type Problem } from '../../../domain/problems.js';
+import { importPull } from '../load/github/import-pull.js';
+import type { ImportedPull } from '../load/github/imported-pull.js';
+import { parseReference, type Reference, referenceHelp, referenceName } from '../load/github/reference.js';
 
 export interface ImportGitHubOptions {
   /** Gets a folder for each case. `cases` by default. */

@@ -1,11 +1,12 @@
 /** What can be told of a case's diffs from its base's files alone, with no checkout. */
+
+import { outline } from '../../../adapters/search/outline.js';
+import { oneLine } from '../../../domain/report/text.js';
 import { fixOf, mapChanges } from '../schema/change-map.js';
 import { type FileDiff, linesOf, touchedPaths } from '../schema/diff.js';
-import { issueLabels, symbolsInHunks } from './issue-quality.js';
 import { openingScript } from '../schema/test-command.js';
-import { oneLine } from '../../../domain/report/text.js';
-import { outline } from '../../../adapters/search/outline.js';
 import type { Draft } from './draft.js';
+import { issueLabels, symbolsInHunks } from './issue-quality.js';
 import type { Base } from './sources.js';
 
 /** Refuses only what no fuzz could apply. `validate` and each attempt's start try the real thing. */

@@ -1,8 +1,8 @@
+import type { Entry, FieldPath } from '../../../adapters/suite-files/case-reader.js';
+import { messageOf } from '../../../domain/problems.js';
 import { type FileDiff, parseDiff } from '../schema/diff.js';
 import type { SweBenchRow } from './swe-bench.js';
 import type { WrittenPatchCase } from './written-case.js';
-import { messageOf } from '../../../domain/problems.js';
-import type { Entry, FieldPath } from '../../../adapters/suite-files/case-reader.js';
 
 /** A diff that a case gives, with the field to blame for it. */
 export interface GivenDiff {

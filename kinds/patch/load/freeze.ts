@@ -1,10 +1,10 @@
 import pMap from 'p-map';
-import type { PatchCase } from '../schema/case.js';
-import { predictionsPath } from '../schema/predictions.js';
+import type { LoadContext } from '../../../adapters/suite-files/case-reader.js';
 import { listOf } from '../../../domain/report/text.js';
 import { containerSetting } from '../../../domain/suite/sandbox.js';
 import { judgesOf } from '../../../domain/suite/suite.js';
-import type { LoadContext } from '../../../adapters/suite-files/case-reader.js';
+import type { PatchCase } from '../schema/case.js';
+import { predictionsPath } from '../schema/predictions.js';
 import { checkFit, checkScript, qualityLabels } from './against-base.js';
 import type { Draft } from './draft.js';
 import { freezePredictions } from './predictions.js';

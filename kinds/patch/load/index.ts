@@ -1,10 +1,11 @@
-import type { PatchCase } from '../schema/case.js';
-import { writtenPatchCase } from './written-case.js';
 import type { CaseFormat } from '../../../adapters/suite-files/case-reader.js';
+import type { PatchCase } from '../schema/case.js';
 import type { Draft } from './draft.js';
+import { withPullCases } from './github/pull-cases.js';
 import { readDraft } from './read-draft.js';
+import { writtenPatchCase } from './written-case.js';
 
-export const patchFormat: CaseFormat<PatchCase> = {
+const writtenFormat: CaseFormat<PatchCase> = {
   telltales: [
     'repo',
     'base',
@@ -16,7 +17,6 @@ export const patchFormat: CaseFormat<PatchCase> = {
     'problem_statement',
   ],
   written: writtenPatchCase,
-  agents: ['predictions', 'baseline'],
   reader(context) {
     const drafts: Draft[] = [];
     return {
@@ -40,3 +40,5 @@ export const patchFormat: CaseFormat<PatchCase> = {
     };
   },
 };
+
+export const patchFormat = withPullCases(writtenFormat);

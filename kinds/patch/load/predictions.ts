@@ -1,10 +1,10 @@
 import pMap from 'p-map';
 import { z } from 'zod';
-import { predictionsPath } from '../schema/predictions.js';
-import { prediction } from './swe-bench.js';
-import { plural } from '../../../domain/report/text.js';
 import { storeConcurrency } from '../../../adapters/store/records.js';
 import type { Entry, LoadContext } from '../../../adapters/suite-files/case-reader.js';
+import { plural } from '../../../domain/report/text.js';
+import { predictionsPath } from '../schema/predictions.js';
+import { prediction } from './swe-bench.js';
 
 /** The other shape of a predictions file: one object, keyed by instance. */
 const keyedPredictions = z.record(z.string(), prediction.partial({ instance_id: true }));

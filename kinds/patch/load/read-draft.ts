@@ -1,7 +1,7 @@
-import { sweBenchRow } from './swe-bench.js';
-import { writtenPatchCase } from './written-case.js';
 import type { Entry, FieldPath } from '../../../adapters/suite-files/case-reader.js';
 import { type Draft, givenDiff } from './draft.js';
+import { sweBenchRow } from './swe-bench.js';
+import { writtenPatchCase } from './written-case.js';
 
 /** Undefined when the entry has the wrong shape. A diff that is wrong is recorded and left out. */
 export async function readDraft(entry: Entry): Promise<Draft | undefined> {

@@ -1,16 +1,16 @@
 /** Finds the code that each case starts from. */
 import { readFile, stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { PatchCase } from '../schema/case.js';
-import type { Repository } from '../schema/settings.js';
-import { groupBy } from '../../../domain/report/group.js';
-import { didYouMean, nearest } from '../../../domain/suite/suggest.js';
 import { GitError } from '../../../adapters/git/git.js';
 import { openSnapshot } from '../../../adapters/git/snapshot.js';
 import { isRepository, isUrl, resolveCommits, sourceGit, withCommit } from '../../../adapters/git/source.js';
 import { storeAdjustedCommit, storeFolder } from '../../../adapters/git/store-snapshot.js';
 import { SubmoduleFault } from '../../../adapters/git/submodules.js';
 import type { LoadContext } from '../../../adapters/suite-files/case-reader.js';
+import { groupBy } from '../../../domain/report/group.js';
+import { didYouMean, nearest } from '../../../domain/suite/suggest.js';
+import type { PatchCase } from '../schema/case.js';
+import type { Repository } from '../schema/settings.js';
 import type { Draft } from './draft.js';
 
 export interface Base extends Pick<PatchCase, 'snapshot' | 'source'> {

@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
-import type { PatchCase } from '../schema/case.js';
-import { officialCommand, officialEnv, officialImage } from './swe-bench.js';
-import { containerSetting } from '../../../domain/suite/sandbox.js';
 import type { Entry, FieldPath, LoadContext } from '../../../adapters/suite-files/case-reader.js';
+import { containerSetting } from '../../../domain/suite/sandbox.js';
+import type { PatchCase } from '../schema/case.js';
 import type { Draft } from './draft.js';
 import { repositoryOf } from './sources.js';
+import { officialCommand, officialEnv, officialImage } from './swe-bench.js';
 
 /** A case's own settings, over its repository's, over SWE-bench's. The hidden tests' blob is left to the caller. */
 export function testSetupOf(draft: Draft, context: LoadContext): Pick<PatchCase, 'test' | 'environment'> {

@@ -1,7 +1,7 @@
-import type { AttemptResult } from '../../../domain/runs/result.js';
-import { formatNumber } from '../../../domain/report/text.js';
 import { type Chart, means, tallies } from '../../../domain/report/charts/chart.js';
-import { causeTerms, dimensionTerms, flagTerms, funnelTerms } from '../../../domain/report/charts/terms.js';
+import { formatNumber } from '../../../domain/report/text.js';
+import type { AttemptResult } from '../../../domain/runs/result.js';
+import { causeTerms, dimensionTerms, flagTerms, funnelTerms } from './terms.js';
 
 const found = ({ findings }: AttemptResult) => (findings?.kind === 'patch' ? findings : undefined);
 

@@ -1,7 +1,7 @@
+import { hasFixedScore } from '../../../domain/agents/agents.js';
 import { groupBy } from '../../../domain/report/group.js';
 import type { AttemptResult } from '../../../domain/runs/result.js';
 import type { RunRecord } from '../../../domain/runs/run.js';
-import { agentName } from '../../../domain/suite/variant.js';
 import type { PatchFindings } from '../schema/findings.js';
 
 export type Graded = Pick<AttemptResult, 'case' | 'variant' | 'outcome'> & PatchFindings;
@@ -10,9 +10,6 @@ export interface GradedVariant {
   id: string;
   attempts: Graded[];
 }
-
-/** Their scores follow from what they are. */
-const foregone = ['reference', 'noop'];
 
 /** The attempts that have findings, extra ones aside, by variant in the suite's order. */
 export function gradedVariants({ suite }: RunRecord, results: readonly AttemptResult[]): GradedVariant[] {
@@ -23,6 +20,6 @@ export function gradedVariants({ suite }: RunRecord, results: readonly AttemptRe
   const byVariant = groupBy(graded, ({ variant }) => variant);
   return suite.variants.flatMap(({ id, agent }) => {
     const attempts = byVariant.get(id);
-    return attempts && !foregone.includes(agentName(agent)) ? [{ id, attempts }] : [];
+    return attempts && !hasFixedScore({ agent }) ? [{ id, attempts }] : [];
   });
 }

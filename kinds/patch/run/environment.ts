@@ -1,14 +1,14 @@
+import type { Stage } from '../../../activities/attempt/environment.js';
+import type { Tool } from '../../../activities/attempt/tool.js';
+import type { AttemptContext } from '../../../activities/context.js';
 import { applyPatch, checkPatch } from '../../../adapters/git/apply.js';
 import { diffWorkspace } from '../../../adapters/git/diff.js';
 import type { Fit } from '../../../adapters/git/fit-patch.js';
 import { openSnapshot, type Snapshot } from '../../../adapters/git/snapshot.js';
 import type { Command, Exit, Workspace } from '../../../adapters/sandbox/sandbox.js';
+import { listOf, oneLine } from '../../../domain/report/text.js';
 import type { PatchCase } from '../schema/case.js';
 import type { PatchEvidence } from '../schema/evidence.js';
-import { listOf, oneLine } from '../../../domain/report/text.js';
-import type { Tool } from '../../../activities/attempt/tool.js';
-import type { AttemptContext } from '../../../activities/context.js';
-import type { Stage } from '../../../activities/kind.js';
 import { mustApply } from './must-apply.js';
 import { systemPrompt } from './prompts.js';
 import { searchToolFor, type Toolbox, toolboxFor } from './tools/toolbox.js';

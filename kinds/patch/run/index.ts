@@ -1,17 +1,17 @@
+import type { CaseKind } from '../../../activities/kind.js';
 import { openSnapshot } from '../../../adapters/git/snapshot.js';
 import { isUrl } from '../../../adapters/git/source.js';
 import { storeCommit } from '../../../adapters/git/store-snapshot.js';
 import type { PatchCase } from '../schema/case.js';
 import { type PatchEvidence, patchEvidence } from '../schema/evidence.js';
-import { usesIndex } from './grade/variants.js';
-import type { CaseKind } from '../../../activities/kind.js';
 import { baselineAgent } from './baseline/baseline.js';
+import { PatchStage } from './environment.js';
 import { gradePatch } from './grade/grade-patch.js';
 import { inspectCase } from './inspect.js';
 import { predictionsAgent } from './predictions.js';
-import { PatchStage } from './environment.js';
+import { usesIndex } from './uses-index.js';
 
-export const patchKind: CaseKind<PatchCase, PatchEvidence> = {
+export const patchRunner: CaseKind<PatchCase, PatchEvidence> = {
   evidence: patchEvidence,
   replayable: true,
   agents: { predictions: predictionsAgent, baseline: baselineAgent },

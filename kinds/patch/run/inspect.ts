@@ -1,8 +1,8 @@
+import type { StepContext } from '../../../activities/context.js';
 import { checkPatch } from '../../../adapters/git/apply.js';
 import { openSnapshot } from '../../../adapters/git/snapshot.js';
-import type { PatchCase } from '../schema/case.js';
 import { listOf, oneLine } from '../../../domain/report/text.js';
-import type { StepContext } from '../../../activities/context.js';
+import type { PatchCase } from '../schema/case.js';
 
 /** What keeps a case from telling a right patch from a wrong one, as far as can be seen without its tests. */
 export async function inspectCase(task: PatchCase, { services }: StepContext): Promise<string[]> {

@@ -1,7 +1,7 @@
+import type { Agent } from '../../../activities/attempt/agents/agent.js';
 import { Fault } from '../../../domain/orchestration/faults.js';
 import type { PatchCase } from '../schema/case.js';
 import { frozenPredictions, predictionsPath } from '../schema/predictions.js';
-import type { Agent } from '../../../activities/attempt/agents/agent.js';
 import { PatchStage } from './environment.js';
 
 /** Replays the patch that another system made for the case. */

@@ -1,13 +1,12 @@
-import { needsGateway } from '../../../adapters/gateway/needs-gateway.js';
+import type { AttemptContext } from '../../../activities/context.js';
 import type { Snapshot } from '../../../adapters/git/snapshot.js';
 import { isUrl } from '../../../adapters/git/source.js';
 import { openSandbox } from '../../../adapters/sandbox/open-sandbox.js';
 import type { Workspace } from '../../../adapters/sandbox/sandbox.js';
-import type { PatchCase } from '../schema/case.js';
-import { isTrusted } from './grade/variants.js';
+import { agentOf } from '../../../domain/agents/agents.js';
 import { sandboxName } from '../../../domain/suite/sandbox.js';
 import { eventsOf } from '../../../domain/trace/events.js';
-import type { AttemptContext } from '../../../activities/context.js';
+import type { PatchCase } from '../schema/case.js';
 
 /** A fresh sandbox in the case's environment. With no snapshot it is empty. */
 export async function openWorkspace(
@@ -15,7 +14,9 @@ export async function openWorkspace(
   snapshot: Snapshot | undefined,
   { suite, services, variant, journal, signal }: AttemptContext,
 ): Promise<Workspace> {
-  const sandbox = await openSandbox(suite.sandbox, services, { trusted: isTrusted(variant) });
+  const sandbox = await openSandbox(suite.sandbox, services, {
+    trusted: Boolean(agentOf(variant).modelFree),
+  });
   if (sandbox.name !== sandboxName(suite.sandbox) && eventsOf(journal.events, 'finished').length === 0) {
     const text = 'No sandbox worked on the worker, so agents that use no model ran without one.';
     await journal.append({ type: 'note', text, caveat: true });
@@ -25,7 +26,7 @@ export async function openWorkspace(
     // An environment may have a copy of the code installed in it.
     mounts: snapshot && environment.mounts.map((mount) => ({ source: mount })),
     image: snapshot && environment.image,
-    forwards: needsGateway(variant),
+    forwards: agentOf(variant).runs === 'sandbox',
     signal,
     hide: source === undefined || isUrl(source) ? [suite.folder] : [suite.folder, source],
   });

@@ -51,7 +51,5 @@ export const patchVariantFields = {
   searchFirst: z.boolean().optional().describe('false lets a hybrid agent use files without searching first'),
 };
 
-export const patchAgents = [z.literal('baseline'), z.strictObject({ predictions: path })] as const;
-
 export type Dimension = z.infer<typeof dimension>;
 export type Repository = z.infer<typeof repository>;

@@ -1,12 +1,17 @@
 import type { ReactNode } from 'react';
-import type { PatchFindings, Rubric, TestFindings } from '../schema/findings.js';
-import { causeTerms, dimensionTerms, flagTerms, funnelTerms } from '../../../domain/report/charts/terms.js';
+import type { KindView } from '../../../clients/web/attempt/kind-view.js';
 import { Badge } from '../../../clients/web/parts/badge.js';
 import { Card } from '../../../clients/web/parts/card.js';
 import { Bar } from '../../../clients/web/parts/interval.js';
 import { visible } from '../../../clients/web/parts/text.js';
+import { causeTerms, dimensionTerms, flagTerms, funnelTerms } from '../report/terms.js';
+import type { PatchFindings, Rubric, TestFindings } from '../schema/findings.js';
 
-export function PatchFindingCards({ tests, rubric, funnel, cause, flags }: PatchFindings): ReactNode {
+export const patchView: KindView<PatchFindings> = {
+  Cards: ({ findings }) => <PatchFindingCards {...findings} />,
+};
+
+function PatchFindingCards({ tests, rubric, funnel, cause, flags }: PatchFindings): ReactNode {
   return (
     <>
       {tests && <Tests {...tests} />}

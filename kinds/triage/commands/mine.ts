@@ -4,19 +4,19 @@ import { stringify } from 'yaml';
 import { localContext } from '../../../activities/context.js';
 import { openServices } from '../../../adapters/services.js';
 import { sha256 } from '../../../adapters/store/keys.js';
-import { readOutcomes } from '../run/mine/stored.js';
 import type { SuiteSource } from '../../../adapters/suite-files/load-suite.js';
-import { loadForMining, type MiningInput } from '../load/load-for-mining.js';
+import { checkPriced, checkSteering } from '../../../clients/sdk/check-limits.js';
+import { hasClusterWorkers } from '../../../clients/sdk/execute.js';
 import type { Env } from '../../../domain/env.js';
 import { InputError } from '../../../domain/problems.js';
 import { handle } from '../../../domain/suite/fields.js';
 import { addUsage, noUsage, type Usage } from '../../../domain/trace/usage.js';
-import type { WrittenCard } from '../schema/case.js';
+import { loadForMining, type MiningInput } from '../load/load-for-mining.js';
 import { withoutDuplicates } from '../run/mine/duplicates.js';
 import type { MiningJob, Rejection } from '../run/mine/job.js';
+import { readOutcomes } from '../run/mine/stored.js';
+import type { WrittenCard } from '../schema/case.js';
 import { isRetold, resolves } from '../schema/threads.js';
-import { checkPriced, checkSteering } from '../../../clients/sdk/check-limits.js';
-import { hasClusterWorkers } from '../../../clients/sdk/execute.js';
 import { type MiningWatch, workOnMining } from './mining-workflow.js';
 
 export interface MineOptions extends MiningWatch {

@@ -1,7 +1,7 @@
 import { listOf, plural } from '../../../domain/report/text.js';
 import { judgesOf, type Suite } from '../../../domain/suite/suite.js';
-import { hasMatcher, type TriageCase } from '../schema/case.js';
 import { twinOf } from '../report/measure.js';
+import { hasMatcher, type TriageCase } from '../schema/case.js';
 import { promptOptionsOf } from '../schema/settings.js';
 
 /** What is known, before a run starts, to change how its triage scores should be read. */

@@ -1,11 +1,11 @@
 import { mkdir, stat, symlink } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { glob } from 'tinyglobby';
-import { limits } from '../../../domain/limits.js';
 import { isInside } from '../../../adapters/paths.js';
 import { scratchOf, withScratch } from '../../../adapters/sandbox/scratch.js';
 import type { Services } from '../../../adapters/services.js';
 import { missing, Refusal } from '../../../adapters/suite-files/user-file.js';
+import { limits } from '../../../domain/limits.js';
 
 export interface Choice {
   /** The files to take from a folder. */

@@ -1,12 +1,12 @@
 /** Puts the sources that are files, and the past threads, in the store, where any worker can read them. */
 import { join, relative } from 'node:path';
+import type { LoadContext } from '../../../adapters/suite-files/case-reader.js';
+import { Refusal } from '../../../adapters/suite-files/user-file.js';
 import { InputError } from '../../../domain/problems.js';
+import { sourceKey, threadsKey } from '../run/sources/frozen-keys.js';
 import { issue } from '../schema/issue.js';
 import { declaredSources, type SourceName, type SourceSetting } from '../schema/sources.js';
 import type { Thread } from '../schema/threads.js';
-import { sourceKey, threadsKey } from '../run/sources/frozen-keys.js';
-import type { LoadContext } from '../../../adapters/suite-files/case-reader.js';
-import { Refusal } from '../../../adapters/suite-files/user-file.js';
 import { freezeFiles } from './freeze-files.js';
 import { readRecords } from './read-records.js';
 import { readThreads } from './read-threads.js';

@@ -1,15 +1,14 @@
+import type { CaseFormat } from '../../../adapters/suite-files/case-reader.js';
 import { type TriageCase, writtenCard } from '../schema/case.js';
-import { triageCaveats } from './caveats.js';
 import { promptOptionsOf } from '../schema/settings.js';
 import { reportTime } from '../schema/threads.js';
-import type { CaseFormat } from '../../../adapters/suite-files/case-reader.js';
+import { triageCaveats } from './caveats.js';
 import { freezeWorld } from './freeze-world.js';
 import { readCard } from './read-card.js';
 
 export const triageFormat: CaseFormat<TriageCase> = {
   telltales: ['report', 'expected_verdict', 'expected_evidence', 'resolution', 'reported_at'],
   written: writtenCard,
-  agents: ['baseline'],
   defaults: { attempts: 3, extraAttempts: 2 },
   reader(context) {
     const files: string[] = [];

@@ -1,10 +1,4 @@
 import { existsSync } from 'node:fs';
-import { checkSuite, unsetKeys } from '../../../domain/suite/check-suite.js';
-import { replaceModel } from '../../../domain/suite/replace-model.js';
-import type { Suite } from '../../../domain/suite/suite.js';
-import type { TriageCase } from '../schema/case.js';
-import { declaredSources } from '../schema/sources.js';
-import type { Thread } from '../schema/threads.js';
 import type { Services } from '../../../adapters/services.js';
 import type { LoadContext } from '../../../adapters/suite-files/case-reader.js';
 import { readEntries } from '../../../adapters/suite-files/entry.js';
@@ -14,6 +8,12 @@ import { completed } from '../../../adapters/suite-files/load-suite.js';
 import { MountCheck } from '../../../adapters/suite-files/mount-check.js';
 import { ProblemList } from '../../../adapters/suite-files/problem-list.js';
 import { parseSuite, type SuiteSource, suiteEntryOf } from '../../../adapters/suite-files/read-suite.js';
+import { checkSuite, unsetKeys } from '../../../domain/suite/check-suite.js';
+import { replaceModel } from '../../../domain/suite/replace-model.js';
+import type { Suite } from '../../../domain/suite/suite.js';
+import type { TriageCase } from '../schema/case.js';
+import { declaredSources } from '../schema/sources.js';
+import type { Thread } from '../schema/threads.js';
 import { freezeWorld } from './freeze-world.js';
 import { readCard } from './read-card.js';
 

@@ -1,7 +1,7 @@
 import { RE2JS } from 're2js';
+import type { Entry, FieldPath, LoadContext } from '../../../adapters/suite-files/case-reader.js';
 import { messageOf } from '../../../domain/problems.js';
 import { cardOf, type TriageCase, writtenCard } from '../schema/case.js';
-import type { Entry, FieldPath, LoadContext } from '../../../adapters/suite-files/case-reader.js';
 
 export function readCard(entry: Entry, { suite }: Pick<LoadContext, 'suite'>): TriageCase | undefined {
   const written = entry.parse(writtenCard);

@@ -2,13 +2,13 @@ import { existsSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { glob } from 'tinyglobby';
 import type { z } from 'zod';
-import { groupBy } from '../../../domain/report/group.js';
-import { type SlackMessage, slackMessage, slackThreads, slackUser } from './slack.js';
-import { type Thread, writtenThread } from '../schema/threads.js';
 import type { Entry } from '../../../adapters/suite-files/case-reader.js';
 import { scanFile } from '../../../adapters/suite-files/entry.js';
 import { ProblemList } from '../../../adapters/suite-files/problem-list.js';
+import { groupBy } from '../../../domain/report/group.js';
+import { type Thread, writtenThread } from '../schema/threads.js';
 import { readRecords } from './read-records.js';
+import { type SlackMessage, slackMessage, slackThreads, slackUser } from './slack.js';
 
 const field = ['threads', 'path'];
 

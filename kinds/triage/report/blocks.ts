@@ -1,7 +1,13 @@
 import type { Block } from '../../../domain/report/blocks.js';
 import { stability } from '../../../domain/report/cell.js';
 import { list, paragraph, section, table } from '../../../domain/report/layout/table.js';
-import { formatEstimate, formatNumber, formatPoints, formatPValue, plural } from '../../../domain/report/text.js';
+import {
+  formatEstimate,
+  formatNumber,
+  formatPoints,
+  formatPValue,
+  plural,
+} from '../../../domain/report/text.js';
 import { failureTag, precedentEffect } from '../schema/findings.js';
 import { verdict } from '../schema/verdict.js';
 import {

@@ -1,7 +1,7 @@
+import { type Chart, tallies } from '../../../domain/report/charts/chart.js';
 import type { AttemptResult } from '../../../domain/runs/result.js';
 import { failureOf } from '../schema/findings.js';
-import { type Chart, tallies } from '../../../domain/report/charts/chart.js';
-import { effectTerms, tagTerms } from '../../../domain/report/charts/terms.js';
+import { effectTerms, tagTerms } from './terms.js';
 
 const ofFailed = ({ outcome, findings }: AttemptResult) =>
   outcome === 'fail' && findings?.kind === 'triage' ? findings : undefined;

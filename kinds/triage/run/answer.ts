@@ -1,8 +1,9 @@
 import { z } from 'zod';
 import { jsonOf } from '../../../domain/json.js';
+import { nameAmong } from '../../../domain/suite/suggest.js';
+import { type Verdict, verdict, writtenVerdict } from '../schema/verdict.js';
 import { embeddedJson } from './embedded-json.js';
 import { quotationsIn, verdictInProse } from './prose.js';
-import { nameAmong, type Verdict, verdict, writtenVerdict } from '../schema/verdict.js';
 
 const citation = z.object({ source: z.string(), quote: z.string() });
 

@@ -1,10 +1,10 @@
 import { eventsOf, type TraceEvent } from '../../../domain/trace/events.js';
-import type { Answer } from './answer.js';
 import type { TriageCase } from '../schema/case.js';
-import { EvidenceCheck, type ReadEvidence, Undecided } from './evidence-check.js';
 import type { TriageFindings } from '../schema/findings.js';
-import { checkCitations, type Observation, type Origin, observationsOf } from './observations.js';
 import type { SourceName } from '../schema/sources.js';
+import type { Answer } from './answer.js';
+import { EvidenceCheck, type ReadEvidence, Undecided } from './evidence-check.js';
+import { checkCitations, type Observation, type Origin, observationsOf } from './observations.js';
 import { firstRule, type Rule } from './taxonomy.js';
 
 export interface Attempt {

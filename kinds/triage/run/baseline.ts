@@ -1,8 +1,8 @@
-import { type Citation, writeAnswer } from './answer.js';
-import type { TriageCase } from '../schema/case.js';
-import type { Verdict } from '../schema/verdict.js';
 import type { Agent } from '../../../activities/attempt/agents/agent.js';
 import { BaselineTools } from '../../../activities/attempt/agents/baseline-tools.js';
+import type { TriageCase } from '../schema/case.js';
+import type { Verdict } from '../schema/verdict.js';
+import { type Citation, writeAnswer } from './answer.js';
 import { shownThreads } from './precedents.js';
 import { nothingFound } from './tools.js';
 

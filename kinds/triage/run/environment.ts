@@ -1,22 +1,22 @@
 import { z } from 'zod';
-import { needsGateway } from '../../../adapters/gateway/needs-gateway.js';
+import { runTool } from '../../../activities/attempt/call-tool.js';
+import type { Stage } from '../../../activities/attempt/environment.js';
+import type { AttemptContext } from '../../../activities/context.js';
 import { openSandbox } from '../../../adapters/sandbox/open-sandbox.js';
 import type { Workspace } from '../../../adapters/sandbox/sandbox.js';
-import { findQuote } from './sources/find-quote.js';
-import { agentName, type Variant } from '../../../domain/suite/variant.js';
-import { type Citation, readAnswer, writeAnswer } from './answer.js';
+import { agentOf } from '../../../domain/agents/agents.js';
+import type { Variant } from '../../../domain/suite/variant.js';
 import type { TriageCase } from '../schema/case.js';
-import { checkCitations, isFrom, observationsOf, origin } from './observations.js';
 import { promptOptionsOf } from '../schema/settings.js';
 import { declaredSources } from '../schema/sources.js';
 import { type Thread, threadText } from '../schema/threads.js';
-import { runTool } from '../../../activities/attempt/call-tool.js';
-import type { AttemptContext } from '../../../activities/context.js';
-import type { Stage } from '../../../activities/kind.js';
+import { type Citation, readAnswer, writeAnswer } from './answer.js';
 import { callFor, quoteFor } from './look-up.js';
+import { checkCitations, isFrom, observationsOf, origin } from './observations.js';
 import { shownThreads } from './precedents.js';
 import { prompt } from './prompt.js';
 import { pingSources, type Reached, reachSources } from './reach-sources.js';
+import { findQuote } from './sources/find-quote.js';
 
 export const triageEvidence = z.object({
   /** Citations, by position, that were found in the source that they name. */
@@ -31,7 +31,7 @@ const budget = { toolCalls: 20, time: '5m' };
 
 /** Somebody else's program, which may look things up where the trace does not see. */
 export function isOutside({ agent }: Variant): boolean {
-  return !['loop', 'baseline', 'reference', 'noop'].includes(agentName(agent));
+  return !['worker', 'nowhere'].includes(agentOf({ agent }).runs);
 }
 
 export async function openStage(card: TriageCase, context: AttemptContext): Promise<Stage<TriageEvidence>> {
@@ -39,7 +39,7 @@ export async function openStage(card: TriageCase, context: AttemptContext): Prom
   const reached = await reachSources(card.reportedAt, context);
   const precedents = await shownThreads(card, context);
   let workspace: Promise<Workspace> | undefined;
-  const forwards = needsGateway(variant);
+  const forwards = agentOf(variant).runs === 'sandbox';
   const open = (): Promise<Workspace> =>
     (workspace ??= openSandbox(suite.sandbox, services, { trusted: false }).then((sandbox) =>
       sandbox.open({ hide: [suite.folder, services.home], forwards, signal }),

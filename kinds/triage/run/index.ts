@@ -1,14 +1,14 @@
-import { agentName } from '../../../domain/suite/variant.js';
-import { readAnswer } from './answer.js';
-import { assess } from './assess.js';
+import type { CaseKind } from '../../../activities/kind.js';
+import { agentName, hasFixedScore } from '../../../domain/agents/agents.js';
 import type { TriageCase } from '../schema/case.js';
 import { declaredSources } from '../schema/sources.js';
-import type { CaseKind } from '../../../activities/kind.js';
+import { readAnswer } from './answer.js';
+import { assess } from './assess.js';
 import { baseline } from './baseline.js';
+import { isOutside, openStage, type TriageEvidence, triageEvidence } from './environment.js';
 import { evidenceJudge, weighPrecedents } from './judge.js';
 import { callFor, lookUpEvidence } from './look-up.js';
 import { reachSources } from './reach-sources.js';
-import { isOutside, openStage, type TriageEvidence, triageEvidence } from './environment.js';
 
 function lacksReference({ verdict, evidence }: TriageCase): string | undefined {
   if (verdict === 'unknown') return undefined;
@@ -17,7 +17,7 @@ function lacksReference({ verdict, evidence }: TriageCase): string | undefined {
   return evidence.some(callFor) ? undefined : 'the card has no evidence to cite';
 }
 
-export const triageKind: CaseKind<TriageCase, TriageEvidence> = {
+export const triageRunner: CaseKind<TriageCase, TriageEvidence> = {
   evidence: triageEvidence,
   replayable: true,
   agents: { baseline },
@@ -34,7 +34,7 @@ export const triageKind: CaseKind<TriageCase, TriageEvidence> = {
     const attempt = { card, answer, sources, confirmed, trace: context.journal.events };
     const { outcome, reason, findings } = await assess(attempt, evidenceJudge(card, answer, context));
     if (precedents) findings.precedents = { threads: precedents, shown: true };
-    else if (outcome === 'fail' && agent !== 'reference' && agent !== 'noop') {
+    else if (outcome === 'fail' && !hasFixedScore(context.variant)) {
       findings.precedents = await weighPrecedents(card, reason, context);
     }
     return { outcome, reason, findings };

@@ -1,14 +1,14 @@
 /** The two questions that a judge is asked of a triage. Neither tells it the variant or the model. */
 import { z } from 'zod';
+import type { GradeContext } from '../../../activities/context.js';
 import { Fault } from '../../../domain/orchestration/faults.js';
 import { judgesOf } from '../../../domain/suite/suite.js';
 import { eventsOf, survivingEvents } from '../../../domain/trace/events.js';
-import type { Answer } from './answer.js';
 import type { TriageCase } from '../schema/case.js';
-import { evidenceReading, type ReadEvidence, Undecided } from './evidence-check.js';
 import { precedentEffect, type TriageFindings } from '../schema/findings.js';
 import { threadText } from '../schema/threads.js';
-import type { GradeContext } from '../../../activities/context.js';
+import type { Answer } from './answer.js';
+import { evidenceReading, type ReadEvidence, Undecided } from './evidence-check.js';
 import { nearestThreads } from './precedents.js';
 import { prompt } from './prompt.js';
 

@@ -1,9 +1,10 @@
 /** Asks the sources for what a card expects, as the reference agent, `validate` and `mine` all do. */
+
+import { runTool } from '../../../activities/attempt/call-tool.js';
+import type { Tool, ToolOutput } from '../../../activities/attempt/tool.js';
 import type { ToolCall } from '../../../domain/trace/events.js';
 import { type ExpectedEvidence, hasMatcher, type TriageCase } from '../schema/case.js';
 import { lineShowing, origin } from './observations.js';
-import { runTool } from '../../../activities/attempt/call-tool.js';
-import type { Tool, ToolOutput } from '../../../activities/attempt/tool.js';
 import { nothingFound } from './tools.js';
 
 /** The call that should show the evidence. Outside the database, the text that it contains will do as a search. */

@@ -1,9 +1,9 @@
 import { RE2JS } from 're2js';
 import { z } from 'zod';
 import { eventsOf, survivingEvents, type TraceEvent } from '../../../domain/trace/events.js';
-import type { Citation } from './answer.js';
 import type { ExpectedEvidence } from '../schema/case.js';
 import { namedSource, type SourceName, sourceName } from '../schema/sources.js';
+import type { Citation } from './answer.js';
 
 /** Where some text came from. The tools record it in the trace, unseen by the agent. */
 export const origin = z.object({ source: sourceName.optional(), tables: z.array(z.string()).default([]) });

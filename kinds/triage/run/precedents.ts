@@ -1,10 +1,10 @@
 import { LRUCache } from 'lru-cache';
-import { threadsKey } from './sources/frozen-keys.js';
+import type { AttemptContext, StepContext } from '../../../activities/context.js';
 import { documentRanker } from '../../../domain/search/rank-documents.js';
 import type { TriageCase } from '../schema/case.js';
 import { promptOptionsOf } from '../schema/settings.js';
 import { isPrecedent, type Thread, threadList } from '../schema/threads.js';
-import type { AttemptContext, StepContext } from '../../../activities/context.js';
+import { threadsKey } from './sources/frozen-keys.js';
 
 type Context = Pick<StepContext, 'suite' | 'services'>;
 

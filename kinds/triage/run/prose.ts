@@ -1,5 +1,6 @@
 /** What can be read of an answer that is not the JSON asked for. */
-import { nameAmong, type Verdict, verdict } from '../schema/verdict.js';
+import { nameAmong } from '../../../domain/suite/suggest.js';
+import { type Verdict, verdict } from '../schema/verdict.js';
 
 const definite = 'user[ _-]{0,3}error|code[ _-]{0,3}bug';
 const notAChoice = '(?![a-z])(?!\\W{0,2}(?:\\||/|or ))';

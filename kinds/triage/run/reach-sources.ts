@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { openSources } from './sources/open-sources.js';
-import type { Asking, Sources } from './sources/source.js';
-import type { Journal } from '../../../adapters/store/journal.js';
-import { latestMs } from '../schema/moment.js';
 import type { Tool } from '../../../activities/attempt/tool.js';
 import type { StepContext } from '../../../activities/context.js';
+import type { Journal } from '../../../adapters/store/journal.js';
+import { latestMs } from '../schema/moment.js';
+import { openSources } from './sources/open-sources.js';
+import type { Asking, Sources } from './sources/source.js';
 import { sourceTools } from './tools.js';
 
 export interface Reached {

@@ -1,7 +1,7 @@
-import type { Answer } from './answer.js';
 import type { FailureTag } from '../schema/findings.js';
-import type { CheckedCitation } from './observations.js';
 import type { Verdict } from '../schema/verdict.js';
+import type { Answer } from './answer.js';
+import type { CheckedCitation } from './observations.js';
 
 /** What the rules ask of an attempt. The last two may cost a judge's call, so they are asked only at need. */
 export interface Facts {

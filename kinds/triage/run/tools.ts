@@ -1,5 +1,10 @@
 import { posix } from 'node:path';
 import { z } from 'zod';
+import { defineTool, type Tool, type ToolOutput } from '../../../activities/attempt/tool.js';
+import { issueHeading, issueText } from '../schema/issue.js';
+import { latestMs, moment } from '../schema/moment.js';
+import type { SourceName } from '../schema/sources.js';
+import { flattened } from './observations.js';
 import {
   type Asking,
   type Code,
@@ -11,11 +16,6 @@ import {
   QueryError,
   type Sources,
 } from './sources/source.js';
-import { issueHeading, issueText } from '../schema/issue.js';
-import { latestMs, moment } from '../schema/moment.js';
-import { flattened } from './observations.js';
-import type { SourceName } from '../schema/sources.js';
-import { defineTool, type Tool, type ToolOutput } from '../../../activities/attempt/tool.js';
 
 /** All of an `Asking` that stays the same from one call to the next. */
 export type Viewpoint = Omit<Asking, 'signal'>;

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { label } from '../../../domain/runs/labels.js';
 import { sourceName } from './sources.js';
 import { verdict } from './verdict.js';
 
@@ -13,18 +14,6 @@ export const failureTag = z.enum([
 
 /** What the nearest past threads would plausibly have done to a failed attempt. */
 export const precedentEffect = z.enum(['fixed', 'nothing', 'worse']);
-
-/** A person's word on why an attempt failed. */
-export const label = z.object({
-  format: z.literal(1),
-  case: z.string(),
-  variant: z.string(),
-  attempt: z.int(),
-  tag: failureTag,
-  by: z.string(),
-  note: z.string().optional(),
-  at: z.iso.datetime(),
-});
 
 const step = z.int().describe("An event's seq in the attempt's trace");
 
@@ -63,12 +52,11 @@ export const triageFindings = z.object({
     })
     .optional(),
   /** Laid over the stored result when a run is read. */
-  label: label.pick({ tag: true, by: true, note: true, at: true }).optional(),
+  label: label.pick({ tag: true, by: true, note: true, at: true }).extend({ tag: failureTag }).optional(),
 });
 
 export type FailureTag = z.infer<typeof failureTag>;
 export type PrecedentEffect = z.infer<typeof precedentEffect>;
-export type Label = z.infer<typeof label>;
 export type TriageFindings = z.infer<typeof triageFindings>;
 
 /** The tag in force: a person's where there is one, else the rule's. */

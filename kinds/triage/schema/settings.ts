@@ -32,8 +32,6 @@ export const triageVariantFields = {
   triage: promptOptions.optional().describe("What a triage agent's prompt holds"),
 };
 
-export const triageAgents = [z.literal('baseline')] as const;
-
 export type PromptOptions = z.infer<typeof promptOptions>;
 
 export function promptOptionsOf(variant: { triage?: PromptOptions }): PromptOptions {

@@ -1,15 +1,9 @@
 import { z } from 'zod';
+import { nameAmong } from '../../../domain/suite/suggest.js';
 
 export const verdict = z.enum(['user_error', 'code_bug', 'unknown']);
 
 export type Verdict = z.infer<typeof verdict>;
-
-const lettersOf = (text: string) => text.toLowerCase().replace(/[\s_-]+/g, '');
-
-/** The name that a person or a model meant, whatever its letter case and spacing. */
-export function nameAmong<Name extends string>(names: readonly Name[], text: string): Name | undefined {
-  return names.find((name) => lettersOf(name) === lettersOf(text));
-}
 
 /** Takes `User Error` for `user_error`. */
 export const writtenVerdict = z

@@ -1,19 +1,26 @@
 import type { ReactNode } from 'react';
 import { useSWRConfig } from 'swr';
-import type { AttemptRef } from '../../../domain/orchestration/attempt-ref.js';
-import { effectTerms, tagTerms } from '../../../domain/report/charts/terms.js';
-import { plural } from '../../../domain/report/text.js';
-import type { FailureTag, TriageFindings } from '../schema/findings.js';
 import { aboutAttempt, questions } from '../../../clients/render/dashboard/questions.js';
+import type { KindView } from '../../../clients/web/attempt/kind-view.js';
+import { StepLink } from '../../../clients/web/attempt/step-link.js';
 import { useMayWrite } from '../../../clients/web/data/answered.js';
 import { send } from '../../../clients/web/data/source.js';
 import { AskFirst } from '../../../clients/web/parts/ask-first.js';
 import { Badge } from '../../../clients/web/parts/badge.js';
 import { Card } from '../../../clients/web/parts/card.js';
 import { visible, When } from '../../../clients/web/parts/text.js';
-import { StepLink } from '../../../clients/web/attempt/step-link.js';
+import type { AttemptRef } from '../../../domain/orchestration/attempt-ref.js';
+import { plural } from '../../../domain/report/text.js';
+import { effectTerms, tagTerms } from '../report/terms.js';
+import type { FailureTag, TriageFindings } from '../schema/findings.js';
 
-export function TriageFindingCards({
+export const triageView: KindView<TriageFindings> = {
+  Cards: TriageFindingCards,
+  stepsBehind: ({ steps }) => steps,
+  citedText: ({ citations }, cite) => citations[cite]?.quote,
+};
+
+function TriageFindingCards({
   subject,
   findings,
 }: {

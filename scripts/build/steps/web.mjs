@@ -5,7 +5,7 @@ import { build } from 'esbuild';
 import { emit, isStale, sourcesIn } from '../files.mjs';
 
 const page = 'dist/web/index.html';
-const sources = sourcesIn(['clients/web', 'clients/render/dashboard', 'domain/report']);
+const sources = sourcesIn(['clients/web', 'clients/render/dashboard', 'domain/report', 'kinds']);
 
 if (isStale(page, [...sources, 'package-lock.json'])) {
   const { outputFiles } = await build({

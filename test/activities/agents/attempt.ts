@@ -10,7 +10,8 @@ import { openSandbox } from '../../../adapters/sandbox/open-sandbox.js';
 import { removeScratch } from '../../../adapters/sandbox/scratch.js';
 import { openServices } from '../../../adapters/services.js';
 import { Journal } from '../../../adapters/store/journal.js';
-import { agentName, variant as variantSchema } from '../../../domain/suite/variant.js';
+import { agentName } from '../../../domain/agents/agents.js';
+import { storedVariant } from '../../../domain/suite/variant.js';
 import { eventsOf } from '../../../domain/trace/events.js';
 import { Redactor } from '../../../domain/trace/redactor.js';
 import { totalsOf } from '../../../domain/trace/totals.js';
@@ -79,7 +80,7 @@ export async function attempt(
     draining: new AbortController().signal,
     progress() {},
     async checkDisk() {},
-    variant: variantSchema.parse({
+    variant: storedVariant().parse({
       id: 'variant',
       agent: isJudge ? 'loop' : agent,
       model: models.main && 'main',

@@ -9,8 +9,8 @@ import { openSandbox } from '../../../adapters/sandbox/open-sandbox.js';
 import type { Workspace } from '../../../adapters/sandbox/sandbox.js';
 import { openServices, type Services } from '../../../adapters/services.js';
 import type { SandboxSetting } from '../../../domain/suite/sandbox.js';
-import { folders, sh } from '../sandbox/scene.js';
 import { lacksOnPath, lacksPrograms } from '../../support/programs.js';
+import { folders, sh } from '../sandbox/scene.js';
 import { commitAll, inFolder } from './sources.js';
 
 const folder = folders();

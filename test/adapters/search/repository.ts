@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
-import { commitAll, inFolder } from '../git/sources.js';
 import { project } from '../../support/project.js';
+import { commitAll, inFolder } from '../git/sources.js';
 import { embeddingServer } from './embedding-server.js';
 
 export const garage = {

@@ -38,15 +38,18 @@ test("the browser's code holds no statistics", async () => {
     write: false,
     metafile: true,
   });
-  const fromDomain = Object.keys(metafile.inputs).filter((path) => path.startsWith('domain/'));
+  const fromDomain = Object.keys(metafile.inputs).filter((path) =>
+    /^(domain|kinds\/\w+\/(?!view))/.test(path),
+  );
   expect(fromDomain.sort()).toEqual([
     'domain/campaigns/outcome.ts',
-    'domain/report/charts/terms.ts',
     'domain/report/layout/decision-blocks.ts',
     'domain/report/layout/table.ts',
     'domain/report/layout/variant-fields.ts',
     'domain/report/text.ts',
     'domain/trace/unfinished.ts',
+    'kinds/patch/report/terms.ts',
+    'kinds/triage/report/terms.ts',
   ]);
 });
 

@@ -1,9 +1,9 @@
 /** A store with something for every view to show, and with text that would do harm if it were not kept as text. */
 import { CampaignStore } from '../../../adapters/campaigns/campaign-store.js';
 import { openServices } from '../../../adapters/services.js';
-import { patchFindings } from '../../../kinds/patch/schema/findings.js';
 import { wilson } from '../../../domain/statistics/estimate.js';
 import { noUsage } from '../../../domain/trace/usage.js';
+import { patchFindings } from '../../../kinds/patch/schema/findings.js';
 import { madeUpRun, times } from '../../domain/report/made-up-run.js';
 import { storeRun } from '../../domain/report/stored-run.js';
 

@@ -3,12 +3,21 @@ import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { controlPlanePrograms } from '../../../adapters/cluster/local/control-plane.js';
 import { serve } from '../../../clients/api/serve.js';
 import { run, submit } from '../../../clients/sdk/run.js';
-import { cards, gate, right } from '../api/scene.js';
 import { shopCase, shopFiles } from '../../kinds/patch/shop.js';
+import {
+  act,
+  answer,
+  card,
+  grep,
+  logs,
+  noise,
+  refusal,
+  worldFiles,
+} from '../../kinds/triage/support/world.js';
 import { lacksPrograms } from '../../support/programs.js';
 import { project } from '../../support/project.js';
 import { scriptedModel } from '../../support/scripted-model.js';
-import { act, answer, card, grep, logs, noise, refusal, worldFiles } from '../../kinds/triage/support/world.js';
+import { cards, gate, right } from '../api/scene.js';
 import { expectUsable, follow, lacksBrowser, openStep, press, see, useBrowser } from './browser.js';
 
 describe.skipIf(lacksBrowser() || lacksPrograms('temporal'))('in a browser', () => {

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { patchFindings } from '../../../kinds/patch/schema/findings.js';
 import { failures, failuresOf } from '../../../domain/report/failures.js';
 import { noUsage } from '../../../domain/trace/usage.js';
+import { patchFindings } from '../../../kinds/patch/schema/findings.js';
 import { madeUpRun } from './made-up-run.js';
 
 function barsOf(selection, chartId, variant) {

@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it, onTestFinished } from 'vitest';
+import { runFlags } from '../../../kinds/ops/commands/bench/flags.js';
 import { chooseCluster } from '../../../kinds/ops/commands/choose-cluster.js';
 import { k8sRun } from '../../../kinds/ops/commands/run.js';
-import { runFlags } from '../../../kinds/ops/commands/bench/flags.js';
 import { project } from '../../support/project.js';
 import { bash, task } from './support/tasks.js';
 

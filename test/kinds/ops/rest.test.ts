@@ -1,5 +1,6 @@
 import { expect, it } from 'vitest';
-import { inMotion, workloads } from '../../../kinds/ops/run/rest.js';
+import { workloads } from '../../../domain/cluster/workloads.js';
+import { inMotion } from '../../../kinds/ops/run/rest.js';
 
 const at = (seconds) => new Date(seconds * 1000).toISOString();
 const metadata = { name: 'a', namespace: 'n', creationTimestamp: at(0), generation: 2 };

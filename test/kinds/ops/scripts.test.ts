@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { expect, it, vi } from 'vitest';
-import { breakageIn } from '../../../kinds/ops/run/broken-script.js';
 import { openHost } from '../../../adapters/cluster/host.js';
+import { breakageIn } from '../../../kinds/ops/run/broken-script.js';
 import { project } from '../../support/project.js';
 import { using } from '../../support/using.js';
 

@@ -1,10 +1,10 @@
 import { describe, expect, it } from 'vitest';
-import { opsCase } from '../../../kinds/ops/schema/case.js';
-import { callsIn } from '../../../kinds/ops/schema/cli-audit.js';
 import { clusterEvents, isRegistryOutage, lastingOutages } from '../../../domain/cluster/image-pulls.js';
 import { showsNeedOfNode } from '../../../domain/cluster/node-need.js';
-import { workloads } from '../../../kinds/ops/run/rest.js';
+import { workloads } from '../../../domain/cluster/workloads.js';
 import { afterLastCommand, gradeTask } from '../../../kinds/ops/run/verdict.js';
+import { opsCase } from '../../../kinds/ops/schema/case.js';
+import { callsIn } from '../../../kinds/ops/schema/cli-audit.js';
 
 const grade = (fields, evidence) =>
   gradeTask(opsCase.parse({ kind: 'ops', id: 't', ...fields }), {

@@ -1,11 +1,11 @@
 import { describe, expect, test } from 'vitest';
 import { outline } from '../../../adapters/search/outline.js';
-import { mapChanges, placeNames } from '../../../kinds/patch/schema/change-map.js';
-import { parseDiff } from '../../../kinds/patch/schema/diff.js';
+import { symbolsInHunks } from '../../../kinds/patch/load/issue-quality.js';
 import { causeOf, funnelOf } from '../../../kinds/patch/run/grade/funnel.js';
 import { abstractionHabit, testWorkOf } from '../../../kinds/patch/run/grade/habits.js';
-import { symbolsInHunks } from '../../../kinds/patch/load/issue-quality.js';
 import { filesScore, locationScore } from '../../../kinds/patch/run/grade/rubric/overlap.js';
+import { mapChanges, placeNames } from '../../../kinds/patch/schema/change-map.js';
+import { parseDiff } from '../../../kinds/patch/schema/diff.js';
 import { diffOf } from './diffs.js';
 
 const base = {

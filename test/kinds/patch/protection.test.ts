@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
-import { parseDiff } from '../../../kinds/patch/schema/diff.js';
 import { protectionOf, withBaseRunnerKeys } from '../../../kinds/patch/run/grade/protected-files.js';
 import { runnerScripts } from '../../../kinds/patch/run/grade/runner-scripts.js';
 import { shadowingFiles } from '../../../kinds/patch/run/grade/shadowing.js';
+import { parseDiff } from '../../../kinds/patch/schema/diff.js';
 import { fillCommand, openingScript } from '../../../kinds/patch/schema/test-command.js';
 import { diffOf } from './diffs.js';
 

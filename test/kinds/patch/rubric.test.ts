@@ -1,14 +1,14 @@
 import { describe, expect, test } from 'vitest';
 import { outline } from '../../../adapters/search/outline.js';
-import { fixOf, mapChanges, placeNames } from '../../../kinds/patch/schema/change-map.js';
-import { parseDiff } from '../../../kinds/patch/schema/diff.js';
-import { causeOf, funnelOf } from '../../../kinds/patch/run/grade/funnel.js';
-import { abstractionHabit, testHabit, testWorkOf } from '../../../kinds/patch/run/grade/habits.js';
 import { issueLabels } from '../../../kinds/patch/load/issue-quality.js';
 import { rubricMeansOf, rubricPairs } from '../../../kinds/patch/report/rubric-summary.js';
-import { agreementOf } from '../../../kinds/patch/schema/rubric/agreement.js';
+import { causeOf, funnelOf } from '../../../kinds/patch/run/grade/funnel.js';
+import { abstractionHabit, testHabit, testWorkOf } from '../../../kinds/patch/run/grade/habits.js';
 import { filesScore, locationScore } from '../../../kinds/patch/run/grade/rubric/overlap.js';
 import { quoteDiff } from '../../../kinds/patch/run/grade/rubric/quote-diff.js';
+import { fixOf, mapChanges, placeNames } from '../../../kinds/patch/schema/change-map.js';
+import { parseDiff } from '../../../kinds/patch/schema/diff.js';
+import { agreementOf } from '../../../kinds/patch/schema/rubric/agreement.js';
 import { diffOf } from './diffs.js';
 
 const base = {

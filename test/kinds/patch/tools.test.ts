@@ -1,11 +1,11 @@
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { runTool } from '../../../activities/attempt/call-tool.js';
-import { toolboxFor } from '../../../kinds/patch/run/tools/toolbox.js';
 import { diffWorkspace } from '../../../adapters/git/diff.js';
 import { snapshotOf } from '../../../adapters/git/snapshot-of.js';
 import { openSandbox } from '../../../adapters/sandbox/open-sandbox.js';
 import { openServices } from '../../../adapters/services.js';
+import { toolboxFor } from '../../../kinds/patch/run/tools/toolbox.js';
 import { parseDiff, touchedPaths } from '../../../kinds/patch/schema/diff.js';
 import { lacksPrograms } from '../../support/programs.js';
 import { project } from '../../support/project.js';

@@ -1,8 +1,8 @@
 import { describe, expect, it } from 'vitest';
+import { triageAnalysis } from '../../../kinds/triage/report/index.js';
 import { readAnswer, writeAnswer } from '../../../kinds/triage/run/answer.js';
 import { assess } from '../../../kinds/triage/run/assess.js';
 import { checkCitations } from '../../../kinds/triage/run/observations.js';
-import { triageAnalysis } from '../../../kinds/triage/report/analysis.js';
 import { madeUpRun, times } from '../../domain/report/made-up-run.js';
 
 describe('reading an answer', () => {

@@ -18,8 +18,6 @@ const maxUnfinishedInARow = 4;
  * adding to it. So going on after a crash is the same code as going on after a step.
  */
 export const loopAgent: Agent = {
-  resumes: true,
-
   async run(context) {
     const { suite, variant, services, stage, journal, meter, draining } = context;
     journal.verbatim = stage.tools.filter((tool) => tool.changesState).map(({ name }) => name);

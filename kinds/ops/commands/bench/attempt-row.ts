@@ -1,8 +1,9 @@
 /** One of our attempts in k8s-ai-bench's words, which people's scripts match on. */
-import type { AttemptResult } from '../../../../domain/runs/result.js';
-import type { OpsCase } from '../../schema/case.js';
+
 import { lastLines } from '../../../../domain/cluster/log.js';
+import type { AttemptResult } from '../../../../domain/runs/result.js';
 import { cliFailures, cliResultsOf, type OpsEvidence, unmetExpectations } from '../../run/verdict.js';
+import type { OpsCase } from '../../schema/case.js';
 import type { ResultRow } from './row.js';
 
 export interface Attempt {

@@ -2,8 +2,8 @@
 import { z } from 'zod';
 import { limits } from '../../../../domain/limits.js';
 import { id, path, variableName } from '../../../../domain/suite/fields.js';
-import { adapter } from '../../schema/bin-agent.js';
 import { flag } from '../../load/go-yaml.js';
+import { adapter } from '../../schema/bin-agent.js';
 import { folderName } from './layout.js';
 
 export const creationPolicy = z.enum(['CreateIfNotExist', 'AlwaysCreate', 'DoNotCreate']);

@@ -1,6 +1,5 @@
 /** From an agent and a model of k8s-ai-bench to a variant. Its own Go agents become ours. */
 
-import { connectorNamed } from '../../../../domain/agents/connectors.js';
 import { presets } from '../../../../domain/agents/presets.js';
 import { remoteFromEnv } from '../../../../domain/agents/remote.js';
 import type { Env } from '../../../../domain/env.js';
@@ -8,6 +7,7 @@ import { InputError } from '../../../../domain/problems.js';
 import type { Model } from '../../../../domain/suite/model.js';
 import type { SuiteInput } from '../../../../domain/suite/suite.js';
 import { expandAll, variablesIn } from '../../schema/variables.js';
+import { connectorNamed } from './connectors.js';
 import type { MatrixAgent, MatrixModel } from './matrix.js';
 
 type WrittenVariant = SuiteInput['variants'][number];

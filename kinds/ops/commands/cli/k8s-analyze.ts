@@ -1,11 +1,11 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { type Command, Option } from 'commander';
-import type { K8sResultsView } from '../render-results.js';
-import type { K8sAnalyzeOptions } from '../analyze.js';
-import { goBoolean, withGoFlags } from '../go-flags.js';
 import { group } from '../../../../clients/cli/options.js';
 import { print, say } from '../../../../clients/cli/output.js';
+import type { K8sAnalyzeOptions } from '../analyze.js';
+import { goBoolean, withGoFlags } from '../go-flags.js';
+import type { K8sResultsView } from '../render-results.js';
 
 export function register(program: Command): void {
   withGoFlags(group(program, 'k8s').command('analyze'))

@@ -1,8 +1,8 @@
 import { type Command, Option } from 'commander';
-import type { RunFlagsInput } from '../bench/flags.js';
-import { goBoolean, withGoFlags } from '../go-flags.js';
 import { group, positiveInt } from '../../../../clients/cli/options.js';
 import { print, say } from '../../../../clients/cli/output.js';
+import type { RunFlagsInput } from '../bench/flags.js';
+import { goBoolean, withGoFlags } from '../go-flags.js';
 
 export function register(program: Command): void {
   withGoFlags(

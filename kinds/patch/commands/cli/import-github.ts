@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
-import { InputError } from '../../../../domain/problems.js';
 import { group, positiveInt } from '../../../../clients/cli/options.js';
 import { print, say } from '../../../../clients/cli/output.js';
+import { InputError } from '../../../../domain/problems.js';
 
 export function register(program: Command): void {
   group(program, 'import')

@@ -1,13 +1,13 @@
 import type { Octokit } from 'octokit';
+import { explained, openGitHub, tokenOf } from '../../../../adapters/github/client.js';
 import type { Env } from '../../../../domain/env.js';
+import { InputError } from '../../../../domain/problems.js';
 import { giveaways } from './giveaways.js';
 import type { ImportedPull } from './imported-pull.js';
-import { pullLabels } from './pull-labels.js';
-import { type Reference, referenceName } from './reference.js';
-import { InputError } from '../../../../domain/problems.js';
-import { explained, openGitHub, tokenOf } from '../../../../adapters/github/client.js';
 import { type Issue, linkedIssues, readIssues } from './linked-issues.js';
 import { pullDiff } from './pull-diff.js';
+import { pullLabels } from './pull-labels.js';
+import { type Reference, referenceName } from './reference.js';
 
 export interface PullOptions {
   env: Env;

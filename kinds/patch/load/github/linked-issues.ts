@@ -1,12 +1,6 @@
 import type { Octokit } from 'octokit';
-import {
-  isSame,
-  mentionsIn,
-  type Reference,
-  referenceName,
-  withoutComments,
-} from './reference.js';
 import { hasStatus } from '../../../../adapters/github/client.js';
+import { isSame, mentionsIn, type Reference, referenceName, withoutComments } from './reference.js';
 
 export interface Issue {
   name: string;

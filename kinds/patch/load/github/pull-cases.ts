@@ -3,14 +3,19 @@ import { randomUUID } from 'node:crypto';
 import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { type ImportedPull, importedPull } from './imported-pull.js';
-import { parseReference, referenceHelp, referenceName } from './reference.js';
+import { keyPart } from '../../../../adapters/store/keys.js';
+import { readRecord } from '../../../../adapters/store/records.js';
+import type {
+  CaseFormat,
+  CaseReader,
+  Entry,
+  LoadContext,
+} from '../../../../adapters/suite-files/case-reader.js';
 import type { Case } from '../../../../domain/kinds.js';
 import { InputError } from '../../../../domain/problems.js';
 import { caseFields } from '../../../../domain/suite/fields.js';
-import { keyPart } from '../../../../adapters/store/keys.js';
-import { readRecord } from '../../../../adapters/store/records.js';
-import type { CaseFormat, CaseReader, Entry, LoadContext } from '../../../../adapters/suite-files/case-reader.js';
+import { type ImportedPull, importedPull } from './imported-pull.js';
+import { parseReference, referenceHelp, referenceName } from './reference.js';
 
 const pullCase = z.strictObject({
   ...caseFields,

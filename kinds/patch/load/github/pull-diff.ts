@@ -1,9 +1,9 @@
 /** Diffs are Latin-1 strings here: one character a byte, whatever the encoding of the files. */
 import { createPatch } from 'diff';
 import type { Octokit } from 'octokit';
-import { type Reference, referenceName } from './reference.js';
-import { InputError } from '../../../../domain/problems.js';
 import { hasStatus } from '../../../../adapters/github/client.js';
+import { InputError } from '../../../../domain/problems.js';
+import { type Reference, referenceName } from './reference.js';
 
 export interface Change extends Reference {
   base: string;

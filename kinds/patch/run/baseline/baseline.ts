@@ -1,16 +1,9 @@
-import {
-  cluesIn,
-  type Excerpt,
-  isSource,
-  likeliestFiles,
-  lineAt,
-  suspects,
-} from './clues.js';
-import { type Proposal, propose } from './repairs.js';
-import type { PatchCase } from '../../schema/case.js';
-import type { EventOf } from '../../../../domain/trace/events.js';
 import type { Agent } from '../../../../activities/attempt/agents/agent.js';
 import { BaselineTools } from '../../../../activities/attempt/agents/baseline-tools.js';
+import type { EventOf } from '../../../../domain/trace/events.js';
+import type { PatchCase } from '../../schema/case.js';
+import { cluesIn, type Excerpt, isSource, likeliestFiles, lineAt, suspects } from './clues.js';
+import { type Proposal, propose } from './repairs.js';
 
 const cluesTried = 8;
 const filesRead = 3;

@@ -1,12 +1,12 @@
 import { outline } from '../../../../adapters/search/outline.js';
 import { fixOf, mapChanges } from '../../schema/change-map.js';
 import type { PatchFindings } from '../../schema/findings.js';
+import { usesIndex } from '../uses-index.js';
+import { askJudges } from './ask-judges.js';
+import { baseFile } from './base-file.js';
 import { funnelOf, searchHabit } from './funnel.js';
 import { abstractionHabit, testHabit, testWorkOf } from './habits.js';
 import { filesScore, locationScore } from './rubric/overlap.js';
-import { usesIndex } from './variants.js';
-import { askJudges } from './ask-judges.js';
-import { baseFile } from './base-file.js';
 import type { Submission } from './submission.js';
 
 /** The rubric, and what the diffs and the trace say of how the agent went about it. */

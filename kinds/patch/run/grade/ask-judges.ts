@@ -1,10 +1,10 @@
+import { judgesOf } from '../../../../domain/suite/suite.js';
 import { type FileChange, placeNames } from '../../schema/change-map.js';
 import type { Rubric } from '../../schema/findings.js';
-import type { TestWork } from './habits.js';
 import { type Ballot, judgeReply, nothingToJudge, tally } from '../../schema/rubric/judged.js';
-import { quoteDiff } from './rubric/quote-diff.js';
-import { judgesOf } from '../../../../domain/suite/suite.js';
 import { readPrompt } from '../prompts.js';
+import type { TestWork } from './habits.js';
+import { quoteDiff } from './rubric/quote-diff.js';
 import type { Submission } from './submission.js';
 
 /** What code has worked out of the two diffs. */

@@ -1,12 +1,10 @@
 import { Fault } from '../../../../domain/orchestration/faults.js';
-import type { HiddenTests } from '../../schema/case.js';
-import type { TestFindings } from '../../schema/findings.js';
-import type { TestRun } from './results/test-result.js';
-import { brokenTests, type Verdict, verdictOf } from './results/verdict.js';
 import { listOf, oneLine } from '../../../../domain/report/text.js';
 import type { Grade } from '../../../../domain/runs/result.js';
 import { brokenCase } from '../../../../domain/runs/validation.js';
 import { toMs } from '../../../../domain/suite/fields.js';
+import type { HiddenTests } from '../../schema/case.js';
+import type { TestFindings } from '../../schema/findings.js';
 import {
   type ControlRecord,
   controlRun,
@@ -15,6 +13,8 @@ import {
   whyBroken,
 } from './control-run.js';
 import { logOf } from './journal-log.js';
+import type { TestRun } from './results/test-result.js';
+import { brokenTests, type Verdict, verdictOf } from './results/verdict.js';
 import { type Deadline, deadlineAfter, runTests } from './run-tests.js';
 import type { Submission } from './submission.js';
 

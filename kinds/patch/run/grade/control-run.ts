@@ -2,14 +2,14 @@ import { z } from 'zod';
 import { keys, sha256 } from '../../../../adapters/store/keys.js';
 import { once } from '../../../../adapters/store/once.js';
 import { Fault } from '../../../../domain/orchestration/faults.js';
-import type { HiddenTests } from '../../schema/case.js';
-import { testRun } from './results/test-result.js';
-import { whyReferenceFails, whyUnusable } from './results/verdict.js';
 import { brokenCase } from '../../../../domain/runs/validation.js';
 import { toMs } from '../../../../domain/suite/fields.js';
 import { eventsOf } from '../../../../domain/trace/events.js';
 import { Redactor } from '../../../../domain/trace/redactor.js';
+import type { HiddenTests } from '../../schema/case.js';
 import { logOf } from './journal-log.js';
+import { testRun } from './results/test-result.js';
+import { whyReferenceFails, whyUnusable } from './results/verdict.js';
 import { deadlineAfter, runTests } from './run-tests.js';
 import type { Submission } from './submission.js';
 

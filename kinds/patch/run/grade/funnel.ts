@@ -1,5 +1,11 @@
 /** How far an agent got with each file and function that the reference changes, and so why it failed. */
-import { type EventOf, eventsOf, type Sighting, survivingEvents, type TraceEvent } from '../../../../domain/trace/events.js';
+import {
+  type EventOf,
+  eventsOf,
+  type Sighting,
+  survivingEvents,
+  type TraceEvent,
+} from '../../../../domain/trace/events.js';
 import type { FileChange, Place } from '../../schema/change-map.js';
 import type { FailureCause, FunnelEntry, FunnelStep, PatchFindings } from '../../schema/findings.js';
 

@@ -1,15 +1,15 @@
+import type { GradeContext } from '../../../../activities/context.js';
+import type { Grade } from '../../../../domain/runs/result.js';
+import { judgesOf } from '../../../../domain/suite/suite.js';
 import type { PatchCase } from '../../schema/case.js';
 import { touchedPaths } from '../../schema/diff.js';
 import type { PatchEvidence } from '../../schema/evidence.js';
 import type { Rubric, TestFindings } from '../../schema/findings.js';
-import { causeOf } from './funnel.js';
-import { byRubric } from './rubric/pass-marks.js';
-import type { Grade } from '../../../../domain/runs/result.js';
-import { judgesOf } from '../../../../domain/suite/suite.js';
-import type { GradeContext } from '../../../../activities/context.js';
 import { againstReference } from './against-reference.js';
 import { byTests } from './by-tests.js';
 import { controlRun, requireSoundCase } from './control-run.js';
+import { causeOf } from './funnel.js';
+import { byRubric } from './rubric/pass-marks.js';
 import { loadSubmission, type Submission } from './submission.js';
 
 /** Tests decide where a case has them, and otherwise the rubric. They run first: a fault in them then costs no judge call. */

@@ -2,19 +2,14 @@ import { applyPatch, patchedFiles } from '../../../../adapters/git/apply.js';
 import type { Workspace } from '../../../../adapters/sandbox/sandbox.js';
 import type { HiddenTests } from '../../schema/case.js';
 import { touchedPaths } from '../../schema/diff.js';
-import { testsIn } from './inline-tests/merge.js';
-import { mayHoldBoth, mergedFile } from './inline-tests/shared-files.js';
-import {
-  isManifest,
-  type Protection,
-  protectionOf,
-  withBaseRunnerKeys,
-} from './protected-files.js';
-import { runnerScripts } from './runner-scripts.js';
-import { shadowingFiles } from './shadowing.js';
 import { mustApply } from '../must-apply.js';
 import { baseFile } from './base-file.js';
 import { importable } from './importable.js';
+import { testsIn } from './inline-tests/merge.js';
+import { mayHoldBoth, mergedFile } from './inline-tests/shared-files.js';
+import { isManifest, type Protection, protectionOf, withBaseRunnerKeys } from './protected-files.js';
+import { runnerScripts } from './runner-scripts.js';
+import { shadowingFiles } from './shadowing.js';
 import type { Diff, Submission } from './submission.js';
 
 /** Puts a patch's code under the case's own tests. Returns the paths where the patch's changes were set aside. */

@@ -1,15 +1,15 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Workspace } from '../../../../adapters/sandbox/sandbox.js';
 import { Fault } from '../../../../domain/orchestration/faults.js';
+import { oneLine } from '../../../../domain/report/text.js';
 import type { HiddenTests } from '../../schema/case.js';
 import { isTestFile } from '../../schema/file-roles.js';
-import { readResults } from './results/read-results.js';
-import type { TestRun } from './results/test-result.js';
 import { fillCommand, writesReport } from '../../schema/test-command.js';
-import { oneLine } from '../../../../domain/report/text.js';
 import { runScript } from '../tools/script.js';
 import { openWorkspace } from '../workspace.js';
 import { layOut } from './lay-out.js';
+import { readResults } from './results/read-results.js';
+import type { TestRun } from './results/test-result.js';
 import type { Diff, Submission } from './submission.js';
 
 const maxOutputBytes = 32 * 2 ** 20;

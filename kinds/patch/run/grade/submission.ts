@@ -1,8 +1,8 @@
+import type { GradeContext } from '../../../../activities/context.js';
 import { openSnapshot, type Snapshot } from '../../../../adapters/git/snapshot.js';
 import type { PatchCase } from '../../schema/case.js';
 import { type FileDiff, parseDiff } from '../../schema/diff.js';
 import type { PatchEvidence } from '../../schema/evidence.js';
-import type { GradeContext } from '../../../../activities/context.js';
 
 export interface Diff {
   bytes: Buffer;

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import type { Exit, Workspace } from '../../../../adapters/sandbox/sandbox.js';
 import { defineTool, type Tool } from '../../../../activities/attempt/tool.js';
+import type { Exit, Workspace } from '../../../../adapters/sandbox/sandbox.js';
 import { asShown, keepingBytes } from './keep-bytes.js';
 import { filePath, operand } from './paths.js';
 import { failureOf, needsFile, refusal, runScript } from './script.js';

@@ -1,7 +1,7 @@
 import { z } from 'zod';
+import { defineTool, type Tool, type ToolOutput } from '../../../../activities/attempt/tool.js';
 import type { Exit, Workspace } from '../../../../adapters/sandbox/sandbox.js';
 import type { Sighting } from '../../../../domain/trace/events.js';
-import { defineTool, type Tool, type ToolOutput } from '../../../../activities/attempt/tool.js';
 import { argument, filePath, operand } from './paths.js';
 import { failureOf, runScript } from './script.js';
 

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import type { Workspace } from '../../../../adapters/sandbox/sandbox.js';
 import { defineTool, type Tool } from '../../../../activities/attempt/tool.js';
+import type { Workspace } from '../../../../adapters/sandbox/sandbox.js';
 import { filePath, operand, repoPath } from './paths.js';
 import { failureOf, maxToolBytes, needsFile, refusal, runScript } from './script.js';
 

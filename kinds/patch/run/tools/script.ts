@@ -1,5 +1,5 @@
-import type { Exit, Workspace } from '../../../../adapters/sandbox/sandbox.js';
 import type { ToolOutput } from '../../../../activities/attempt/tool.js';
+import type { Exit, Workspace } from '../../../../adapters/sandbox/sandbox.js';
 
 /** Of one tool result. Every later call of the model pays for it again. */
 export const maxToolBytes = 32_000;

@@ -1,12 +1,12 @@
+import { shellTool } from '../../../../activities/attempt/shell-tool.js';
+import type { Tool } from '../../../../activities/attempt/tool.js';
+import type { AttemptContext } from '../../../../activities/context.js';
 import type { Snapshot } from '../../../../adapters/git/snapshot.js';
 import { withTimeLimit } from '../../../../adapters/programs/time-limit.js';
 import type { Workspace } from '../../../../adapters/sandbox/sandbox.js';
-import { usesIndex } from '../grade/variants.js';
 import { toMs } from '../../../../domain/suite/fields.js';
 import { commandTimeoutOf, type Variant } from '../../../../domain/suite/variant.js';
-import type { Tool } from '../../../../activities/attempt/tool.js';
-import type { AttemptContext } from '../../../../activities/context.js';
-import { shellTool } from '../../../../activities/attempt/shell-tool.js';
+import { usesIndex } from '../uses-index.js';
 import { editFileTool, writeFileTool } from './edit.js';
 import { findTool, grepTool } from './explore.js';
 import { readFileTool } from './read-file.js';

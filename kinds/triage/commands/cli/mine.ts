@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
-import type { Mined } from '../mine.js';
 import { positiveInt, positiveNumber } from '../../../../clients/cli/options.js';
 import { print, printJson, say } from '../../../../clients/cli/output.js';
+import type { Mined } from '../mine.js';
 
 interface Flags {
   model: string;

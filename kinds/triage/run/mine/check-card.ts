@@ -1,11 +1,11 @@
+import type { StepContext } from '../../../../activities/context.js';
 import { sha256 } from '../../../../adapters/store/keys.js';
 import { cardOf, hasMatcher, type TriageCase, type WrittenCard } from '../../schema/case.js';
+import { lookUpEvidence } from '../look-up.js';
+import { satisfies } from '../observations.js';
+import { reachSources } from '../reach-sources.js';
 import { duplicateOf } from './duplicates.js';
 import type { Find, Rejection } from './job.js';
-import { satisfies } from '../observations.js';
-import type { StepContext } from '../../../../activities/context.js';
-import { lookUpEvidence } from '../look-up.js';
-import { reachSources } from '../reach-sources.js';
 
 /** A hash, since rows and log lines have not been through the suite's redaction. */
 const fingerprintOf = (lines: string[]) => sha256([...new Set(lines)].sort().join('\n'));

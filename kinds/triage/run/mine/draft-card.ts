@@ -1,17 +1,16 @@
+import { loopAgent } from '../../../../activities/attempt/agents/loop/loop.js';
+import { letWork } from '../../../../activities/attempt/run-attempt.js';
+import type { AgentEnding, AttemptContext } from '../../../../activities/context.js';
 import { workerIdentity } from '../../../../adapters/temporal/identity.js';
 import type { Variant } from '../../../../domain/suite/variant.js';
 import { eventsOf, survivingEvents } from '../../../../domain/trace/events.js';
 import { whyUnfinished } from '../../../../domain/trace/unfinished.js';
 import { cardOf } from '../../schema/case.js';
-import { misfitOf } from './draft.js';
 import { declaredSources } from '../../schema/sources.js';
 import { type Thread, threadText } from '../../schema/threads.js';
-import type { AgentEnding } from '../../../../activities/attempt/agents/agent.js';
-import { loopAgent } from '../../../../activities/attempt/agents/loop/loop.js';
-import { letWork } from '../../../../activities/attempt/run-attempt.js';
-import type { AttemptContext } from '../../../../activities/context.js';
-import { prompt } from '../prompt.js';
 import { openStage } from '../environment.js';
+import { prompt } from '../prompt.js';
+import { misfitOf } from './draft.js';
 
 const mostCorrections = 2;
 

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { Routing } from '../../../../domain/orchestration/contract.js';
 import { handle } from '../../../../domain/suite/fields.js';
-import { suite } from '../../../../domain/suite/suite.js';
+import { storedSuite } from '../../../../domain/suite/suite.js';
 import { usage } from '../../../../domain/trace/usage.js';
 import { triageCase, writtenCard } from '../../schema/case.js';
 
@@ -11,7 +11,7 @@ export const miningJob = z.object({
   /** Jobs with the same id share the model's work. */
   id: handle,
   createdAt: z.iso.datetime(),
-  suite,
+  suite: z.lazy(storedSuite),
   /** A name from the suite's models. */
   model: z.string(),
   threads: z.array(z.string()),

@@ -1,19 +1,19 @@
 import { LRUCache } from 'lru-cache';
+import type { ActivityContext, AttemptContext } from '../../../../activities/context.js';
 import { Journal } from '../../../../adapters/store/journal.js';
 import { sha256 } from '../../../../adapters/store/keys.js';
-import { miningJournals, putOutcome } from './stored.js';
 import { Fault } from '../../../../domain/orchestration/faults.js';
 import { modelNamed } from '../../../../domain/runs/lookup.js';
 import { Redactor } from '../../../../domain/trace/redactor.js';
 import { totalsOf } from '../../../../domain/trace/totals.js';
 import type { TriageCase } from '../../schema/case.js';
-import { cardFrom } from './draft.js';
-import { type MiningJob, type MiningOutcome, miningJob } from './job.js';
 import type { Thread } from '../../schema/threads.js';
-import type { ActivityContext, AttemptContext } from '../../../../activities/context.js';
 import { pastThreads } from '../precedents.js';
 import { checkCard } from './check-card.js';
+import { cardFrom } from './draft.js';
 import { draftCard, minerOf } from './draft-card.js';
+import { type MiningJob, type MiningOutcome, miningJob } from './job.js';
+import { miningJournals, putOutcome } from './stored.js';
 
 const jobs = new LRUCache<string, MiningJob, ActivityContext>({
   max: 4,

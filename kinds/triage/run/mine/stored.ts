@@ -1,10 +1,11 @@
 /** What mining keeps: the model's work on each thread, and what became of each thread of a job. */
-import { type MiningOutcome, miningOutcome } from './job.js';
+
 import type { Services } from '../../../../adapters/services.js';
 import { keys } from '../../../../adapters/store/keys.js';
 import { openStore } from '../../../../adapters/store/open-store.js';
 import { readEach } from '../../../../adapters/store/records.js';
 import type { Store } from '../../../../adapters/store/store.js';
+import { type MiningOutcome, miningOutcome } from './job.js';
 
 const journalStores = new WeakMap<Store, Promise<Store>>();
 

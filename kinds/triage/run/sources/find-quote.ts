@@ -1,8 +1,9 @@
 /** Checks the citations of an agent whose own look-ups are not on the record. */
-import type { Citation } from '../answer.js';
+
 import { issueText } from '../../schema/issue.js';
-import { type Origin, occursIn } from '../observations.js';
 import { namedSource } from '../../schema/sources.js';
+import type { Citation } from '../answer.js';
+import { type Origin, occursIn } from '../observations.js';
 import {
   type Asking,
   type Code,

@@ -1,10 +1,10 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { LRUCache } from 'lru-cache';
+import type { Services } from '../../../../adapters/services.js';
 import type { Suite } from '../../../../domain/suite/suite.js';
 import { issueList } from '../../schema/issue.js';
 import { declaredSources, type SourceName, type SourceSetting } from '../../schema/sources.js';
-import type { Services } from '../../../../adapters/services.js';
 import { readOnlyDatabase } from './database/read-only.js';
 import { codeFiles } from './files/code-files.js';
 import { issueFile } from './files/issue-file.js';

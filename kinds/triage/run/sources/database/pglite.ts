@@ -1,10 +1,10 @@
 import { type ChildProcess, fork } from 'node:child_process';
 import { on } from 'node:events';
 import pLimit from 'p-limit';
+import { distFile } from '../../../../../adapters/programs/dist.js';
 import { Fault } from '../../../../../domain/orchestration/faults.js';
 import { messageOf } from '../../../../../domain/problems.js';
 import { toMs } from '../../../../../domain/suite/fields.js';
-import { distFile } from '../../../../../adapters/programs/dist.js';
 import { QueryError } from '../source.js';
 import { type Engine, queryCanceled } from './read-only.js';
 

@@ -1,10 +1,10 @@
 import type { z } from 'zod';
+import { fetchFor } from '../../../../../adapters/proxy.js';
 import type { Env } from '../../../../../domain/env.js';
 import { Fault } from '../../../../../domain/orchestration/faults.js';
 import { messageOf } from '../../../../../domain/problems.js';
 import { toMs } from '../../../../../domain/suite/fields.js';
 import type { SourceName } from '../../../schema/sources.js';
-import { fetchFor } from '../../../../../adapters/proxy.js';
 import { type Asking, QueryError, sourceDown } from '../source.js';
 
 interface Setting {

@@ -1,6 +1,10 @@
 import { continueAsNew, isCancellation } from '@temporalio/workflow';
-import type { MineInput } from '../kinds/triage/run/mine/job.js';
-import { faultOf, step } from './steps.js';
+import type { Activities } from '../../../activities/index.js';
+import { faultOf, step } from '../../../workflows/steps.js';
+import type { miningActivities } from './mine/index.js';
+import type { MineInput } from './mine/job.js';
+
+type Mining = Activities<typeof miningActivities>;
 
 /** Keeps a history far below Temporal's limit. */
 const threadsPerExecution = 500;
@@ -18,14 +22,18 @@ export async function mine(input: MineInput): Promise<string | undefined> {
   /** Gives the dollars that it cost. */
   async function mineOne(at: number): Promise<number> {
     try {
-      const usd = await step(routing, { summary: `Mine thread ${at + 1}` }, (the) => the.mineThread(job, at));
+      const usd = await step(routing, { summary: `Mine thread ${at + 1}` }, (the: Mining) =>
+        the.mineThread(job, at),
+      );
       faultsInARow = 0;
       return usd;
     } catch (error) {
       if (isCancellation(error)) throw error;
       const { kind, message } = faultOf(error);
       if (kind === 'credentials' || ++faultsInARow >= faultsBeforeStop) stopped ??= message;
-      return step(routing, { summary: 'Record the error' }, (the) => the.recordMiningError(job, at, message));
+      return step(routing, { summary: 'Record the error' }, (the: Mining) =>
+        the.recordMiningError(job, at, message),
+      );
     }
   }
 

@@ -1,9 +1,9 @@
 import { stat } from 'node:fs/promises';
 import { glob } from 'tinyglobby';
-import { type ResultRow, resultRow } from '../commands/bench/row.js';
-import { InputError } from '../../../domain/problems.js';
 import { readEntries } from '../../../adapters/suite-files/entry.js';
 import { ProblemList } from '../../../adapters/suite-files/problem-list.js';
+import { InputError } from '../../../domain/problems.js';
+import { type ResultRow, resultRow } from './bench/row.js';
 
 const byName = new Intl.Collator('en', { numeric: true }).compare;
 

@@ -1,10 +1,10 @@
-import { type Matrix, matrix } from '../commands/bench/matrix.js';
-import { asGoReads } from './go-yaml.js';
-import { InputError } from '../../../domain/problems.js';
-import { fieldName } from '../../../domain/suite/field-path.js';
 import type { Entry } from '../../../adapters/suite-files/case-reader.js';
 import { readEntries } from '../../../adapters/suite-files/entry.js';
 import type { ProblemList } from '../../../adapters/suite-files/problem-list.js';
+import { InputError } from '../../../domain/problems.js';
+import { fieldName } from '../../../domain/suite/field-path.js';
+import { asGoReads } from '../load/go-yaml.js';
+import { type Matrix, matrix } from './bench/matrix.js';
 
 export async function readMatrix(
   file: string,

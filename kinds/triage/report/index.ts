@@ -1,4 +1,6 @@
-import type { Analysis } from '../../../domain/report/analysis.js';
+import { hasFixedScore } from '../../../domain/agents/agents.js';
+import type { KindReport } from '../../../domain/kind-parts.js';
+import type { Analysis } from '../../../domain/report/analyses.js';
 import { cellsOf, stability } from '../../../domain/report/cell.js';
 import { countsOf, groupBy } from '../../../domain/report/group.js';
 import type { AttemptResult } from '../../../domain/runs/result.js';
@@ -10,18 +12,25 @@ import { promptOptionsOf } from '../schema/settings.js';
 import { verdict } from '../schema/verdict.js';
 import { addressableOf } from './addressable.js';
 import { triageBlocks } from './blocks.js';
+import { triageCharts } from './charts.js';
 import { decide } from './decide.js';
 import { measurementsOf } from './measure.js';
-import { type Agreement, said, type TriageAnalysis, triageReport, type VariantTriage } from './schema.js';
+import {
+  type Agreement,
+  triageReport as analysisSchema,
+  said,
+  type TriageAnalysis,
+  type VariantTriage,
+} from './schema.js';
 import { findingsOf, isScored, tagOf } from './triage-attempts.js';
 
-export const triageAnalysis: Analysis<TriageAnalysis> = {
-  schema: triageReport,
+const analysis: Analysis<TriageAnalysis> = {
+  schema: analysisSchema,
   blocks: triageBlocks,
   compute(run, results) {
     const byVariant = groupBy(results, ({ variant }) => variant);
     const variants = run.suite.variants
-      .filter(({ id, agent }) => byVariant.has(id) && agent !== 'reference' && agent !== 'noop')
+      .filter(({ id, agent }) => byVariant.has(id) && !hasFixedScore({ agent }))
       .map((variant) => variantOf(run, variant, byVariant.get(variant.id) ?? []));
     if (variants.length === 0) return undefined;
     const measurements = measurementsOf(run, results);
@@ -74,3 +83,5 @@ function agreementOf(results: AttemptResult[]): Agreement | null {
     .sort((a, b) => b.attempts - a.attempts);
   return { labelled: pairs.length, agreed, share: wilson(agreed / pairs.length, pairs.length), overrules };
 }
+
+export const triageReport: KindReport = { analysis, charts: triageCharts };
