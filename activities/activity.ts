@@ -63,13 +63,19 @@ export function activity<Args extends unknown[], Result>(
   };
 }
 
-/** Almost anything can fail for want of room, and say something else. */
+/**
+ * A full disk makes almost any program fail with some other message, so the disk is checked before the error is
+ * believed.
+ */
 async function causeOf(thrown: unknown, disk: DiskWatch): Promise<unknown> {
   const isLocal = !(thrown instanceof Fault) || ['infrastructure', 'permanent'].includes(thrown.kind);
   return (isLocal && (await disk.look())) || thrown;
 }
 
-/** Temporal has one signal for a cancelled run and for a worker that must go. Only the first ends the step. */
+/**
+ * Temporal uses one signal both for a cancelled run and for a worker that is shutting down. The first ends the
+ * step; the second becomes a `handover` fault, so that another worker goes on with it.
+ */
 function interruption(temporal: Context): AbortSignal {
   const controller = new AbortController();
   temporal.cancellationSignal.addEventListener('abort', () => {

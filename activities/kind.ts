@@ -7,7 +7,7 @@ import type { Grade } from '../domain/runs/result.js';
 import type { Suite } from '../domain/suite/suite.js';
 import type { Variant } from '../domain/suite/variant.js';
 import type { Agent } from './attempt/agents/agent.js';
-import type { Stage } from './attempt/environment.js';
+import type { Environment } from './attempt/environment.js';
 import type { ActivityContext, AttemptContext, GradeContext, StepContext } from './context.js';
 
 /** What the scheduler must know of an attempt before it starts. */
@@ -23,25 +23,25 @@ export interface Demands {
 }
 
 /** The `run` part of a kind. A fault is thrown; whatever the agent does is not. */
-export interface CaseKind<C extends Case = Case, Evidence = unknown> {
+export interface KindRunner<C extends Case = Case, Evidence = unknown> {
   readonly evidence: z.ZodType<Evidence>;
-  /** Whether a fresh stage can be brought to where a lost one was by replaying its tools. */
+  /** Whether a fresh environment can be brought to where a lost one was by replaying its tools. */
   readonly replayable: boolean;
   /** Agents that only this kind has, by `agentName`. */
   readonly agents?: Readonly<Record<string, Agent<C>>>;
-  demands(task: C, variant: Variant, suite: Suite): Demands;
+  demands(testCase: C, variant: Variant, suite: Suite): Demands;
   /** Puts what attempts need into the store. Idempotent, and quick when it is already there. */
-  checkout?(task: C, context: StepContext): Promise<void>;
+  checkout?(testCase: C, context: StepContext): Promise<void>;
   /** Whether `checkout` reads something that only the submitting machine may have. */
-  isLocal?(task: C): boolean;
-  index?(task: C, context: StepContext): Promise<void>;
-  open(task: C, context: AttemptContext): Promise<Stage<Evidence>>;
+  isLocal?(testCase: C): boolean;
+  index?(testCase: C, context: StepContext): Promise<void>;
+  open(testCase: C, context: AttemptContext): Promise<Environment<Evidence>>;
   /** Reads stored evidence only, so it can be repeated with no agent. */
-  grade(task: C, evidence: Evidence, context: GradeContext): Promise<Grade>;
+  grade(testCase: C, evidence: Evidence, context: GradeContext): Promise<Grade>;
   /** Why `validate` cannot run the `reference` agent on this case, if it cannot. */
-  lacksReference?(task: C): string | undefined;
+  lacksReference?(testCase: C): string | undefined;
   /** What `validate` should say of the case, beyond whether the reference passes and nothing fails. */
-  inspect?(task: C, context: StepContext): Promise<string[]>;
+  inspect?(testCase: C, context: StepContext): Promise<string[]>;
 }
 
 /** A kind of case: its folder's `index.ts` gives this. */
@@ -49,7 +49,7 @@ export interface Kind extends LoadableKind {
   readonly schema: KindSchema;
   readonly report?: KindReport;
   /** Its `run` part, which is imported only by a worker that meets such a case. */
-  run(): Promise<CaseKind>;
+  run(): Promise<KindRunner>;
   /** For the workflows in its `run/workflows.ts`, where it has any of its own. */
   readonly activities?: Readonly<
     Record<string, (context: ActivityContext, ...args: never[]) => Promise<unknown>>
@@ -60,6 +60,6 @@ export function registerKind(kind: Kind): void {
   addKind(kind);
 }
 
-export function kindOf(name: KindName): Promise<CaseKind> {
+export function kindOf(name: KindName): Promise<KindRunner> {
   return kindNamed<Kind>(name).run();
 }

@@ -5,18 +5,18 @@ import { caseNamed, variantNamed } from '../domain/runs/lookup.js';
 import type { RunRecord } from '../domain/runs/run.js';
 import { Redactor } from '../domain/trace/redactor.js';
 import type { ActivityContext, AttemptContext, StepContext } from './context.js';
-import type { CaseKind } from './kind.js';
+import type { KindRunner } from './kind.js';
 import { kindOf } from './kind.js';
 
 export interface Opened<Context> {
   run: RunRecord;
-  task: Case;
-  kind: CaseKind;
+  testCase: Case;
+  kind: KindRunner;
   redactor: Redactor;
   context: Context;
 }
 
-/** From the references that Temporal carries to the things themselves. */
+/** Loads a run and one of its cases from the store, by the ids that Temporal carries. */
 export async function openCase(
   base: ActivityContext,
   runId: string,
@@ -26,8 +26,14 @@ export async function openCase(
   const run = await runs.get(runId);
   const redactor = new Redactor(env, run.suite);
   base.redactWith(redactor);
-  const task = await runs.case(caseNamed(run, caseId));
-  return { run, task, kind: await kindOf(task.kind), redactor, context: { ...base, suite: run.suite } };
+  const testCase = await runs.case(caseNamed(run, caseId));
+  return {
+    run,
+    testCase,
+    kind: await kindOf(testCase.kind),
+    redactor,
+    context: { ...base, suite: run.suite },
+  };
 }
 
 export async function openAttempt(base: ActivityContext, ref: AttemptRef): Promise<Opened<AttemptContext>> {

@@ -3,7 +3,7 @@
 import '../dist/kinds/index.js';
 import { readFileSync } from 'node:fs';
 import { runnerImport } from 'vite';
-import { openEngine } from '../dist/adapters/temporal/engine.js';
+import { openEngine } from '../dist/adapters/temporal/connection.js';
 
 const sizes = process.argv.length > 2 ? process.argv.slice(2).map(Number) : [2000, 20_000];
 const attempts = 10;

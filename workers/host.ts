@@ -2,7 +2,7 @@
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Services } from '../adapters/services.js';
-import { type Engine, withEngine } from '../adapters/temporal/engine.js';
+import { type Temporal, withTemporal } from '../adapters/temporal/connection.js';
 import { queueTypes, sharedRouting } from '../adapters/temporal/queues.js';
 import type { Env } from '../domain/env.js';
 import { durationMs } from '../domain/suite/fields.js';
@@ -27,10 +27,10 @@ export function host(services: Services, options: HostOptions): Promise<void> {
     ...(only === 'main' ? [] : [{ name: machine, slots, workflows: false }]),
   ];
   const names = queues.map(({ name }) => name);
-  return withEngine(services, (engine) =>
-    withWorker(services, engine, { queues, graceMs, version }, async (worker) => {
+  return withTemporal(services, (temporal) =>
+    withWorker(services, temporal, { queues, graceMs, version }, async (worker) => {
       options.onReady?.(names);
-      if (idleMs !== undefined) await untilIdle(worker, idleMs, () => hasBacklog(engine, names), signal);
+      if (idleMs !== undefined) await untilIdle(worker, idleMs, () => hasBacklog(temporal, names), signal);
       else if (!signal.aborted) await once(signal, 'abort');
     }),
   );
@@ -50,7 +50,7 @@ async function untilIdle(
 }
 
 /** A slow machine can be idle for a while with tasks still on their way to it. */
-async function hasBacklog({ client, namespace }: Engine, queues: string[]): Promise<boolean> {
+async function hasBacklog({ client, namespace }: Temporal, queues: string[]): Promise<boolean> {
   const asked = queues.flatMap((name) =>
     Object.values(queueTypes).map((taskQueueType) =>
       client.workflowService.describeTaskQueue({

@@ -11,7 +11,7 @@ import {
 import { createActivities } from '../activities/index.js';
 import { distFile } from '../adapters/programs/dist.js';
 import type { Services } from '../adapters/services.js';
-import type { Engine } from '../adapters/temporal/engine.js';
+import type { Temporal } from '../adapters/temporal/connection.js';
 import { workerIdentity } from '../adapters/temporal/identity.js';
 import { Fault } from '../domain/orchestration/faults.js';
 
@@ -56,7 +56,7 @@ function installRuntime(debug: boolean): void {
 
 async function startWorker(
   services: Services,
-  engine: Engine,
+  temporal: Temporal,
   options: WorkerOptions,
 ): Promise<RunningWorker> {
   installRuntime(Boolean(services.env.RETRIAL_DEBUG));
@@ -68,12 +68,12 @@ async function startWorker(
   const noteWork = () => {
     lastWork = performance.now();
   };
-  const connection = await NativeConnection.connect(engine.settings);
+  const connection = await NativeConnection.connect(temporal.settings);
   const workers = await Promise.all(
     options.queues.map(({ name, slots, workflows }) =>
       Worker.create({
         connection,
-        namespace: engine.namespace,
+        namespace: temporal.namespace,
         identity: workerIdentity,
         taskQueue: name,
         activities,
@@ -121,11 +121,11 @@ async function startWorker(
 /** Serves the queues for as long as `work` takes. */
 export async function withWorker<T>(
   services: Services,
-  engine: Engine,
+  temporal: Temporal,
   options: WorkerOptions,
   work: (worker: RunningWorker) => Promise<T>,
 ): Promise<T> {
-  const worker = await startWorker(services, engine, options);
+  const worker = await startWorker(services, temporal, options);
   const died = worker.done.then(() =>
     Promise.reject(new Error('The worker stopped before its work was done')),
   );

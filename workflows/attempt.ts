@@ -12,16 +12,16 @@ export async function attempt(input: AttemptInput): Promise<AttemptSummary> {
 
 async function work({ ref, routing, machine, unprepared }: AttemptInput): Promise<AttemptSummary> {
   if (unprepared) throw ApplicationFailure.create({ type: 'permanent', message: unprepared });
-  await step(routing, { summary: 'Run the agent', machine }, (the) => the.runAttempt(ref));
-  await step(routing, { summary: 'Capture the trace' }, (the) => the.captureTrace(ref));
-  return step(routing, { summary: 'Grade', machine }, (the) => the.grade(ref));
+  await step(routing, { summary: 'Run the agent', machine }, (activities) => activities.runAttempt(ref));
+  await step(routing, { summary: 'Capture the trace' }, (activities) => activities.captureTrace(ref));
+  return step(routing, { summary: 'Grade', machine }, (activities) => activities.grade(ref));
 }
 
 async function recordError({ ref, routing }: AttemptInput, error: unknown): Promise<AttemptSummary> {
   if (isCancellation(error)) throw error;
   const fault = faultOf(error);
-  const summary = await step(routing, { summary: 'Record the error' }, (the) =>
-    the.recordError(ref, fault.message),
+  const summary = await step(routing, { summary: 'Record the error' }, (activities) =>
+    activities.recordError(ref, fault.message),
   );
   return summary.outcome === 'error' ? { ...summary, fault } : summary;
 }

@@ -34,13 +34,13 @@ export async function campaign(input: CampaignInput): Promise<string> {
   const ref = { definition, at, workflowId, runId: firingRunId(campaignId, at, uuid4()) };
   // Even a cancelled firing must wind its run down and take its place in the trend.
   return CancellationScope.nonCancellable(async () => {
-    const cutShort = await step(routing, { summary: 'Read the suite', machine }, (the) =>
-      the.beginFiring(ref),
+    const cutShort = await step(routing, { summary: 'Read the suite', machine }, (activities) =>
+      activities.beginFiring(ref),
     )
       .then(() => superviseRun(input, ref, cancelRequested))
       .catch((error: unknown): CutShort => ({ state: 'failed', reason: faultOf(error).message }));
-    const notices = await step(routing, { summary: 'Compare with the baseline' }, (the) =>
-      the.concludeFiring(ref, cutShort),
+    const notices = await step(routing, { summary: 'Compare with the baseline' }, (activities) =>
+      activities.concludeFiring(ref, cutShort),
     );
     for (const notice of notices) await notify(routing, ref, notice);
     return ref.runId;
@@ -95,7 +95,9 @@ async function superviseRun(
 async function notify(routing: Routing, ref: FiringRef, notice: Notice): Promise<void> {
   const id = `msg_${uuid4()}`;
   const post = () =>
-    step(routing, { summary: `Post the ${notice.event}` }, (the) => the.notify(ref, id, notice));
+    step(routing, { summary: `Post the ${notice.event}` }, (activities) =>
+      activities.notify(ref, id, notice),
+    );
   for (const delay of webhookRetriesMs) {
     if (!(await post())) return;
     await sleep(delay, { summary: 'Try the webhook again' });

@@ -61,7 +61,10 @@ export class Children {
     }
   }
 
-  /** Watching, unlike a signal from the child, also notices one that an operator has terminated. */
+  /**
+   * Waits for attempts that an earlier history started. An activity watches them, which, unlike a signal from
+   * the child, also notices one that an operator has terminated.
+   */
   adopt(workflowIds: string[]): void {
     for (let from = 0; from < workflowIds.length; from += watchedPerActivity) {
       void this.#watch(new Set(workflowIds.slice(from, from + watchedPerActivity)));
@@ -78,9 +81,9 @@ export class Children {
   async #watch(open: Set<string>): Promise<void> {
     while (open.size > 0) {
       const options = { summary: `Wait for ${open.size} attempts under way` };
-      const ended = await step(this.input.routing, options, (the) => the.awaitAttempts([...open])).catch(
-        () => [],
-      );
+      const ended = await step(this.input.routing, options, (activities) =>
+        activities.awaitAttempts([...open]),
+      ).catch(() => []);
       for (const each of ended) {
         open.delete(each.workflowId);
         void this.#settle(each.workflowId, each.cancelled ? cancelled : (each.summary ?? lost));
@@ -95,7 +98,9 @@ export class Children {
     // A workflow that was cancelled or terminated does not say what it spent, so the ledger is asked.
     if ([cancelled, lost].includes(summary) && !this.state.end && patched('count-unfinished-attempts')) {
       const options = { summary: 'Read what an unfinished attempt spent' };
-      usd = await step(routing, options, (the) => the.spentBy(runId, workflowId)).catch(() => 0);
+      usd = await step(routing, options, (activities) => activities.spentBy(runId, workflowId)).catch(
+        () => 0,
+      );
     }
     settle(this.state, workflowId, { ...summary, usd });
     this.onChange();

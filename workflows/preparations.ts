@@ -5,9 +5,9 @@ import { faultOf, step } from './steps.js';
 const atOnce = 4;
 /** Many attempts can share one failure, and each carries its own copy. */
 const longestCarriedFailure = 300;
-const stages = ['checkout', 'index'] as const;
+const preparations = ['checkout', 'index'] as const;
 
-type Stage = (typeof stages)[number];
+type Preparation = (typeof preparations)[number];
 
 /** Checkouts and indexes, each made once for all the attempts that share it. */
 export class Preparations {
@@ -33,9 +33,9 @@ export class Preparations {
   /** The attempt as the next history should see it: what is done for it is not asked for again. */
   carriedOver(attempt: PlannedAttempt): PlannedAttempt {
     const carried = { ...attempt, unprepared: this.failureOf(attempt)?.slice(0, longestCarriedFailure) };
-    for (const stage of stages) {
-      if (carried.unprepared || this.#states.get(`${stage}:${attempt[stage]}`) === 'ready')
-        delete carried[stage];
+    for (const preparation of preparations) {
+      if (carried.unprepared || this.#states.get(`${preparation}:${attempt[preparation]}`) === 'ready')
+        delete carried[preparation];
     }
     return carried;
   }
@@ -54,23 +54,25 @@ export class Preparations {
   }
 
   #firstUnready(attempt: PlannedAttempt) {
-    return stages
-      .filter((stage) => attempt[stage] !== undefined)
-      .map((stage) => ({ stage, key: `${stage}:${attempt[stage]}` }))
+    return preparations
+      .filter((preparation) => attempt[preparation] !== undefined)
+      .map((preparation) => ({ preparation, key: `${preparation}:${attempt[preparation]}` }))
       .map((each) => ({ ...each, state: this.#states.get(each.key) }))
       .find(({ state }) => state !== 'ready');
   }
 
-  async #prepare(stage: Stage, key: string, caseId: string): Promise<void> {
+  async #prepare(preparation: Preparation, key: string, caseId: string): Promise<void> {
     const { runId, routing } = this.input;
-    const options = { summary: `The ${stage} for ${caseId}`, machine: true };
+    const options = { summary: `The ${preparation} for ${caseId}`, machine: true };
     this.#states.set(key, 'pending');
     this.pending++;
     try {
-      await this.#scope.run(() => step(routing, options, (the) => the[stage](runId, caseId)));
+      await this.#scope.run(() =>
+        step(routing, options, (activities) => activities[preparation](runId, caseId)),
+      );
       this.#states.set(key, 'ready');
     } catch (error) {
-      this.#states.set(key, { failure: `The ${stage} failed: ${faultOf(error).message}` });
+      this.#states.set(key, { failure: `The ${preparation} failed: ${faultOf(error).message}` });
     }
     this.pending--;
     this.onChange();

@@ -8,11 +8,14 @@ import { Window } from './window.js';
 /** Makes the attempts that the store lacks, through a sliding window of children, and then aggregates. */
 export async function run(input: RunInput): Promise<RunEnd> {
   const { cancelRequested } = CancellationScope.current();
-  // Cancelling is a request to wind down, which needs activities and timers to go on working.
+  // A cancel only asks the run to wind down. That takes activities and timers, so they run in a scope that cannot
+  // be cancelled.
   return CancellationScope.nonCancellable(async () => {
     const { runId, routing } = input;
     const plan = (round: RunState['round'], lookDone?: number) =>
-      step(routing, { summary: `Plan the ${round} attempts` }, (the) => the.plan(runId, round, lookDone));
+      step(routing, { summary: `Plan the ${round} attempts` }, (activities) =>
+        activities.plan(runId, round, lookDone),
+      );
     const state: RunState = input.state ?? {
       ...(await plan('main')),
       round: 'main',
@@ -35,7 +38,7 @@ export async function run(input: RunInput): Promise<RunEnd> {
       await window.drain();
     }
     const end = state.end ?? { state: 'finished' };
-    await step(routing, { summary: 'Aggregate' }, (the) => the.aggregate(runId, end));
+    await step(routing, { summary: 'Aggregate' }, (activities) => activities.aggregate(runId, end));
     upsertSearchAttributes([searchAttribute('outcome', end.state)]);
     return end;
   });

@@ -33,7 +33,7 @@ export async function step<T, Steps = Activities>(
   const activities = proxyActivities<Activities>({
     summary: summaryText(summary),
     taskQueue: machine ? routing.machine : routing.main,
-    // Budgets and heartbeats are what bound a step.
+    // In effect no limit: the agent's budgets and the heartbeat timeout are what end a step.
     startToCloseTimeout: '30 days',
     heartbeatTimeout: routing.heartbeatMs,
     retry: { maximumAttempts: 1 },

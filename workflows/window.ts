@@ -127,8 +127,8 @@ export class Window {
     for (const lane of this.state.lanes) {
       const { next } = lane;
       if (next === undefined || lane.ready.length >= lowWater) continue;
-      const page = await step(routing, { summary: 'Read more of the plan' }, (the) =>
-        the.readPlan(runId, next),
+      const page = await step(routing, { summary: 'Read more of the plan' }, (activities) =>
+        activities.readPlan(runId, next),
       );
       lane.ready.push(...page.ready);
       lane.next = page.next;
@@ -149,7 +149,7 @@ export class Window {
     if (JSON.stringify(steering) === this.#published) return;
     this.#published = JSON.stringify(steering);
     upsertMemo({ steering });
-    // The campaign that started the run, which may be gone, tells people of a pause.
+    // Tell the campaign that started the run, so that it can notify people of a pause. It may have ended already.
     const campaign = workflowInfo().parent?.workflowId;
     if (campaign)
       getExternalWorkflowHandle(campaign)

@@ -28,13 +28,13 @@ export async function runTool(
   return tool.run(input.data, signal);
 }
 
-/** Runs one of the stage's tools and journals its result. Ask `meter.forbids('tool')` first. */
+/** Runs one of the environment's tools and journals its result. Ask `meter.forbids('tool')` first. */
 export async function callTool(
-  { stage, meter, journal, signal, checkDisk }: AgentContext,
+  { environment, meter, journal, signal, checkDisk }: AgentContext,
   call: ToolCall,
 ): Promise<EventOf<'tool_result'>> {
   const started = performance.now();
-  const result = await runTool(stage.tools, call, meter.signal).catch((error: unknown): ToolOutput => {
+  const result = await runTool(environment.tools, call, meter.signal).catch((error: unknown): ToolOutput => {
     if (!meter.timeUp()) throw error;
     return { output: 'Stopped: the time budget is spent.', isError: true };
   });

@@ -4,7 +4,7 @@ import type { AgentEnding } from '../context.js';
 import type { Tool } from './tool.js';
 
 /** The live environment of one try: what the agent is told, what it can do, and what it leaves. */
-export interface Stage<Evidence = unknown> {
+export interface Environment<Evidence = unknown> {
   /** Who the agent is and how to work. A variant may replace it. */
   readonly system: string;
   /** The case as the agent is told it. */

@@ -3,16 +3,16 @@ import { Fault } from '../../domain/orchestration/faults.js';
 import { eventsOf, survivingEvents } from '../../domain/trace/events.js';
 import type { AttemptContext } from '../context.js';
 import type { AgentContext } from './agents/agent.js';
-import type { Stage } from './environment.js';
+import type { Environment } from './environment.js';
 
 type Prompt = AgentContext['prompt'];
 
 const placeholder = /\{\{\s*task\s*\}\}/g;
 
 /** The prompt as the journal has it, so that a resumed try goes on with the very words it began with. */
-export async function journalPrompt(stage: Stage, context: AttemptContext): Promise<Prompt> {
+export async function journalPrompt(environment: Environment, context: AttemptContext): Promise<Prompt> {
   const { journal } = context;
-  const { system, task } = await composePrompt(stage, context);
+  const { system, task } = await composePrompt(environment, context);
   const recorded = async (role: 'system' | 'user', text: string) => {
     const earlier = eventsOf(survivingEvents(journal.events), 'prompt').find((event) => event.role === role);
     return (earlier ?? (await journal.append({ type: 'prompt', role, text }))).text;
@@ -20,7 +20,10 @@ export async function journalPrompt(stage: Stage, context: AttemptContext): Prom
   return { system: await recorded('system', system), task: await recorded('user', task) };
 }
 
-async function composePrompt(stage: Stage, { variant, services }: AttemptContext): Promise<Prompt> {
+async function composePrompt(
+  environment: Environment,
+  { variant, services }: AttemptContext,
+): Promise<Prompt> {
   const read = async (path: string) => {
     const blob = variant.files[path];
     if (!blob) throw new Fault('permanent', `${path} was not frozen with the variant ${variant.id}`);
@@ -28,14 +31,14 @@ async function composePrompt(stage: Stage, { variant, services }: AttemptContext
   };
   const { prompts = {}, instructions, skills = [], protocol } = variant;
   const system = [
-    prompts.system ? await read(prompts.system) : stage.system,
+    prompts.system ? await read(prompts.system) : environment.system,
     protocol === 'text' && (await readFile(new URL('text-protocol.txt', import.meta.url), 'utf8')),
     instructions,
     ...(await Promise.all(skills.map(read))).map((skill) => `<skill>\n${skill.trim()}\n</skill>`),
   ];
   return {
     system: system.flatMap((part) => (part ? [part.trim()] : [])).join('\n\n'),
-    task: prompts.task ? fillTask(await read(prompts.task), stage.task) : stage.task,
+    task: prompts.task ? fillTask(await read(prompts.task), environment.task) : environment.task,
   };
 }
 

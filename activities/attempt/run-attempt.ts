@@ -11,13 +11,13 @@ import type { ActivityContext, AgentEnding, AttemptContext } from '../context.js
 import { openAttempt } from '../open-context.js';
 import type { Agent } from './agents/agent.js';
 import { agentFor } from './agents/registry.js';
-import type { Stage } from './environment.js';
+import type { Environment } from './environment.js';
 import { Meter } from './meter.js';
 import { journalPrompt } from './prompt.js';
 
-/** One try: opens the stage, lets the agent work, and journals the evidence that grading needs. */
+/** One try: opens the environment, lets the agent work, and journals the evidence that grading needs. */
 export async function runAttempt(base: ActivityContext, ref: AttemptRef): Promise<void> {
-  const { kind, task, context } = await openAttempt(base, ref);
+  const { kind, testCase, context } = await openAttempt(base, ref);
   const { journal, variant, signal, draining } = context;
   if (eventsOf(journal.events, 'finished').length > 0) return;
   draining.throwIfAborted();
@@ -27,11 +27,11 @@ export async function runAttempt(base: ActivityContext, ref: AttemptRef): Promis
   const resumes = kind.replayable && agentOf(variant).resumes === true;
   const resumed = resumes && journal.events.length > 0;
   await journal.append({ type: 'try_started', worker: workerIdentity, resumed });
-  let stage: Stage | undefined;
+  let environment: Environment | undefined;
   try {
-    stage = await kind.open(task, context);
-    const ending = await letWork(agent, task, stage, context);
-    const evidence = await stage.collect(ending);
+    environment = await kind.open(testCase, context);
+    const ending = await runAgent(agent, testCase, environment, context);
+    const evidence = await environment.collect(ending);
     // What an interruption cut short is not the agent's result.
     signal.throwIfAborted();
     await context.checkDisk();
@@ -39,7 +39,8 @@ export async function runAttempt(base: ActivityContext, ref: AttemptRef): Promis
   } catch (error) {
     const cause = signal.aborted ? signal.reason : error;
     await noteFailure(context, cause);
-    // A handover is free, and so unlimited, only where the next try goes on from this one.
+    // A `handover` is retried without limit, which is safe only if the next try resumes from the journal. An
+    // attempt that must start again is paid for again, so it gets the limited retries of `worker_lost`.
     if (!resumes && cause instanceof Fault && cause.kind === 'handover') {
       throw new Fault(
         'worker_lost',
@@ -48,30 +49,30 @@ export async function runAttempt(base: ActivityContext, ref: AttemptRef): Promis
     }
     throw error;
   } finally {
-    await stage?.close();
+    await environment?.close();
   }
 }
 
-export async function letWork(
+export async function runAgent(
   agent: Agent,
-  task: Case,
-  stage: Stage,
+  testCase: Case,
+  environment: Environment,
   context: AttemptContext,
 ): Promise<AgentEnding> {
   const { journal, suite, variant } = context;
-  const prompt = await journalPrompt(stage, context);
-  const budget = { ...defaultBudget, ...stage.budget, ...suite.budget, ...variant.budget };
+  const prompt = await journalPrompt(environment, context);
+  const budget = { ...defaultBudget, ...environment.budget, ...suite.budget, ...variant.budget };
   const meter = new Meter(budget, totalsOf(journal.events).ms, context);
   journal.clock = meter.clock;
   meter.clock.start();
   try {
-    return await agent.run({ ...context, task, stage, prompt, meter });
+    return await agent.run({ ...context, testCase, environment, prompt, meter });
   } finally {
     meter.clock.stop();
   }
 }
 
-/** For the reader of the trace. It must never hide the failure itself. */
+/** Records in the trace why the try ended. An error here is ignored, so that it cannot replace the real failure. */
 async function noteFailure({ journal }: AttemptContext, error: unknown): Promise<void> {
   if (error instanceof Fault && error.kind === 'store') return;
   await journal

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { withTimeLimit } from '../../adapters/programs/time-limit.js';
 import { toMs } from '../../domain/suite/fields.js';
-import type { Stage } from './environment.js';
+import type { Environment } from './environment.js';
 import { defineTool, type Tool } from './tool.js';
 
 const maxOutputBytes = 32_000;
@@ -16,7 +16,7 @@ const command = z
   .refine((text) => !text.includes('\0'), 'NUL characters are not allowed');
 
 /** `purpose` opens the description. `limit` is the variant's `commandTimeout`. */
-export function shellTool(purpose: string, exec: Stage['exec'], limit: string): Tool {
+export function shellTool(purpose: string, exec: Environment['exec'], limit: string): Tool {
   return defineTool({
     name: 'shell',
     description: `${purpose} Files last between calls, and processes do not. A command is stopped after ${limit}.`,

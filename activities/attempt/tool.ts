@@ -10,7 +10,7 @@ export interface Tool<Input = unknown> {
   readonly name: string;
   readonly description: string;
   readonly input: z.ZodType<Input>;
-  /** Whether a resumed attempt must run it again to bring the stage back to where it was. */
+  /** Whether a resumed attempt must run it again to bring the environment back to where it was. */
   readonly changesState: boolean;
   run(input: Input, signal: AbortSignal): Promise<ToolOutput>;
 }

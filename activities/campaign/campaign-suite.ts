@@ -14,7 +14,8 @@ export async function freezeWhole(
   { select, attempts, model }: SuiteChoices,
   signal?: AbortSignal,
 ): Promise<FrozenSuite> {
-  // The file itself may be a clone that later firings move, so a rerun must not take it for the suite.
+  // `suiteFile` is dropped: it may lie in a clone that later firings check out again, so a rerun must not read it
+  // as this run's suite.
   const { suiteFile: _, ...frozen } = await loadSuite(source, services, {
     select,
     attempts,

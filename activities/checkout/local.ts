@@ -15,8 +15,8 @@ export async function checkoutLocal(
 ): Promise<void> {
   const context = localContext(services, run.suite, signal);
   const checkout = async (entry: CaseEntry) => {
-    const [task, kind] = await Promise.all([services.runs.case(entry), kindOf(entry.kind)]);
-    if (kind.isLocal?.(task)) await kind.checkout?.(task, context).catch(() => undefined);
+    const [testCase, kind] = await Promise.all([services.runs.case(entry), kindOf(entry.kind)]);
+    if (kind.isLocal?.(testCase)) await kind.checkout?.(testCase, context).catch(() => undefined);
   };
   await pMap(run.cases, checkout, { concurrency: 4, signal });
 }

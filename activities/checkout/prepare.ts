@@ -3,11 +3,11 @@ import { openCase } from '../open-context.js';
 
 /** Puts what a case's attempts start from into the store, where every worker can reach it. */
 export async function checkout(base: ActivityContext, runId: string, caseId: string): Promise<void> {
-  const { kind, task, context } = await openCase(base, runId, caseId);
-  await kind.checkout?.(task, context);
+  const { kind, testCase, context } = await openCase(base, runId, caseId);
+  await kind.checkout?.(testCase, context);
 }
 
 export async function index(base: ActivityContext, runId: string, caseId: string): Promise<void> {
-  const { kind, task, context } = await openCase(base, runId, caseId);
-  await kind.index?.(task, context);
+  const { kind, testCase, context } = await openCase(base, runId, caseId);
+  await kind.index?.(testCase, context);
 }

@@ -16,7 +16,7 @@ export async function grade(base: ActivityContext, ref: AttemptRef): Promise<Att
   const known = await runs.finalResult(ref);
   if (known) return summarise(known);
 
-  const { run, kind, task, redactor, context } = await openAttempt(base, ref);
+  const { run, kind, testCase, redactor, context } = await openAttempt(base, ref);
   const { events } = context.journal;
   const captured = events.length;
   const ending = eventsOf(events, 'finished').at(-1);
@@ -26,7 +26,7 @@ export async function grade(base: ActivityContext, ref: AttemptRef): Promise<Att
   await slots.release(context.variant.model);
   const ask = judgeFor(context);
   const askJudge: AskJudge = (question) => slots.holding(question.model, () => ask(question));
-  const verdict = await kind.grade(task, evidence, { ...context, ending, askJudge });
+  const verdict = await kind.grade(testCase, evidence, { ...context, ending, askJudge });
   // Tests that were killed by an interruption, or had no room, have not failed.
   base.signal.throwIfAborted();
   await base.checkDisk();

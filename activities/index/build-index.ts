@@ -54,7 +54,10 @@ export async function buildIndex(
   return manifest;
 }
 
-/** Finds nothing to do when the backend is the local index itself. */
+/**
+ * Copies the vectors from the local index to the search backend. There is nothing to copy when the backend is
+ * that index.
+ */
 async function fillBackend({ files, space }: Manifest, { local, backend, context }: Indexing): Promise<void> {
   for (const [shelf, contents] of contentsOf(files, space)) {
     const lacking = await backend.lacking(shelf, contents);

@@ -31,7 +31,7 @@ export async function indexEmbeddings(
   const { local, packs, context } = indexing;
   const shelf = shelves.embeddings(space.id);
   const [held, stored] = [local.holdings(shelf, files), new Set(await packs.list())];
-  // What another machine has pruned from the store, a new index cannot rely on.
+  // An embedding counts as present only if the store still has its pack: another machine may have pruned it.
   const isFresh = ({ key }: ChunkedFile): boolean => !held.get(key)?.packs.every((pack) => stored.has(pack));
   const fresh = [...new Map(files.filter(isFresh).map((file) => [file.key, file])).values()];
   if (fresh.length) await packs.mirror(space.id, context.signal);

@@ -11,7 +11,10 @@ export interface Effort {
   embeddingTokens: number;
 }
 
-/** What the steps of one build share. Each step keeps its work in batches, so a crash loses one batch at most. */
+/**
+ * What the steps of one index build share. Each step saves its work in batches, so a crash loses one batch at
+ * most.
+ */
 export interface Indexing extends SearchServices {
   readonly snapshot: Snapshot;
   readonly context: ActivityContext;

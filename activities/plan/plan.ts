@@ -6,8 +6,8 @@ import { type AttemptId, attemptName, attemptWorkflowId } from '../../domain/orc
 import {
   type Lane,
   modelHold,
-  type Plan,
   type PlannedAttempt,
+  type RunPlan,
   type RunState,
 } from '../../domain/orchestration/contract.js';
 import { groupBy } from '../../domain/report/group.js';
@@ -32,7 +32,7 @@ export async function plan(
   runId: string,
   round: RunState['round'],
   lookDone?: number,
-): Promise<Plan> {
+): Promise<RunPlan> {
   const { runs } = services;
   const [run, { results, unfinished }] = await Promise.all([
     runs.get(runId),
@@ -134,10 +134,10 @@ async function withDemands({ runs }: Services, run: RunRecord, ids: AttemptId[])
     (id) => id.case,
   );
   const planCase = async (entry: RunRecord['cases'][number]) => {
-    const [task, kind] = await Promise.all([runs.case(entry), kindOf(entry.kind)]);
+    const [testCase, kind] = await Promise.all([runs.case(entry), kindOf(entry.kind)]);
     return (ofCase.get(entry.id) ?? []).map((id) => {
       const variant = variantNamed(run.suite, id.variant);
-      const { locks = [], ...demands } = kind.demands(task, variant, run.suite);
+      const { locks = [], ...demands } = kind.demands(testCase, variant, run.suite);
       const holds = [...limitedModel(run.suite, variant), ...locks.map((lock) => `lock:${lock}`)];
       return { ...id, ...demands, holds };
     });

@@ -8,7 +8,7 @@ import type { CampaignRecord } from '../../domain/campaigns/campaign.js';
 import { type CampaignInput, scheduleIdOf } from '../../domain/campaigns/contract.js';
 import { temporalCronLines } from '../../domain/campaigns/cron.js';
 import { InputError } from '../../domain/problems.js';
-import type { Engine } from '../temporal/engine.js';
+import type { Temporal } from '../temporal/connection.js';
 import { ensureSearchAttributes } from '../temporal/search-attributes.js';
 
 const overlapPolicies = {
@@ -26,14 +26,14 @@ export class CampaignSchedule {
   readonly #handle: ScheduleHandle;
 
   constructor(
-    private readonly engine: Engine,
+    private readonly temporal: Temporal,
     private readonly campaign: CampaignRecord,
   ) {
-    this.#handle = engine.client.schedule.getHandle(scheduleIdOf(campaign.id));
+    this.#handle = temporal.client.schedule.getHandle(scheduleIdOf(campaign.id));
   }
 
   get uiUrl(): string | undefined {
-    const { uiUrl, namespace } = this.engine;
+    const { uiUrl, namespace } = this.temporal;
     const path = ['namespaces', namespace, 'schedules', this.#handle.scheduleId].map(encodeURIComponent);
     return uiUrl && [uiUrl, ...path].join('/');
   }
@@ -42,9 +42,9 @@ export class CampaignSchedule {
   async create(input: CampaignInput): Promise<void> {
     const { id, cron, timeZone, overlap } = this.campaign;
     const { scheduleId } = this.#handle;
-    await ensureSearchAttributes(this.engine);
+    await ensureSearchAttributes(this.temporal);
     try {
-      await this.engine.client.schedule.create({
+      await this.temporal.client.schedule.create({
         scheduleId,
         spec: { cronExpressions: temporalCronLines(cron), timezone: timeZone },
         policies: { overlap: overlapPolicies[overlap], catchupWindow },
@@ -59,7 +59,7 @@ export class CampaignSchedule {
       });
     } catch (error) {
       if (error instanceof ScheduleAlreadyRunning) return;
-      // The SDK's way of passing on the server's refusal of the spec.
+      // The SDK reports a schedule that the server refuses as a TypeError.
       if (error instanceof TypeError) throw badCron(cron, error.message);
       throw error;
     }
@@ -79,9 +79,12 @@ export class CampaignSchedule {
       : this.#handle.unpause('Resumed by an operator');
   }
 
-  /** The SDK's own `trigger` makes up a request id, by which Temporal would otherwise drop a repeat. */
+  /**
+   * Calls the service directly, because the SDK's `trigger` makes up a new request id each time, and Temporal
+   * drops a repeated trigger only if its id is the same.
+   */
   async trigger(requestId: string): Promise<void> {
-    const { client, namespace } = this.engine;
+    const { client, namespace } = this.temporal;
     // With no policy of its own, a trigger follows the schedule's.
     await client.workflowService.patchSchedule({
       namespace,

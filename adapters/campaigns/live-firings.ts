@@ -1,19 +1,19 @@
 import { WorkflowNotFoundError } from '@temporalio/client';
 import pMap from 'p-map';
 import type { Firing } from '../../domain/campaigns/firing.js';
-import type { Engine } from '../temporal/engine.js';
+import type { Temporal } from '../temporal/connection.js';
 import type { CampaignStore } from './campaign-store.js';
 
 /** The latest firings, oldest first. A workflow that is terminated, fails or is lost cannot record its own end. */
 export async function liveFirings(
   campaigns: CampaignStore,
-  engine: Engine,
+  temporal: Temporal,
   id: string,
   limit: number,
 ): Promise<Firing[]> {
   const settle = async (firing: Firing): Promise<Firing> => {
     if (firing.state !== 'running' || !firing.workflowId) return firing;
-    const status = await statusOf(engine, firing.workflowId);
+    const status = await statusOf(temporal, firing.workflowId);
     if (status === 'RUNNING') return firing;
     // It may have ended in good order since the store was read.
     const latest = (await campaigns.firing(id, firing.runId)) ?? firing;
@@ -25,7 +25,7 @@ export async function liveFirings(
   return pMap(await campaigns.firings(id, limit), settle, { concurrency: 8 });
 }
 
-async function statusOf({ client }: Engine, workflowId: string): Promise<string | undefined> {
+async function statusOf({ client }: Temporal, workflowId: string): Promise<string | undefined> {
   try {
     return (await client.workflow.getHandle(workflowId).describe()).status.name;
   } catch (error) {

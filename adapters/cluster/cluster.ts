@@ -1,14 +1,14 @@
 import type { Env } from '../../domain/env.js';
 
 /** What kubectl needs to reach a cluster. */
-export interface Access {
+export interface KubectlTarget {
   /** A file of this try's own, whose current context is the cluster. */
   readonly kubeconfig: string;
   readonly kubectl: string;
 }
 
 /** A cluster for the length of one try. */
-export interface Cluster extends Access {
+export interface Cluster extends KubectlTarget {
   /** Why pods cannot run on it, if they cannot. */
   readonly lacksNode?: string;
   /** What a reader of scores from it must know. */

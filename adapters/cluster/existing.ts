@@ -23,7 +23,10 @@ export async function existingCluster(
   return sharedCluster(text, `an existing cluster (provider kubeconfig${named})`, request);
 }
 
-/** The run keeps its own attempts at a task apart. The lock does so for other runs on this machine. */
+/**
+ * The run's workflow keeps its own attempts at one task from overlapping. This lock does the same between runs
+ * on this machine.
+ */
 export async function sharedCluster(text: string, what: string, request: ClusterRequest): Promise<Cluster> {
   const { dir, env, task, signal } = request;
   const access = {
@@ -35,8 +38,8 @@ export async function sharedCluster(text: string, what: string, request: Cluster
   const nodes = await kubectl(access, ['get', 'nodes', '--output=name'], request).catch(() => undefined);
   const server = /server: (.*)/.exec(text)?.[1];
   const lock = join(userCacheDir(env), 'tasks', `${sha256(`${server} ${task}`)}.lock`);
-  const patience = { timeoutMs: Number.POSITIVE_INFINITY, everyMs: 500, signal };
-  const release = await waitUntil('its turn at the task', () => tryLock(lock), patience);
+  const waiting = { timeoutMs: Number.POSITIVE_INFINITY, everyMs: 500, signal };
+  const release = await waitUntil('its turn at the task', () => tryLock(lock), waiting);
   return {
     ...access,
     lacksNode: nodes === '' ? 'it lists no nodes' : undefined,

@@ -54,7 +54,7 @@ export async function openHost(env: Env): Promise<Host> {
     }
     if (!status) await stop();
     const { code, killed } = status ? { code: Number(status), killed: false } : await group;
-    // Through a command, so that the output is cut as any other's is.
+    // The log is printed through `exec`, so that it is cut to the same limit as any command's output.
     const printed = await exec({ argv: ['/bin/sh', '-c', 'cat stdout; cat stderr >&2'], cwd: dir });
     return { ...printed, code, killed };
   };

@@ -15,7 +15,7 @@ import { userCacheDir } from '../services.js';
 import { sha256 } from '../store/keys.js';
 import type { Cluster, ClusterRequest } from './cluster.js';
 import { openHost } from './host.js';
-import { runTool, toolPatienceMs } from './tools.js';
+import { runTool, toolTimeoutMs } from './tools.js';
 
 const lease = z.object({ format: z.literal(1), removal: z.array(z.array(z.string())) });
 
@@ -45,7 +45,10 @@ export async function leaseCluster(maker: Maker, request: ClusterRequest): Promi
   }
 }
 
-/** Returns what ends the cluster. Should this process die first, a watcher does it; should both, a sweep. */
+/**
+ * Records a cluster so that it is always removed, and returns the function that removes it. If this process dies
+ * first, a watcher process removes the cluster; if that dies too, `retrial k8s sweep` does.
+ */
 async function takeLease(name: string, removal: Removal, env: Env): Promise<() => Promise<void>> {
   const path = join(leaseDir(env), name);
   const release = await tryLock(`${path}.lock`);
@@ -99,7 +102,7 @@ export async function sweepClusters(env: Env): Promise<Swept[]> {
 
 async function runTethered(argv: string[], { env, signal }: ClusterRequest): Promise<string> {
   const host = await openHost(env);
-  const running = withTimeLimit(toolPatienceMs, signal, (limited) => host.exec({ argv, signal: limited }));
+  const running = withTimeLimit(toolTimeoutMs, signal, (limited) => host.exec({ argv, signal: limited }));
   const { code, stdout, stderr } = await running.finally(host.close);
   signal.throwIfAborted();
   if (code === 0) return stdout;

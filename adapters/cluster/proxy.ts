@@ -4,17 +4,17 @@ import { join } from 'node:path';
 import type { Env } from '../../domain/env.js';
 import { Fault } from '../../domain/orchestration/faults.js';
 import { spawnTethered, type Tethered, waitUntil } from '../programs/servers.js';
-import type { Access } from './cluster.js';
+import type { KubectlTarget } from './cluster.js';
 import { kubectlEnv } from './tools.js';
 
 /** The cluster's API at a socket in `dir`, for a sandbox, which then needs no network and holds no credentials. */
 export async function openProxy(
-  cluster: Access,
+  cluster: KubectlTarget,
   dir: string,
   { env, signal }: { env: Env; signal: AbortSignal },
 ): Promise<{ socket: string; server: Tethered }> {
   const [socket, logFile] = [join(dir, 'proxy.sock'), join(dir, 'proxy.log')];
-  // The filter would refuse exec and attach.
+  // kubectl proxy's default request filter would refuse exec and attach, so it is turned off.
   const argv = [
     cluster.kubectl,
     'proxy',

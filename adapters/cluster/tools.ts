@@ -3,7 +3,7 @@ import { execa } from 'execa';
 import { lastLines } from '../../domain/cluster/log.js';
 import type { Env } from '../../domain/env.js';
 import { Fault } from '../../domain/orchestration/faults.js';
-import type { Access } from './cluster.js';
+import type { KubectlTarget } from './cluster.js';
 
 export interface ToolOptions {
   env: Env;
@@ -12,12 +12,12 @@ export interface ToolOptions {
 }
 
 /** Longer than any of these tools takes, short of hanging. */
-export const toolPatienceMs = 15 * 60_000;
+export const toolTimeoutMs = 15 * 60_000;
 
 /** What a cluster's command-line tool printed. Its failure is ours, never the agent's. */
 export async function runTool([program = '', ...args]: string[], options: ToolOptions): Promise<string> {
   const { env, signal, input = '' } = options;
-  const limits = { cancelSignal: signal, timeout: toolPatienceMs };
+  const limits = { cancelSignal: signal, timeout: toolTimeoutMs };
   const result = await execa(program, args, { env, extendEnv: false, input, reject: false, ...limits });
   signal?.throwIfAborted();
   if (!result.failed) return result.stdout;
@@ -31,7 +31,7 @@ export function kubectlEnv(kubeconfig: string): Record<string, string> {
   return { KUBECONFIG: kubeconfig, KUBECACHEDIR: join(dirname(kubeconfig), 'kubectl-cache') };
 }
 
-export function kubectl(cluster: Access, args: string[], options: ToolOptions): Promise<string> {
+export function kubectl(cluster: KubectlTarget, args: string[], options: ToolOptions): Promise<string> {
   const env = { ...options.env, ...kubectlEnv(cluster.kubeconfig) };
   return runTool([cluster.kubectl, ...args], { ...options, env });
 }

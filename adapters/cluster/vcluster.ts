@@ -30,7 +30,7 @@ export async function virtualCluster(
     return join(dir, name);
   };
   const maker: Maker = {
-    // The second is for a creation that got no further than the namespace.
+    // The second command removes a cluster whose creation failed after making only its namespace.
     removal: (name) => [
       onHost(name, [vcluster, 'delete', name, '--delete-namespace', '--ignore-not-found']),
       onHost(name, [program, 'delete', 'namespace', namespaceOf(name), '--ignore-not-found', '--wait=false']),

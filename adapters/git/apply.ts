@@ -29,7 +29,7 @@ interface Effect {
 /** Past this many files, git writes them sooner than Node does. */
 const mostDirect = 500;
 
-/** A case's hidden tests and reference are applied for every attempt. */
+/** Cached, because a case's hidden tests and reference are applied for every attempt. */
 const effects = new LRUCache<string, Effect>({
   max: 500,
   maxSize: 32 * 2 ** 20,
@@ -103,7 +103,10 @@ function tryPatch(snapshot: Snapshot, patch: Uint8Array, signal?: AbortSignal): 
   return withPrivateRepository(snapshot, measure, signal);
 }
 
-/** A checkout from an index of just these paths to a tree of just these paths, since git follows no link in one. */
+/**
+ * Writes the changed paths by a git checkout between two trees that hold only those paths. A checkout never
+ * follows a symbolic link, so nothing outside the workspace can be written.
+ */
 async function overwrite(
   repository: Repository,
   { view }: Workspace,

@@ -26,7 +26,8 @@ export async function fitPatch(
     .toString('latin1')
     .replace(/^\xef\xbb\xbf/, '');
   if (/^[ \t\r\n]*$/.test(saved)) return { applied: 'clean', detail: '' };
-  // Only a patch's headers tell an editor's CRLF from that of the files it changes.
+  // A patch was saved with CRLF if its header lines end in it. The lines of its hunks cannot tell, since the files
+  // themselves may use CRLF.
   const text = firstHeader(saved).endsWith('\r') ? saved.replaceAll('\r\n', '\n') : saved;
   const input = Buffer.from(text.endsWith('\n') ? text : `${text}\n`, 'latin1');
   try {
@@ -55,7 +56,8 @@ async function withFuzz(bare: Repository, base: string, dir: string, input: Buff
     .map(({ path }) => path);
   await repository.feed(['checkout-index', '-z', '--stdin'], named);
 
-  // `patch` would hand a script to an editor, and write into .git, where the change would be lost.
+  // A dry run first: `patch` would run an ed script in an editor, or write into .git, where the change would be
+  // lost.
   const { all: plan } = await runPatch(dir, input, '--dry-run', '--verbose');
   if (/like an ed script|^checking file (.*\/)?\.git\//im.test(plan)) {
     return { applied: false, detail: 'It is not a diff of the files in the repository' };

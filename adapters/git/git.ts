@@ -40,7 +40,8 @@ export async function git(
   });
   signal?.throwIfAborted();
   if (result.code === 'ENOENT') throw new Fault('permanent', 'git is not installed, or not on PATH');
-  // git's own codes end at 129. A wrapper passes a signal on as 128 plus its number.
+  // git's own exit codes go up to 129. A higher one is a signal, which the sandbox's wrapper reports as 128 plus
+  // its number.
   if (result.exitCode === undefined || result.exitCode > 129)
     throw new Fault('infrastructure', result.shortMessage ?? 'git was killed');
   if (result.exitCode !== 0) throw new GitError(new TextDecoder().decode(result.stderr).trim());

@@ -31,7 +31,7 @@ export async function readPlain(repository: Repository, entries: Entry[]): Promi
   return files;
 }
 
-/** Whether nothing but open folders lies on the way to the path, and nothing but a file at its end. */
+/** Whether each folder on the path is a real, accessible folder, and the path itself is a regular file or absent. */
 export function isClear(dir: string, path: RawPath): boolean {
   const parts = path.split('/');
   for (let depth = 0; depth <= parts.length; depth++) {

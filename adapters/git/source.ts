@@ -8,14 +8,20 @@ import { GitError, git, Repository, type Streams } from './git.js';
 
 const fullHash = /^([0-9a-f]{40}|[0-9a-f]{64})$/i;
 
-/** Options, searches, and reflog entries, one of which would end the look-up of all the others. */
+/**
+ * What cannot be looked up as a revision: options, `:/text` searches and reflog entries. One of these would make
+ * git abort the look-up of all the others.
+ */
 const notARevision = /^$|^-|[\s\0:]|@\{/;
 
-/** Set inside git hooks, where they would turn every command to the user's own repository. */
+/**
+ * Variables that git sets inside its hooks. Inherited, they would make every git command here act on the user's
+ * own repository.
+ */
 const redirecting =
   /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|NAMESPACE|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES)$/;
 
-export interface Access {
+export interface GitContext {
   env: Env;
   signal?: AbortSignal;
 }
@@ -35,7 +41,7 @@ export function isRepository(folder: string): boolean {
 export function sourceGit(
   gitDir: string,
   args: string[],
-  { env, signal }: Access,
+  { env, signal }: GitContext,
   streams: Streams = {},
 ): Promise<Buffer> {
   const own = Object.entries({ PATH: process.env.PATH, ...env }).filter(([name]) => !redirecting.test(name));
@@ -55,31 +61,34 @@ export function sourceGit(
 export async function resolveCommits(
   source: string,
   revisions: string[],
-  access: Access,
+  gitContext: GitContext,
 ): Promise<Map<string, string>> {
   const wanted = [...new Set(revisions)].filter((revision) => !notARevision.test(revision));
-  if (!isUrl(source)) return lookUp(gitDirOf(source), wanted, access);
-  // A filtered fetch leaves the URL as a promisor, so git asks it for a hash that no branch or tag leads to.
-  return withFetched(source, wanted, ['--filter=tree:0'], access, (gitDir) => lookUp(gitDir, wanted, access));
+  if (!isUrl(source)) return lookUp(gitDirOf(source), wanted, gitContext);
+  // After a filtered fetch, git asks the remote for any missing object, so this also finds a commit that no branch
+  // or tag leads to.
+  return withFetched(source, wanted, ['--filter=tree:0'], gitContext, (gitDir) =>
+    lookUp(gitDir, wanted, gitContext),
+  );
 }
 
 /** Calls `use` with a repository that holds the commit, if the source has it. */
 export function withCommit<T>(
   source: string,
   commit: string,
-  access: Access,
+  gitContext: GitContext,
   use: (gitDir: string) => Promise<T>,
 ): Promise<T> {
-  return isUrl(source) ? withFetched(source, [commit], [], access, use) : use(gitDirOf(source));
+  return isUrl(source) ? withFetched(source, [commit], [], gitContext, use) : use(gitDirOf(source));
 }
 
 export async function lookUp(
   gitDir: string,
   revisions: string[],
-  access: Access,
+  gitContext: GitContext,
 ): Promise<Map<string, string>> {
   const input = revisions.map((revision) => `${revision}^{commit}\n`).join('');
-  const output = await sourceGit(gitDir, ['cat-file', '--batch-check=%(objectname)'], access, { input });
+  const output = await sourceGit(gitDir, ['cat-file', '--batch-check=%(objectname)'], gitContext, { input });
   const lines = output.toString().split('\n');
   const pairs = revisions.map((revision, index) => [revision, lines[index] ?? ''] as const);
   return new Map(pairs.filter(([, line]) => fullHash.test(line)));
@@ -94,7 +103,7 @@ function withFetched<T>(
   url: string,
   revisions: string[],
   filter: string[],
-  access: Access,
+  gitContext: GitContext,
   use: (gitDir: string) => Promise<T>,
 ): Promise<T> {
   return withScratch(tmpdir(), async (scratch) => {
@@ -102,7 +111,9 @@ function withFetched<T>(
     const fetch = (refspecs: string[], ...options: string[]): Promise<Buffer> => {
       const flags = ['--quiet', '--no-tags', '--no-auto-gc', '--no-recurse-submodules', '--update-head-ok'];
       const args = ['fetch', ...flags, ...filter, ...options, '--stdin', '--', url];
-      return sourceGit(gitDir, args, access, { input: refspecs.map((refspec) => `${refspec}\n`).join('') });
+      return sourceGit(gitDir, args, gitContext, {
+        input: refspecs.map((refspec) => `${refspec}\n`).join(''),
+      });
     };
     const tryFetch = (hashes: string[]): Promise<unknown> => fetch(hashes, '--depth=1').catch(unlessRefused);
     await Repository.init(gitDir);

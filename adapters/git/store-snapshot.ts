@@ -7,7 +7,7 @@ import { scratchOf, withScratch } from '../sandbox/scratch.js';
 import type { Services } from '../services.js';
 import { stage, unstage, untracked } from './entries.js';
 import { Repository, toRaw } from './git.js';
-import { type Access, isUrl, lookUp, sourceGit, withCommit } from './source.js';
+import { type GitContext, isUrl, lookUp, sourceGit, withCommit } from './source.js';
 import { packTree, stageSubmodules } from './submodules.js';
 
 export const snapshotRecord = z.object({ format: z.literal(1), tree: z.string().regex(/^[0-9a-f]+$/) });
@@ -41,16 +41,16 @@ export async function storeCommit(
   signal?: AbortSignal,
 ): Promise<void> {
   if (await hasSnapshot(commit, services)) return;
-  const access = { env: services.env, signal };
-  await withCommit(source, commit, access, async (gitDir) => {
-    if (!(await lookUp(gitDir, [commit], access)).has(commit)) {
+  const gitContext = { env: services.env, signal };
+  await withCommit(source, commit, gitContext, async (gitDir) => {
+    if (!(await lookUp(gitDir, [commit], gitContext)).has(commit)) {
       throw new Fault('permanent', `The repository has no commit ${commit}`);
     }
-    if (await hasSubmodules(gitDir, commit, access)) {
+    if (await hasSubmodules(gitDir, commit, gitContext)) {
       const keep = (tree: string, from: string) => storeTree(commit, tree, from, services, { env: {} });
-      return assemble({ source, gitDir, commit, leaveOut: [], submodules: true }, services, access, keep);
+      return assemble({ source, gitDir, commit, leaveOut: [], submodules: true }, services, gitContext, keep);
     }
-    await storeTree(commit, await treeOf(gitDir, commit, access), gitDir, services, access);
+    await storeTree(commit, await treeOf(gitDir, commit, gitContext), gitDir, services, gitContext);
   });
 }
 
@@ -84,12 +84,12 @@ export async function storeAdjustedCommit(
   });
 }
 
-async function treeOf(gitDir: string, commit: string, access: Access): Promise<string> {
-  return (await sourceGit(gitDir, ['rev-parse', `${commit}^{tree}`], access)).toString().trim();
+async function treeOf(gitDir: string, commit: string, gitContext: GitContext): Promise<string> {
+  return (await sourceGit(gitDir, ['rev-parse', `${commit}^{tree}`], gitContext)).toString().trim();
 }
 
-async function hasSubmodules(gitDir: string, commit: string, access: Access): Promise<boolean> {
-  return (await sourceGit(gitDir, ['ls-tree', '--full-tree', commit, '.gitmodules'], access)).length > 0;
+async function hasSubmodules(gitDir: string, commit: string, gitContext: GitContext): Promise<boolean> {
+  return (await sourceGit(gitDir, ['ls-tree', '--full-tree', commit, '.gitmodules'], gitContext)).length > 0;
 }
 
 /** Builds the adjusted tree in a repository of its own, which lasts as long as `use` does. */
@@ -102,7 +102,7 @@ function assemble<T>(
     submodules,
   }: Record<'source' | 'gitDir' | 'commit', string> & Adjustments,
   services: Services,
-  access: Access,
+  gitContext: GitContext,
   use: (tree: string, gitDir: string) => Promise<T>,
 ): Promise<T> {
   return withScratch(scratchOf(services), async (scratch) => {
@@ -110,11 +110,12 @@ function assemble<T>(
     const objects = await sourceGit(
       gitDir,
       ['rev-parse', '--path-format=absolute', '--git-path', 'objects'],
-      access,
+      gitContext,
     );
     await writeFile(join(scratch, 'objects/info/alternates'), objects);
     await repository.run(['read-tree', commit]);
-    if (submodules) await stageSubmodules(repository, { source, gitDir, tree: commit, prefix: '' }, access);
+    if (submodules)
+      await stageSubmodules(repository, { source, gitDir, tree: commit, prefix: '' }, gitContext);
     await unstage(repository, leaveOut.map(toRaw));
     return use(await repository.line(['write-tree']), scratch);
   });
@@ -153,12 +154,12 @@ function storeTree(
   tree: string,
   gitDir: string,
   services: Services,
-  access: Access,
+  gitContext: GitContext,
 ): Promise<void> {
   return withScratch(scratchOf(services), async (scratch) => {
     const keys = snapshotKeys(id);
     const pack = join(scratch, 'pack');
-    await packTree(gitDir, tree, pack, access);
+    await packTree(gitDir, tree, pack, gitContext);
     await services.store.upload(keys.pack, pack);
     await services.store.put(keys.record, JSON.stringify({ format: 1, tree }));
   });

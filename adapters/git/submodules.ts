@@ -6,7 +6,7 @@ import { oneLine } from '../../domain/report/text.js';
 import { withScratch } from '../sandbox/scratch.js';
 import { type Entry, entriesOf, submoduleMode, unstage } from './entries.js';
 import { fromRaw, GitError, type Repository } from './git.js';
-import { type Access, isRepository, isUrl, lookUp, sourceGit, withCommit } from './source.js';
+import { type GitContext, isRepository, isUrl, lookUp, sourceGit, withCommit } from './source.js';
 
 /** A commit whose tree the repository that is being assembled already holds. */
 export interface Superproject {
@@ -28,7 +28,7 @@ export class SubmoduleFault extends Fault {
 export async function stageSubmodules(
   repository: Repository,
   parent: Superproject,
-  access: Access,
+  gitContext: GitContext,
 ): Promise<void> {
   const links = (await entriesOf(repository, parent.tree)).filter(({ mode }) => mode === submoduleMode);
   if (links.length === 0) return;
@@ -38,9 +38,9 @@ export async function stageSubmodules(
     // git's own recursive clone leaves these empty too.
     if (!found || found.update === 'none') continue;
     const failures: string[] = [];
-    const places = await placesOf(found, parent, access);
+    const places = await placesOf(found, parent, gitContext);
     for (const place of places) {
-      const failure = await stageFrom(place, link, repository, parent.prefix, access);
+      const failure = await stageFrom(place, link, repository, parent.prefix, gitContext);
       if (failure === undefined) break;
       failures.push(failure);
     }
@@ -57,18 +57,18 @@ function stageFrom(
   { hash, path }: Entry,
   repository: Repository,
   prefix: string,
-  access: Access,
+  gitContext: GitContext,
 ): Promise<string | undefined> {
-  return withCommit(source, hash, access, async (gitDir) => {
-    if (!(await lookUp(gitDir, [hash], access)).has(hash)) return `${source} has no such commit`;
-    const tree = (await sourceGit(gitDir, ['rev-parse', `${hash}^{tree}`], access)).toString().trim();
+  return withCommit(source, hash, gitContext, async (gitDir) => {
+    if (!(await lookUp(gitDir, [hash], gitContext)).has(hash)) return `${source} has no such commit`;
+    const tree = (await sourceGit(gitDir, ['rev-parse', `${hash}^{tree}`], gitContext)).toString().trim();
     await withScratch(repository.gitDir, async (scratch) => {
-      await packTree(gitDir, tree, join(scratch, 'pack'), access);
+      await packTree(gitDir, tree, join(scratch, 'pack'), gitContext);
       await repository.run(['index-pack', '--stdin'], { inputFile: join(scratch, 'pack') });
     });
     await unstage(repository, [prefix + path]);
     await repository.run(['read-tree', `--prefix=${fromRaw(prefix + path)}/`, tree]);
-    await stageSubmodules(repository, { source, gitDir, tree, prefix: `${prefix}${path}/` }, access);
+    await stageSubmodules(repository, { source, gitDir, tree, prefix: `${prefix}${path}/` }, gitContext);
     return undefined;
   }).catch((error: unknown) => {
     if (!(error instanceof GitError)) throw error;
@@ -76,10 +76,15 @@ function stageFrom(
   });
 }
 
-export async function packTree(gitDir: string, tree: string, file: string, access: Access): Promise<void> {
+export async function packTree(
+  gitDir: string,
+  tree: string,
+  file: string,
+  gitContext: GitContext,
+): Promise<void> {
   // One version of each file has little to gain from a search for deltas.
   const args = ['pack-objects', '--quiet', '--revs', '--window=0', '--stdout'];
-  await sourceGit(gitDir, args, access, { input: `${tree}\n`, outputFile: file });
+  await sourceGit(gitDir, args, gitContext, { input: `${tree}\n`, outputFile: file });
 }
 
 type Declaration = { name: string } & Partial<Record<'path' | 'url' | 'update', string>>;
@@ -101,10 +106,10 @@ async function declarationsIn(repository: Repository, tree: string): Promise<Dec
 async function placesOf(
   { name, path = '', url = '' }: Declaration,
   { source, gitDir }: Superproject,
-  access: Access,
+  gitContext: GitContext,
 ): Promise<string[]> {
   const ask = async (...args: string[]) =>
-    (await sourceGit(gitDir, args, access).catch(none(''))).toString().trim();
+    (await sourceGit(gitDir, args, gitContext).catch(none(''))).toString().trim();
   if (isUrl(source)) {
     const place = resolveUrl(url, source);
     // As in git, a repository from elsewhere may not name one on this machine.

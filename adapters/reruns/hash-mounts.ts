@@ -13,7 +13,7 @@ import type { Services } from '../services.js';
 import { sha256 } from '../store/keys.js';
 import { storeConcurrency } from '../store/records.js';
 
-/** These change though no program does. */
+/** Files and folders that change without any program having changed. */
 const ignored = ['.git', '__pycache__', '.pytest_cache', '.DS_Store'];
 /** A mount can be a whole toolchain. Past these limits only names and sizes count, and then nothing. */
 const limits = { fileBytes: 16 * 2 ** 20, bytes: 128 * 2 ** 20, entries: 20_000 };
@@ -22,7 +22,7 @@ const installed = ['node_modules', 'site-packages'];
 const mounting = cliOptions.pick({ mounts: true }).loose();
 
 export function variantMounts({ folder }: Suite, { agent }: Variant): string[] {
-  // A command has them beside its name, and a CLI under it.
+  // A command agent has `mounts` beside its `command`; a CLI agent has them among its options.
   const mounts = [agent, optionsOf(agent)].flatMap((spec) => mounting.safeParse(spec).data?.mounts ?? []);
   return mounts.map((path) => resolve(folder, path));
 }

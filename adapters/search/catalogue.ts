@@ -36,7 +36,10 @@ export class Catalogue {
     await this.store.delete(summaryKey(id));
   }
 
-  /** Tells this store's collections from those of others that share a Qdrant server, so each prunes its own. */
+  /**
+   * An id for this store, put in its Qdrant collections' names, so that stores which share a server each prune
+   * only their own.
+   */
   async owner(): Promise<string> {
     const key = 'search/owner';
     if (!(await this.store.has(key))) await this.store.putIfAbsent(key, randomUUID().slice(0, 8));

@@ -75,8 +75,8 @@ export function writeRecords(store: Store, key: string, records: readonly unknow
 }
 
 /**
- * A conditional write that knows its own bytes: where a reply was lost and the request repeated,
- * the key exists because we wrote it.
+ * A conditional write that is safe to repeat. If the key exists with exactly these bytes, an earlier request of
+ * ours wrote it and its reply was lost, so it counts as a success.
  */
 export async function commitRecord(store: Store, key: string, record: unknown): Promise<boolean> {
   const text = JSON.stringify(record);

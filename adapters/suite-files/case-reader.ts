@@ -60,7 +60,7 @@ export interface CaseReader<C extends Case = Case> {
 
 export interface CaseFormat<C extends Case = Case> {
   /** Keys that mark a mapping as this kind's. The format with the most of them present reads it. */
-  readonly telltales: readonly string[];
+  readonly identifyingKeys: readonly string[];
   /** A folder that holds a file of this name is one case, and is not searched further. */
   readonly folderFile?: string;
   /** What users write, for the JSON Schema that editors use. */

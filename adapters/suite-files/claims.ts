@@ -3,7 +3,7 @@ import { isMapping } from '../../domain/suite/field-path.js';
 import { isInside } from '../paths.js';
 import type { Entry } from './case-reader.js';
 
-/** Under these a bare word is a path. Under any other key it takes a dot or a slash to be one. */
+/** Under these keys any string is taken for a path. Under other keys, only a string with a dot or a slash is. */
 const pathKeys = new Set(['repo', 'source', 'mounts', 'skills', 'path']);
 const neverPaths = new Set(['cases', 'id', 'labels', 'name']);
 

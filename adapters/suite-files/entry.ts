@@ -115,7 +115,10 @@ export async function readEntries(
   return reported(await scanFile(resolve(file), problems, maxBytes), problems);
 }
 
-/** Like `readEntries`, for a file that may turn out to be none of our business. */
+/**
+ * Like `readEntries`, but returns the problems instead of reporting them, for a file that may turn out not to
+ * hold cases.
+ */
 export async function scanFile(file: string, problems: ProblemList, maxBytes?: number): Promise<Scan> {
   try {
     return await scan(file, problems, maxBytes);

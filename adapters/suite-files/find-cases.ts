@@ -44,7 +44,10 @@ export class CaseFinder {
     return [...distinct.values()].flatMap((candidate) => this.#casesIn(candidate));
   }
 
-  /** Shallow files first: they tend to claim the deep ones, which then need no reading. */
+  /**
+   * Files nearer the top are read first: they often name deeper files as their fixtures, which then need not be
+   * read.
+   */
   async #examine({ files, root }: CaseSource): Promise<void> {
     for (const file of files.toSorted((a, b) => a.split(sep).length - b.split(sep).length)) {
       if (this.#candidates.has(file) || this.#isHidden(file, root)) continue;
@@ -122,7 +125,9 @@ export class CaseFinder {
   }
 
   #whatCasesHave(): string {
-    const kinds = this.formats.map(({ kind, telltales }) => `${kind} (${telltales.slice(0, 3).join(', ')})`);
+    const kinds = this.formats.map(
+      ({ kind, identifyingKeys }) => `${kind} (${identifyingKeys.slice(0, 3).join(', ')})`,
+    );
     return `A case is in a YAML, JSON or JSONL file, with the keys of its kind: ${kinds.join('; ')}`;
   }
 }

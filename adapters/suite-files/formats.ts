@@ -28,8 +28,8 @@ export interface Recognition {
 export function recognise(keys: string[], fileName: string, formats: KindFormat[]): Recognition | undefined {
   const [best] = formats
     .map((format) => {
-      const exact = keys.filter((key) => format.telltales.includes(key)).length;
-      const near = exact > 1 ? exact : keys.filter((key) => nearest(key, format.telltales)).length;
+      const exact = keys.filter((key) => format.identifyingKeys.includes(key)).length;
+      const near = exact > 1 ? exact : keys.filter((key) => nearest(key, format.identifyingKeys)).length;
       const named = format.folderFile === fileName;
       return { format, exact, near, named };
     })

@@ -26,7 +26,8 @@ export function applyOptions(suite: Suite, options: LoadOptions, env: Env, probl
     return options.model === undefined ? suite : replaceModel(suite, options.model, env);
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
-    // Going on would only add that the variants have no model, or no key for the one to be replaced.
+    // Stop here. Loading further would only add misleading problems: that variants have no model, or no key for
+    // the model being replaced.
     for (const problem of error.problems) problems.add(problem);
     throw problems.toError();
   }

@@ -44,7 +44,7 @@ export async function loadSuite(
   const readers = new CaseReaders(context, problems);
   const found = await new CaseFinder(context, formats, problems).find();
   const selected = await readers.read(found);
-  const used = formats.filter(({ kind }) => selected.some((task) => task.kind === kind));
+  const used = formats.filter(({ kind }) => selected.some((testCase) => testCase.kind === kind));
   if ((options.attempts ?? written.attempts) === undefined) takeDefaults(suite, written, used);
 
   checkAgents(context, used);
@@ -54,7 +54,8 @@ export async function loadSuite(
   report(suiteEntry, await droppedSettings(context));
   if (options.runsHere !== false) report(suiteEntry, await machineProblems(context, selected));
   await freezeVariantFiles(context);
-  // With its own settings refused, a kind would report them missing, or fetch from the wrong place.
+  // If a kind's own suite keys were refused, its cases are not finished: it would report those keys as missing, or
+  // fetch from the wrong place.
   const cases = refused.some(([key]) => key && key in kindFields('suiteFields'))
     ? []
     : await readers.finish(selected);
@@ -69,7 +70,7 @@ export async function loadSuite(
   return {
     suite,
     suiteFile: typeof source === 'string' ? suiteEntry.file : undefined,
-    cases: await pMap(cases, (task) => freeze(task, services), { concurrency: 16 }),
+    cases: await pMap(cases, (testCase) => freeze(testCase, services), { concurrency: 16 }),
     caveats: [...caveats],
   };
 }
@@ -100,6 +101,11 @@ function report(entry: Entry, problems: FieldProblem[]): void {
   for (const { path, message, fix } of problems) entry.problem(path, message, fix);
 }
 
-async function freeze(task: Case, { blobs }: Services): Promise<CaseEntry> {
-  return { id: task.id, kind: task.kind, labels: task.labels, blob: await blobs.putJson(task) };
+async function freeze(testCase: Case, { blobs }: Services): Promise<CaseEntry> {
+  return {
+    id: testCase.id,
+    kind: testCase.kind,
+    labels: testCase.labels,
+    blob: await blobs.putJson(testCase),
+  };
 }

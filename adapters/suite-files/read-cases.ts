@@ -28,9 +28,9 @@ export class CaseReaders {
       this.context.mounts.answer(entry.file, 'which holds a case');
       const reader = this.#readers.get(format) ?? format.reader(this.context);
       this.#readers.set(format, reader);
-      const task = await reader.read(entry);
-      const id = task?.id ?? entry.value.id;
-      if (typeof id === 'string' && this.#isNew(id, entry) && task) cases.push(task);
+      const testCase = await reader.read(entry);
+      const id = testCase?.id ?? entry.value.id;
+      if (typeof id === 'string' && this.#isNew(id, entry) && testCase) cases.push(testCase);
     }
     return cases.filter(({ id }) => this.context.selects(id));
   }
@@ -48,7 +48,7 @@ export class CaseReaders {
   async finish(cases: Case[]): Promise<Case[]> {
     const finished: Case[][] = [];
     for (const [{ kind }, reader] of this.#readers) {
-      const own = cases.filter((task) => task.kind === kind);
+      const own = cases.filter((testCase) => testCase.kind === kind);
       if (own.length > 0) finished.push((await reader.finish?.(own)) ?? own);
     }
     const places = new Map(cases.map(({ id }, at) => [id, at]));

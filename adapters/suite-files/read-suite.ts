@@ -64,7 +64,10 @@ export function parseSuite(entry: FileEntry): { written: WrittenSuite; refused: 
   return { written: 'data' in rest ? rest.data : partialSuite.parse({}), refused };
 }
 
-/** A variant keeps its place in the list, for the line numbers of those after it. */
+/**
+ * The suite with one refused field taken out. A refused variant is replaced, not removed, so that later variants
+ * keep their line numbers.
+ */
 function without(suite: unknown, [key, child, leaf]: FieldPath): unknown {
   const omit = (path: FieldPath, name: unknown) => {
     const kept = Object.entries(valueAt(suite, path) ?? {}).filter(([each]) => each !== name);

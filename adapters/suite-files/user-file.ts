@@ -26,7 +26,7 @@ export async function missing(path: string): Promise<Refusal> {
   return new Refusal('does not exist', { fix });
 }
 
-/** Looks before it reads: a pipe or a device would never end. */
+/** Checks that the path is a regular file before reading it, since reading a pipe or a device might never end. */
 export async function readBytes(file: string, maxBytes: number): Promise<Buffer> {
   try {
     const found = await stat(file);

@@ -7,14 +7,17 @@ import { freePort, spawnTethered, type Tethered, waitUntil } from '../programs/s
 const launchTries = 3;
 /** Go's default collects the server's small heap too often: with these a run takes about a fifth less CPU. */
 const goRuntime = { GOGC: '400', GOMEMLIMIT: '1GiB' } as const;
-/** A slot is idle for about ten of the server's hops between attempts. By default each waits up to 50 ms for a poll. */
+/**
+ * Settings that shorten the server's polling. Between two attempts a slot waits on about ten server round trips,
+ * each of up to 50 ms by default.
+ */
 const quickHops = [
   'history.transferProcessorMaxPollRPS=500',
   'system.enableActivityEagerExecution=true',
   'matching.numTaskqueueReadPartitions=1',
   'matching.numTaskqueueWritePartitions=1',
 ] as const;
-/** By default it keeps so many ended workflows in memory that a long run reaches the limit above. */
+/** By default the server caches so many ended workflows that a long run reaches the memory limit set above. */
 const smallCache = 'history.hostLevelCacheMaxSize=4000';
 
 export interface Endpoints {

@@ -2,7 +2,7 @@ import type { Env } from '../../domain/env.js';
 import type { Routing } from '../../domain/orchestration/contract.js';
 import { InputError } from '../../domain/problems.js';
 import { duration, toMs } from '../../domain/suite/fields.js';
-import type { Engine } from './engine.js';
+import type { Temporal } from './connection.js';
 import { isKnownDead } from './identity.js';
 
 const privatePrefix = 'retrial-run-';
@@ -41,7 +41,7 @@ export function isPrivate(queue: string): boolean {
 }
 
 export async function hasWorker(
-  { client, namespace }: Engine,
+  { client, namespace }: Temporal,
   queue: string,
   type: keyof typeof queueTypes = 'workflow',
 ): Promise<boolean> {

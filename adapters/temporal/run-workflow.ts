@@ -20,7 +20,7 @@ import { ConflictError } from '../../domain/problems.js';
 import { plannedAttempts, type RunRecord } from '../../domain/runs/run.js';
 import type { PendingStep } from '../../domain/runs/status.js';
 import { abortable } from './abortable.js';
-import type { Engine } from './engine.js';
+import type { Temporal } from './connection.js';
 import { isKnownDead } from './identity.js';
 import { hasWorker, isPrivate } from './queues.js';
 import { ensureSearchAttributes } from './search-attributes.js';
@@ -32,7 +32,7 @@ export class RunWorkflow {
   readonly id: string;
 
   constructor(
-    private readonly engine: Engine,
+    private readonly temporal: Temporal,
     private readonly runId: string,
   ) {
     this.id = runWorkflowId(runId);
@@ -40,9 +40,9 @@ export class RunWorkflow {
 
   /** With `steering`, the workflow has it before it starts any attempt. */
   async start(run: RunRecord, routing: Routing, steering: Steering = {}): Promise<void> {
-    await ensureSearchAttributes(this.engine);
+    await ensureSearchAttributes(this.temporal);
     const input: RunInput = { runId: run.id, routing, steering };
-    await this.engine.client.workflow.start('run', {
+    await this.temporal.client.workflow.start('run', {
       workflowId: this.id,
       taskQueue: routing.main,
       args: [input],
@@ -59,7 +59,7 @@ export class RunWorkflow {
   async openQueue(run: RunRecord): Promise<string | undefined> {
     const open = await this.describe();
     if (!open || isOf(run, open)) return open?.taskQueue;
-    if (!isPrivate(open.taskQueue) || (await hasWorker(this.engine, open.taskQueue)))
+    if (!isPrivate(open.taskQueue) || (await hasWorker(this.temporal, open.taskQueue)))
       throw anotherStores(run, 'Choose another id.');
     await this.terminate("Another store's run took its id");
     return undefined;
@@ -79,7 +79,7 @@ export class RunWorkflow {
   }
 
   result(signal: AbortSignal): Promise<RunEnd> {
-    return abortable(this.engine.client, signal, () => this.#handle().result()).catch((error: unknown) => {
+    return abortable(this.temporal.client, signal, () => this.#handle().result()).catch((error: unknown) => {
       if (!(error instanceof WorkflowFailedError)) throw error;
       throw new Error(`The run ${this.runId} could not go on. ${rootCause(error)}`, { cause: error });
     });
@@ -87,7 +87,7 @@ export class RunWorkflow {
 
   /** Needs a worker to answer. */
   progress(signal: AbortSignal): Promise<RunProgress> {
-    const { client } = this.engine;
+    const { client } = this.temporal;
     return abortable(client, signal, () =>
       client.withDeadline(Date.now() + 5000, () => this.#handle().query('progress')),
     );
@@ -103,7 +103,8 @@ export class RunWorkflow {
 
   /** Ends the run and its attempts without a worker's help. */
   async terminate(reason: string): Promise<void> {
-    const end = (id: string) => this.engine.client.workflow.getHandle(id).terminate(reason).catch(unlessGone);
+    const end = (id: string) =>
+      this.temporal.client.workflow.getHandle(id).terminate(reason).catch(unlessGone);
     const children = (await this.describe())?.raw.pendingChildren ?? [];
     await end(this.id);
     // The list of open workflows lags, and may lack a child that has only just started.
@@ -137,22 +138,22 @@ export class RunWorkflow {
     const lost = (await this.pendingSteps()).filter(({ worker }) => worker && isKnownDead(worker));
     const failure = ApplicationFailure.create({ type: 'worker_lost', message: 'Its worker died' });
     // One that has timed out in the meantime is already free.
-    await Promise.allSettled(lost.map((step) => this.engine.client.activity.fail(step, failure)));
+    await Promise.allSettled(lost.map((step) => this.temporal.client.activity.fail(step, failure)));
   }
 
   #handle() {
-    return this.engine.client.workflow.getHandle(this.id);
+    return this.temporal.client.workflow.getHandle(this.id);
   }
 
   async #describe(workflowId: string): Promise<WorkflowExecutionDescription | undefined> {
-    const found = await this.engine.client.workflow.getHandle(workflowId).describe().catch(unlessGone);
+    const found = await this.temporal.client.workflow.getHandle(workflowId).describe().catch(unlessGone);
     return found?.status.name === 'RUNNING' ? found : undefined;
   }
 
   async #openWorkflows(limit = Number.POSITIVE_INFINITY): Promise<string[]> {
     const query = `${searchAttributeNames.run} = ${JSON.stringify(this.runId)} AND ExecutionStatus = "Running"`;
     const ids: string[] = [];
-    for await (const { workflowId } of this.engine.client.workflow.list({
+    for await (const { workflowId } of this.temporal.client.workflow.list({
       query,
       pageSize: Math.min(limit, 1000),
     })) {

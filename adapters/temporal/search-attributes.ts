@@ -1,14 +1,14 @@
 import { type Connection, isGrpcServiceError } from '@temporalio/client';
 import { searchAttributeNames } from '../../domain/orchestration/search-attributes.js';
 import { waitUntil } from '../programs/servers.js';
-import type { Engine } from './engine.js';
+import type { Temporal } from './connection.js';
 
 const names = Object.values(searchAttributeNames);
 const keywordType = 2;
 const grpc = { invalidArgument: 3, alreadyExists: 6 };
 
 /** Registers our search attributes on a cluster that lacks them. The embedded server starts with them. */
-export async function ensureSearchAttributes({ client, namespace, embedded }: Engine): Promise<void> {
+export async function ensureSearchAttributes({ client, namespace, embedded }: Temporal): Promise<void> {
   // Asking in a query needs no operator's rights, which Temporal Cloud does not give.
   const registered = () =>
     client.workflow.count(names.map((name) => `${name} = ""`).join(' AND ')).then(

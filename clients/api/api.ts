@@ -1,9 +1,9 @@
 import { createRequire } from 'node:module';
 import { createRoute, OpenAPIHono } from '@hono/zod-openapi';
+import type { MiddlewareHandler } from 'hono';
 import { InputError } from '../../domain/problems.js';
-import { checkToken } from './access.js';
+import { checkToken } from './auth.js';
 import { checkBody } from './check-body.js';
-import { checkQuery } from './check-query.js';
 import type { Api, ApiEnv, Backend } from './context.js';
 import { json, problems } from './operation.js';
 import { addAttemptRoutes } from './routes/attempts.js';
@@ -14,6 +14,17 @@ import { addRunRoutes } from './routes/runs.js';
 import { addSteeringRoutes } from './routes/steering.js';
 import { addTraceRoutes } from './routes/traces.js';
 import { session } from './schemas.js';
+
+/**
+ * Refuses unknown query parameters. Otherwise an option put there by mistake, such as `?dryRun=true`, would be
+ * ignored and the run started.
+ */
+const checkQuery: MiddlewareHandler = (c, next) => {
+  const names = ['POST', 'PATCH'].includes(c.req.method) ? Object.keys(c.req.query()) : [];
+  if (names.length === 0) return next();
+  const message = `a ${c.req.method} takes no query parameters. Its options go in the body`;
+  throw new InputError(names.map((field) => ({ field, message })));
+};
 
 export const apiPath = '/api/v1';
 
@@ -47,9 +58,9 @@ export function createApi(backend: Backend): Api {
       );
     },
   });
-  api.use(checkToken(backend.access), checkQuery, checkBody);
+  api.use(checkToken(backend.auth), checkQuery, checkBody);
   api.openapi(getSession, (c) =>
-    c.json({ readOnly: c.get('readOnly'), version, uiUrl: backend.engine.uiUrl }, 200),
+    c.json({ readOnly: c.get('readOnly'), version, uiUrl: backend.temporal.uiUrl }, 200),
   );
   for (const addRoutes of areas) addRoutes(api, backend);
 

@@ -5,8 +5,8 @@ import { Registry } from 'prom-client';
 import { distFile } from '../../adapters/programs/dist.js';
 import { NotFoundError } from '../../domain/problems.js';
 import { oneLine } from '../../domain/report/text.js';
-import { checkHostAndOrigin, checkToken } from './access.js';
 import { apiPath, createApi } from './api.js';
+import { checkHostAndOrigin, checkToken } from './auth.js';
 import type { ApiEnv, Backend } from './context.js';
 import { Metrics } from './metrics.js';
 import { problemOf, problemResponse } from './problem.js';
@@ -28,13 +28,13 @@ export function createApp(backend: Backend): Hono<ApiEnv> {
   app.use(
     metrics.timeRequests,
     secureHeaders({ contentSecurityPolicy, strictTransportSecurity: false }),
-    checkHostAndOrigin(backend.access),
+    checkHostAndOrigin(backend.auth),
   );
   app.use((c, next) => {
     c.header('cache-control', 'no-store');
     return next();
   });
-  app.get('/metrics', checkToken(backend.access), async (c) =>
+  app.get('/metrics', checkToken(backend.auth), async (c) =>
     c.body(await metrics.text(), 200, { 'content-type': Registry.PROMETHEUS_CONTENT_TYPE }),
   );
   app.route(apiPath, createApi(backend));

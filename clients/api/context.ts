@@ -1,8 +1,8 @@
 import type { OpenAPIHono } from '@hono/zod-openapi';
 import type { Services } from '../../adapters/services.js';
-import type { Engine } from '../../adapters/temporal/engine.js';
+import type { Temporal } from '../../adapters/temporal/connection.js';
 
-export interface Access {
+export interface AuthSettings {
   token?: string;
   readToken?: string;
   /** The names that it answers to, besides localhost and addresses. */
@@ -12,8 +12,8 @@ export interface Access {
 /** What the routes work with. None of it is state: that is all in the store and in Temporal. */
 export interface Backend {
   readonly services: Services;
-  readonly engine: Engine;
-  readonly access: Access;
+  readonly temporal: Temporal;
+  readonly auth: AuthSettings;
   /** Whether this process has a worker, and so must have the keys that a suite names. */
   readonly runsHere: boolean;
   /** Aborted when the server is closing. */

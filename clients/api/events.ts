@@ -10,7 +10,10 @@ const keepAliveMs = 15_000;
 
 export type Send = (event: string, data: unknown, id?: number) => Promise<void>;
 
-/** Calls `look` until it returns true. The slower a look, the longer the rest after it. */
+/**
+ * Calls `look` until it returns true. The pause between calls grows with the time that a call takes, to limit
+ * the load.
+ */
 export function pollingStream(
   c: Context,
   { services, closing }: Backend,

@@ -44,7 +44,7 @@ export async function decideOnce<T>(
         decision: await blobs.putJson(await decide()),
       });
     } catch (error) {
-      // The same request may just have taken the name that this one asks for.
+      // A concurrent copy of this same request may just have taken the id, which is then no conflict.
       if (!(await claimed())) throw error;
     }
   }

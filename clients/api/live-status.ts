@@ -4,8 +4,8 @@ import { readStatus } from '../sdk/status.js';
 import type { Backend } from './context.js';
 import type { LiveStatus } from './schemas.js';
 
-export async function liveStatusOf({ services, engine }: Backend, run: RunRecord): Promise<LiveStatus> {
-  const status = await readStatus(services, run, engine);
+export async function liveStatusOf({ services, temporal }: Backend, run: RunRecord): Promise<LiveStatus> {
+  const status = await readStatus(services, run, temporal);
   const own = runWorkflowId(run.id);
   const names = status.steps
     .filter(({ workflowId }) => workflowId !== own)

@@ -45,7 +45,7 @@ export class Metrics {
 
 type MakeGauge = (name: string, help: string, ...labelNames: string[]) => Gauge;
 
-async function measureRuns({ services, engine }: Backend, gauge: MakeGauge): Promise<void> {
+async function measureRuns({ services, temporal }: Backend, gauge: MakeGauge): Promise<void> {
   const runs = gauge('runs', 'Runs in the store', 'state');
   const attempts = gauge(
     'run_attempts',
@@ -61,7 +61,7 @@ async function measureRuns({ services, engine }: Backend, gauge: MakeGauge): Pro
     if (ending) return runs.inc({ state: ending.state });
     const record = await services.runs.find(id).catch(unlessDamaged);
     if (!record) return;
-    const { state, tally } = await readStatus(services, record, engine);
+    const { state, tally } = await readStatus(services, record, temporal);
     runs.inc({ state });
     if (record.importedFrom) return;
     for (const each of outcome.options) attempts.set({ run: id, outcome: each }, tally[each]);
@@ -71,7 +71,7 @@ async function measureRuns({ services, engine }: Backend, gauge: MakeGauge): Pro
   await pMap(await services.runs.ids(), measure, { concurrency: storeConcurrency });
 }
 
-async function measureCampaigns({ services, engine }: Backend, gauge: MakeGauge): Promise<void> {
+async function measureCampaigns({ services, temporal }: Backend, gauge: MakeGauge): Promise<void> {
   const firedAt = gauge(
     'campaign_last_firing_timestamp_seconds',
     'When the last firing that has ended began',
@@ -82,7 +82,7 @@ async function measureCampaigns({ services, engine }: Backend, gauge: MakeGauge)
   const regressed = gauge('campaign_regressed', 'Whether it tripped the gate', 'campaign', 'variant');
   const campaigns = new CampaignStore(services.store);
   for (const { id: campaign } of await campaigns.all()) {
-    const last = (await liveFirings(campaigns, engine, campaign, recentFirings)).findLast(
+    const last = (await liveFirings(campaigns, temporal, campaign, recentFirings)).findLast(
       ({ state }) => state !== 'running',
     );
     if (!last) continue;

@@ -3,12 +3,12 @@ import { createServer, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
 import { openServices } from '../../adapters/services.js';
-import { openEngine } from '../../adapters/temporal/engine.js';
+import { openTemporal } from '../../adapters/temporal/connection.js';
 import type { Env } from '../../domain/env.js';
 import { InputError, messageOf } from '../../domain/problems.js';
 import { work } from '../sdk/work.js';
-import { accessOf } from './access.js';
 import { createApp } from './app.js';
+import { accessOf } from './auth.js';
 import { RememberedRuns } from './finished-runs.js';
 
 /** How long requests in flight may take once it is closing. */
@@ -39,16 +39,16 @@ export interface ApiServer {
 /** Serves the API and the dashboard, and keeps the embedded engine up for as long as it does. */
 export async function serve(options: ServeOptions = {}): Promise<ApiServer> {
   const { port = 7700, host = '127.0.0.1', env = process.env } = options;
-  const access = accessOf(env, host, options.allowedHosts);
+  const auth = accessOf(env, host, options.allowedHosts);
   const services = await openServices(env);
-  const engine = await openEngine(services);
-  const runsHere = options.worker ?? engine.embedded;
+  const temporal = await openTemporal(services);
+  const runsHere = options.worker ?? temporal.embedded;
   const closing = new AbortController();
   const { signal } = closing;
   const app = createApp({
     services: { ...services, runs: new RememberedRuns(services) },
-    engine,
-    access,
+    temporal,
+    auth,
     runsHere,
     closing: signal,
   });
@@ -59,7 +59,7 @@ export async function serve(options: ServeOptions = {}): Promise<ApiServer> {
   });
   const server = createServer({ keepAliveTimeout: keepAliveMs }, listener);
   await once(server.listen(port, host), 'listening').catch(async (error: unknown) => {
-    await engine.close();
+    await temporal.close();
     throw new InputError([{ message: messageOf(error), fix: 'Choose another with --port or --host' }]);
   });
 
@@ -74,13 +74,13 @@ export async function serve(options: ServeOptions = {}): Promise<ApiServer> {
     .finally(async () => {
       closing.abort();
       await closed;
-      await engine.close();
+      await temporal.close();
     })
     .then(() => undefined);
   await Promise.race([ready, done]);
   return {
     url: `http://${family === 'IPv6' ? `[${address}]` : address}:${bound}`,
-    uiUrl: engine.uiUrl,
+    uiUrl: temporal.uiUrl,
     done,
     close() {
       closing.abort();

@@ -4,7 +4,7 @@ import { CampaignSchedule } from '../../adapters/campaigns/campaign-schedule.js'
 import { CampaignStore } from '../../adapters/campaigns/campaign-store.js';
 import { liveFirings } from '../../adapters/campaigns/live-firings.js';
 import { openServices, type Services } from '../../adapters/services.js';
-import { type Engine, withEngine } from '../../adapters/temporal/engine.js';
+import { type Temporal, withTemporal } from '../../adapters/temporal/connection.js';
 import { hasWorker, machineQueueOf, sharedRouting } from '../../adapters/temporal/queues.js';
 import type { CampaignRecord } from '../../domain/campaigns/campaign.js';
 import type { CampaignStatus } from '../../domain/campaigns/status.js';
@@ -48,7 +48,7 @@ export async function deleteCampaign(id: string, options: { env?: Env } = {}): P
   const services = await openServices(options.env);
   const campaigns = new CampaignStore(services.store);
   const campaign = await campaigns.get(id);
-  await withEngine(services, (engine) => new CampaignSchedule(engine, campaign).delete());
+  await withTemporal(services, (temporal) => new CampaignSchedule(temporal, campaign).delete());
   await campaigns.delete(id);
 }
 
@@ -57,8 +57,8 @@ export async function listCampaigns({ firings = 1, env }: CampaignOptions = {}):
   const services = await openServices(env);
   const all = await new CampaignStore(services.store).all();
   if (all.length === 0) return [];
-  return withEngine(services, (engine) =>
-    pMap(all, (campaign) => readCampaign(services, engine, campaign, firings), { concurrency: 8 }),
+  return withTemporal(services, (temporal) =>
+    pMap(all, (campaign) => readCampaign(services, temporal, campaign, firings), { concurrency: 8 }),
   );
 }
 
@@ -78,14 +78,14 @@ export async function createSchedule(
 
 export async function readCampaign(
   { store }: Services,
-  engine: Engine,
+  temporal: Temporal,
   campaign: CampaignRecord,
   firings = 100,
 ): Promise<CampaignStatus> {
   const { format: _, webhook, ...settings } = campaign;
-  const schedule = new CampaignSchedule(engine, campaign);
+  const schedule = new CampaignSchedule(temporal, campaign);
   const described = await schedule.describe();
-  const unserved = described && (await unservedQueue(engine, campaign, described.action.taskQueue));
+  const unserved = described && (await unservedQueue(temporal, campaign, described.action.taskQueue));
   const paused = described?.state.paused;
   return {
     ...settings,
@@ -97,7 +97,7 @@ export async function readCampaign(
     skipped: described?.info.numActionsSkippedOverlap ?? 0,
     missed: described?.info.numActionsMissedCatchupWindow ?? 0,
     uiUrl: schedule.uiUrl,
-    firings: await liveFirings(new CampaignStore(store), engine, campaign.id, firings),
+    firings: await liveFirings(new CampaignStore(store), temporal, campaign.id, firings),
   };
 }
 
@@ -108,9 +108,9 @@ async function afterChange(
 ): Promise<CampaignStatus> {
   const services = await openServices(env);
   const campaign = await new CampaignStore(services.store).get(id);
-  return withEngine(services, async (engine) => {
-    await change(new CampaignSchedule(engine, campaign), campaign, services);
-    return readCampaign(services, engine, campaign, firings);
+  return withTemporal(services, async (temporal) => {
+    await change(new CampaignSchedule(temporal, campaign), campaign, services);
+    return readCampaign(services, temporal, campaign, firings);
   });
 }
 
@@ -124,13 +124,13 @@ function noSchedule(id: string): string {
 }
 
 async function unservedQueue(
-  engine: Engine,
+  temporal: Temporal,
   { source }: CampaignRecord,
   queue: string,
 ): Promise<string | undefined> {
   const advice = (name: string) =>
     `No worker serves the task queue ${name}. Keep one up: retrial serve, or retrial worker`;
-  if (!(await hasWorker(engine, queue))) return advice(queue);
-  const served = 'frozen' in source || (await hasWorker(engine, machineQueueOf(queue), 'activity'));
+  if (!(await hasWorker(temporal, queue))) return advice(queue);
+  const served = 'frozen' in source || (await hasWorker(temporal, machineQueueOf(queue), 'activity'));
   return served ? undefined : advice(machineQueueOf(queue));
 }

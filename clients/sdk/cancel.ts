@@ -1,5 +1,5 @@
 import { openServices } from '../../adapters/services.js';
-import { withEngine } from '../../adapters/temporal/engine.js';
+import { withTemporal } from '../../adapters/temporal/connection.js';
 import { hasWorker } from '../../adapters/temporal/queues.js';
 import { RunWorkflow } from '../../adapters/temporal/run-workflow.js';
 import type { Env } from '../../domain/env.js';
@@ -14,10 +14,10 @@ export async function cancel(runId: string, options: { env?: Env } = {}): Promis
   const { runs } = services;
   const run = await runs.get(runId);
   if (run.importedFrom || (await runs.ending(runId))) return readStatus(services, run);
-  await withEngine(services, async (engine) => {
-    const workflow = new RunWorkflow(engine, runId);
+  await withTemporal(services, async (temporal) => {
+    const workflow = new RunWorkflow(temporal, runId);
     const open = await workflow.own(run);
-    if (open && (await hasWorker(engine, open.taskQueue))) {
+    if (open && (await hasWorker(temporal, open.taskQueue))) {
       await workflow.cancel();
       await workflow.reclaim();
       // Where the workers do not wind it down in time, it is ended without them.

@@ -15,7 +15,7 @@ export function checkSteering(changes: Steering): Steering {
   return checked(steering, changes);
 }
 
-/** A cap cannot hold where prices are unknown. */
+/** Refuses a dollar limit on a model whose price is unknown, since the limit could not be enforced. */
 export async function checkPriced(suite: Suite): Promise<void> {
   refuseAny(await unpricedModels(suite));
 }

@@ -5,7 +5,7 @@ import { gitSourceOf } from '../../adapters/campaigns/git-suite.js';
 import { GitError } from '../../adapters/git/git.js';
 import { openServices, type Services } from '../../adapters/services.js';
 import type { SuiteSource } from '../../adapters/suite-files/load-suite.js';
-import { withEngine } from '../../adapters/temporal/engine.js';
+import { withTemporal } from '../../adapters/temporal/connection.js';
 import {
   type CampaignRecord,
   type CampaignSettings,
@@ -58,16 +58,16 @@ export async function prepareCampaign(
 /** Safe to repeat with the same record. */
 export function startCampaign(services: Services, campaign: CampaignRecord): Promise<CampaignStatus> {
   const campaigns = new CampaignStore(services.store);
-  return withEngine(services, async (engine) => {
+  return withTemporal(services, async (temporal) => {
     await campaigns.create(campaign);
-    await createSchedule(services, new CampaignSchedule(engine, campaign), campaign).catch(
+    await createSchedule(services, new CampaignSchedule(temporal, campaign), campaign).catch(
       async (error: unknown) => {
         // After any other failure the schedule may exist, and must not be left with nothing that lists it.
         if (error instanceof InputError) await campaigns.delete(campaign.id);
         throw error;
       },
     );
-    return readCampaign(services, engine, campaign);
+    return readCampaign(services, temporal, campaign);
   });
 }
 
@@ -85,7 +85,7 @@ async function sourceOf(
   return gitSourceOf(suite, ref?.trim() ?? 'HEAD', repo);
 }
 
-/** Otherwise the gate would stay silent for good. */
+/** Refuses a baseline that shares no case or no variant with the suite: the gate could then never give a verdict. */
 function checkComparable(baseline: RunRecord, { suite, cases }: FrozenSuite): void {
   const lists = {
     variant: [baseline.suite.variants, suite.variants],

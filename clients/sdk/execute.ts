@@ -2,7 +2,7 @@
 
 import { checkoutLocal } from '../../activities/checkout/local.js';
 import type { Services } from '../../adapters/services.js';
-import { type Engine, withEngine } from '../../adapters/temporal/engine.js';
+import { type Temporal, withTemporal } from '../../adapters/temporal/connection.js';
 import { hasWorker, isPrivate, privateRouting, sharedRouting } from '../../adapters/temporal/queues.js';
 import { RunWorkflow } from '../../adapters/temporal/run-workflow.js';
 import { limits } from '../../domain/limits.js';
@@ -17,7 +17,10 @@ import { report } from './report.js';
 
 /** How long an interrupted command lets calls in flight finish. */
 const graceMs = 5000;
-/** The run's own limits are what bound the work. The rest is for its checkouts and watchers. */
+/**
+ * Activity slots. The run's workflow enforces the concurrency, so this only has to exceed it, with room for
+ * checkouts and watchers.
+ */
 const slots = limits.concurrency + 100;
 
 const loadWorker = () => import('../../workers/worker.js');
@@ -27,7 +30,7 @@ export type ExecuteOptions = FollowOptions & Omit<Steering, 'paused'>;
 /** Whether a foreground run would be left to a cluster's workers. */
 export async function hasClusterWorkers(services: Services): Promise<boolean> {
   if (!services.env.TEMPORAL_ADDRESS) return false;
-  return withEngine(services, (engine) => hasWorker(engine, sharedRouting(services.env).main));
+  return withTemporal(services, (temporal) => hasWorker(temporal, sharedRouting(services.env).main));
 }
 
 /** Works on the run in this process, unless workers have it, and resolves when it ends or pauses itself. */
@@ -39,13 +42,13 @@ export async function execute(
   const steering = { paused: false, concurrency: options.concurrency, maxUsd: options.maxUsd };
   // The worker's code loads while the embedded server starts. `attend` reports a failure.
   if (!services.env.TEMPORAL_ADDRESS) loadWorker().catch(() => undefined);
-  await withEngine(services, async (engine) => {
-    const workflow = new RunWorkflow(engine, run.id);
+  await withTemporal(services, async (temporal) => {
+    const workflow = new RunWorkflow(temporal, run.id);
     const open = await workflow.openQueue(run);
     await services.runs.steer(run, steering);
-    if (open && (isPrivate(open) || (await hasWorker(engine, open)))) {
+    if (open && (isPrivate(open) || (await hasWorker(temporal, open)))) {
       const hadErrors = (await services.runs.results(run.id)).some(({ outcome }) => outcome === 'error');
-      await attend(services, engine, run, open, options, () => rejoin(workflow, steering));
+      await attend(services, temporal, run, open, options, () => rejoin(workflow, steering));
       // The open workflow had already counted those errors. A new one tries them again.
       if (!hadErrors || (await services.runs.ending(run.id))?.state !== 'finished') return;
     } else if (open) {
@@ -55,7 +58,7 @@ export async function execute(
     const shared = await hasClusterWorkers(services);
     const routing = shared ? sharedRouting(services.env) : privateRouting(services.env, run.id);
     if (shared) await checkoutLocal(services, run, options.signal);
-    await attend(services, engine, run, routing.main, options, async () => {
+    await attend(services, temporal, run, routing.main, options, async () => {
       await services.runs.reopen(run.id);
       await workflow.start(run, routing, steering);
     });
@@ -71,11 +74,11 @@ export async function dispatch(
 ): Promise<void> {
   const steering = { paused: false, concurrency, maxUsd };
   await checkoutLocal(services, run, signal);
-  await withEngine(services, async (engine) => {
-    const workflow = new RunWorkflow(engine, run.id);
+  await withTemporal(services, async (temporal) => {
+    const workflow = new RunWorkflow(temporal, run.id);
     const open = await workflow.openQueue(run);
     await services.runs.steer(run, steering);
-    if (open && (!isPrivate(open) || (await hasWorker(engine, open)))) return rejoin(workflow, steering);
+    if (open && (!isPrivate(open) || (await hasWorker(temporal, open)))) return rejoin(workflow, steering);
     if (open) await workflow.terminate('Handed to the workers');
     await services.runs.reopen(run.id);
     await workflow.start(run, sharedRouting(services.env), steering);
@@ -90,18 +93,18 @@ async function rejoin(workflow: RunWorkflow, steering: Steering): Promise<void> 
 /** Follows the run from `begin` on, serving its queue where that is private. */
 async function attend(
   services: Services,
-  engine: Engine,
+  temporal: Temporal,
   run: RunRecord,
   queue: string,
   options: FollowOptions,
   begin: () => Promise<void>,
 ): Promise<void> {
-  const watch = () => begin().then(() => follow(engine, run.id, queue, options));
+  const watch = () => begin().then(() => follow(temporal, run.id, queue, options));
   options.signal?.throwIfAborted();
   if (!isPrivate(queue)) return watch();
   checkKeys(services, run);
   const { withWorker } = await loadWorker();
-  await withWorker(services, engine, { queues: [{ name: queue, slots, workflows: true }], graceMs }, watch);
+  await withWorker(services, temporal, { queues: [{ name: queue, slots, workflows: true }], graceMs }, watch);
 }
 
 function checkKeys({ env }: Services, run: RunRecord): void {

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Engine, workflowUrl } from '../../adapters/temporal/engine.js';
+import { type Temporal, workflowUrl } from '../../adapters/temporal/connection.js';
 import { isPrivate } from '../../adapters/temporal/queues.js';
 import { RunWorkflow } from '../../adapters/temporal/run-workflow.js';
 import type { RunProgress } from '../../domain/orchestration/contract.js';
@@ -27,15 +27,15 @@ export interface FollowOptions {
 
 /** Resolves when the run has ended, or has paused itself and has nothing left under way. */
 export async function follow(
-  engine: Engine,
+  temporal: Temporal,
   runId: string,
   queue: string,
   options: FollowOptions,
 ): Promise<void> {
-  const workflow = new RunWorkflow(engine, runId);
+  const workflow = new RunWorkflow(temporal, runId);
   const over = new AbortController();
   const signal = AbortSignal.any([over.signal, options.signal ?? over.signal]);
-  const watcher = new Watcher(engine, workflow, runId, queue, options);
+  const watcher = new Watcher(temporal, workflow, runId, queue, options);
   try {
     await Promise.race([workflow.result(signal), watcher.untilSelfPaused(signal)]);
   } catch (error) {
@@ -53,7 +53,7 @@ class Watcher {
   #doing = { texts: [] as string[], at: Date.now() };
 
   constructor(
-    private readonly engine: Engine,
+    private readonly temporal: Temporal,
     private readonly workflow: RunWorkflow,
     private readonly runId: string,
     private readonly queue: string,
@@ -81,7 +81,7 @@ class Watcher {
 
   async #askSteps(): Promise<string[]> {
     const steps = await this.workflow.pendingSteps(attemptsAsked);
-    const unserved = !isPrivate(this.queue) && (await unservedQueue(this.engine, this.queue, steps));
+    const unserved = !isPrivate(this.queue) && (await unservedQueue(this.temporal, this.queue, steps));
     return [...new Set([unserved, ...steps.map(({ doing }) => doing)].flatMap((text) => text || []))];
   }
 
@@ -94,7 +94,7 @@ class Watcher {
       runId: this.runId,
       timeLeftMs: recent ? timeLeftMs(tally, recent) : null,
       doing: this.#doing.texts,
-      uiUrl: workflowUrl(this.engine, this.workflow.id),
+      uiUrl: workflowUrl(this.temporal, this.workflow.id),
     });
   }
 }

@@ -1,7 +1,7 @@
 import pMap from 'p-map';
 import { openServices, type Services } from '../../adapters/services.js';
 import { storeConcurrency } from '../../adapters/store/records.js';
-import { type Engine, withEngine } from '../../adapters/temporal/engine.js';
+import { type Temporal, withTemporal } from '../../adapters/temporal/connection.js';
 import type { Env } from '../../domain/env.js';
 import { Fault } from '../../domain/orchestration/faults.js';
 import type { RunRecord } from '../../domain/runs/run.js';
@@ -23,14 +23,16 @@ export async function list({
 }: ListOptions = {}): Promise<RunStatus[]> {
   const services = await openServices(env);
   const runs = (await newestFirst(services, onDamaged)).slice(0, limit);
-  const statusOf = (run: RunRecord, engine?: Engine) =>
-    readStatus(services, run, engine).catch(leaveOut(onDamaged));
-  const statuses = async (engine?: Engine) =>
-    (await pMap(runs, (run) => statusOf(run, engine), { concurrency: 8 })).flatMap((status) => status ?? []);
+  const statusOf = (run: RunRecord, temporal?: Temporal) =>
+    readStatus(services, run, temporal).catch(leaveOut(onDamaged));
+  const statuses = async (temporal?: Temporal) =>
+    (await pMap(runs, (run) => statusOf(run, temporal), { concurrency: 8 })).flatMap(
+      (status) => status ?? [],
+    );
   const ended = await pMap(runs, async (run) => run.importedFrom ?? (await services.runs.ending(run.id)), {
     concurrency: storeConcurrency,
   });
-  return ended.every(Boolean) ? statuses() : withEngine(services, statuses);
+  return ended.every(Boolean) ? statuses() : withTemporal(services, statuses);
 }
 
 /** The runs' records. One that cannot be read is left out, so that it does not hide the others. */

@@ -7,9 +7,18 @@ import { keys } from '../../adapters/store/keys.js';
 import { storeConcurrency } from '../../adapters/store/records.js';
 import type { Env } from '../../domain/env.js';
 import { ConflictError } from '../../domain/problems.js';
-import { expiredRuns } from '../../domain/runs/retention.js';
+import type { RunRecord } from '../../domain/runs/run.js';
 import { durationMs, timeSpan } from '../../domain/suite/fields.js';
 import { newestFirst } from './list.js';
+
+interface Retention {
+  /** Runs that ended before this time may go. */
+  before: string;
+  /** When each run ended. One that has not is absent. */
+  endedAt: ReadonlyMap<string, string>;
+  /** Runs that campaigns compare with. */
+  baselines: ReadonlySet<string>;
+}
 
 export interface PruneOptions {
   /** How long ago a run must have ended, such as `90d`. */
@@ -53,7 +62,7 @@ async function baselinesOf({ store }: Services): Promise<Set<string>> {
 
 /** Its record goes last, so that a prune that is cut short finds the run again. */
 async function deleteRun(id: string, { store }: Services): Promise<void> {
-  // Workers remember runs by id, so the id must never name another.
+  // Workers cache runs by id, so a marker keeps the id of a pruned run from being used again.
   await store.put(keys.pruned(id), '');
   const last = [keys.rollup(id), keys.run(id), keys.ending(id)];
   const rest = (await store.list(`${keys.runs}${id}/`)).filter((key) => !last.includes(key));
@@ -61,4 +70,17 @@ async function deleteRun(id: string, { store }: Services): Promise<void> {
   for (const key of last) await store.delete(key);
   if (isAbsolute(store.location))
     await rm(join(store.location, keys.runs, id), { recursive: true, force: true });
+}
+
+/** The runs to delete, each rerun before its parent. A rerun reads traces from its ancestors, so it keeps them. */
+function expiredRuns(runs: RunRecord[], { before, endedAt, baselines }: Retention): string[] {
+  const parents = new Map(runs.map(({ id, parent }) => [id, parent?.runId]));
+  const kept = new Set(
+    runs.map(({ id }) => id).filter((id) => baselines.has(id) || (endedAt.get(id) ?? before) >= before),
+  );
+  for (const id of kept) kept.add(parents.get(id) ?? id);
+  return runs
+    .filter(({ id }) => !kept.has(id))
+    .sort((a, b) => b.createdAt.localeCompare(a.createdAt))
+    .map(({ id }) => id);
 }

@@ -1,5 +1,7 @@
-import { withMountHashes } from '../../adapters/reruns/hash-mounts.js';
+import pMap from 'p-map';
+import { caseMounts, variantMounts, withMountHashes } from '../../adapters/reruns/hash-mounts.js';
 import { openServices, type Services } from '../../adapters/services.js';
+import { storeConcurrency } from '../../adapters/store/records.js';
 import { selectorOf } from '../../adapters/suite-files/load-options.js';
 import { ProblemList } from '../../adapters/suite-files/problem-list.js';
 import type { Env } from '../../domain/env.js';
@@ -12,7 +14,6 @@ import { variantNamed } from '../../domain/runs/lookup.js';
 import type { AttemptResult } from '../../domain/runs/result.js';
 import type { FrozenSuite, RunRecord } from '../../domain/runs/run.js';
 import { tooManyAttempts } from '../../domain/suite/check-suite.js';
-import { changedMounts } from './changed-mounts.js';
 import { checked, refuseAny } from './checked.js';
 import {
   type ChildOptions,
@@ -91,7 +92,10 @@ export async function prepareRerun(
   return childRecord(services, run, { ...target, caveats }, plan, describe(request), options);
 }
 
-/** Choosing the failed cases by name is `--failures` by other means. Choosing all cases is a fair draw. */
+/**
+ * Whether the selection is just the cases that failed. Redoing only those would raise the rate, so it is treated
+ * like `--failures`.
+ */
 function choosesOnlyFailures({ results }: Parent, isChosen: Rerun['isChosen']): boolean {
   const casesOf = (some: AttemptResult[]) => new Set(some.map((result) => result.case)).size;
   const scored = results.filter(({ extra, outcome }) => !extra && ['pass', 'fail'].includes(outcome));
@@ -127,4 +131,26 @@ function describe({ errors, changed, failures, attempts, select, variants }: Rer
     variants && `variants ${listOf(variants, 5)}`,
   ];
   return `rerun of ${parts.filter(Boolean).join(', ')}`;
+}
+
+/** Whether an attempt would now be shown a mount with other content than in the parent. */
+async function changedMounts(
+  services: Services,
+  parent: FrozenSuite,
+  target: FrozenSuite,
+): Promise<Rerun['isRemounted']> {
+  // A parent with no hashes says nothing of what its mounts held.
+  if (!parent.mounts || !target.mounts) return () => false;
+  const contentOf = ({ mounts }: FrozenSuite, paths: string[]) => paths.map((path) => mounts?.[path]).join();
+  const ofVariants = (frozen: FrozenSuite) =>
+    new Map(
+      frozen.suite.variants.map((each) => [each.id, contentOf(frozen, variantMounts(frozen.suite, each))]),
+    );
+  const [before, after] = [ofVariants(parent), ofVariants(target)];
+  const changedIn = async (entry: FrozenSuite['cases'][number]) => {
+    const paths = await caseMounts(services, entry);
+    return contentOf(parent, paths) === contentOf(target, paths) ? [] : [entry.id];
+  };
+  const cases = new Set((await pMap(target.cases, changedIn, { concurrency: storeConcurrency })).flat());
+  return (cell) => cases.has(cell.case) || before.get(cell.variant) !== after.get(cell.variant);
 }

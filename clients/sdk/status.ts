@@ -1,5 +1,5 @@
 import { openServices, type Services } from '../../adapters/services.js';
-import { type Engine, withEngine, workflowUrl } from '../../adapters/temporal/engine.js';
+import { type Temporal, withTemporal, workflowUrl } from '../../adapters/temporal/connection.js';
 import { hasWorker, isPrivate, machineQueueOf } from '../../adapters/temporal/queues.js';
 import { isOf, RunWorkflow } from '../../adapters/temporal/run-workflow.js';
 import type { Env } from '../../domain/env.js';
@@ -17,13 +17,17 @@ export async function status(runId: string, options: { env?: Env } = {}): Promis
   return readStatus(services, await services.runs.get(runId));
 }
 
-/** Temporal is asked only about a run that has not ended: through `engine`, or else a connection of its own. */
-export async function readStatus(services: Services, run: RunRecord, engine?: Engine): Promise<RunStatus> {
+/** Temporal is asked only about a run that has not ended: through `temporal`, or else a connection of its own. */
+export async function readStatus(
+  services: Services,
+  run: RunRecord,
+  temporal?: Temporal,
+): Promise<RunStatus> {
   const { stored, results } = await storedStatus(services, run);
-  const uiUrl = engine && workflowUrl(engine, new RunWorkflow(engine, run.id).id);
+  const uiUrl = temporal && workflowUrl(temporal, new RunWorkflow(temporal, run.id).id);
   if (stored.state !== 'interrupted') return { ...stored, uiUrl };
-  const ask = (open: Engine) => liveStatus(open, run, stored, results);
-  const live = await (engine ? ask(engine) : withEngine(services, ask));
+  const ask = (open: Temporal) => liveStatus(open, run, stored, results);
+  const live = await (temporal ? ask(temporal) : withTemporal(services, ask));
   // With no open workflow, it may have ended since the store was read.
   return live ?? { ...(await storedStatus(services, run)).stored, uiUrl };
 }
@@ -52,18 +56,18 @@ async function storedStatus(
 }
 
 async function liveStatus(
-  engine: Engine,
+  temporal: Temporal,
   run: RunRecord,
   stored: RunStatus,
   results: AttemptResult[],
 ): Promise<RunStatus | undefined> {
-  const workflow = new RunWorkflow(engine, stored.runId);
+  const workflow = new RunWorkflow(temporal, stored.runId);
   const open = await workflow.describe();
   if (!open || !isOf(run, open)) return undefined;
   const { pause, ...steering } = (open.memo?.steering ?? {}) as Partial<SteeringMemo>;
-  const known = { ...stored, ...steering, uiUrl: workflowUrl(engine, workflow.id) };
+  const known = { ...stored, ...steering, uiUrl: workflowUrl(temporal, workflow.id) };
   const steps = await workflow.pendingSteps(attemptsAsked);
-  const unserved = await unservedQueue(engine, open.taskQueue, steps);
+  const unserved = await unservedQueue(temporal, open.taskQueue, steps);
   if (pause) return { ...known, state: 'paused', reason: pause.reason, steps: unserved ? [] : steps };
   if (unserved && isPrivate(open.taskQueue)) return known;
   if (unserved) return { ...known, state: 'waiting', reason: unserved, steps };
@@ -75,19 +79,19 @@ async function liveStatus(
 
 /** Says which of a run's queues has no worker, where that holds the run up. */
 export async function unservedQueue(
-  engine: Engine,
+  temporal: Temporal,
   queue: string,
   steps: PendingStep[],
 ): Promise<string | undefined> {
   const advice = (name: string) => `No worker serves the task queue ${name}. Start one: retrial worker`;
-  if (!(await hasWorker(engine, queue))) return advice(queue);
+  if (!(await hasWorker(temporal, queue))) return advice(queue);
   // A worker whose slots are all taken stops polling, so silence alone does not mean that there is none.
   const machineSteps = steps.filter(({ name }) =>
     ['checkout', 'index', 'runAttempt', 'grade'].includes(name),
   );
   if (isPrivate(queue) || machineSteps.length === 0 || machineSteps.some(({ worker }) => worker))
     return undefined;
-  return (await hasWorker(engine, machineQueueOf(queue), 'activity'))
+  return (await hasWorker(temporal, machineQueueOf(queue), 'activity'))
     ? undefined
     : advice(machineQueueOf(queue));
 }

@@ -1,7 +1,7 @@
 import type { WorkflowExecutionDescription } from '@temporalio/client';
 import { waitUntil } from '../../adapters/programs/servers.js';
 import { openServices } from '../../adapters/services.js';
-import { withEngine } from '../../adapters/temporal/engine.js';
+import { withTemporal } from '../../adapters/temporal/connection.js';
 import { hasWorker, isPrivate } from '../../adapters/temporal/queues.js';
 import { RunWorkflow } from '../../adapters/temporal/run-workflow.js';
 import type { Env } from '../../domain/env.js';
@@ -22,16 +22,16 @@ export async function steer(
   const services = await openServices(options.env);
   const run = await services.runs.get(runId);
   await checkPriced({ ...run.suite, maxUsd: checked.maxUsd });
-  return withEngine(services, async (engine) => {
-    const workflow = new RunWorkflow(engine, runId);
+  return withTemporal(services, async (temporal) => {
+    const workflow = new RunWorkflow(temporal, runId);
     const open = await workflow.own(run);
-    const served = open && (await hasWorker(engine, open.taskQueue));
+    const served = open && (await hasWorker(temporal, open.taskQueue));
     if (!open || (!served && isPrivate(open.taskQueue))) {
       throw new ConflictError(
         `The run ${runId} is not under way. To start it again: retrial resume ${runId}`,
       );
     }
-    const { tally, maxUsd } = await readStatus(services, run, engine);
+    const { tally, maxUsd } = await readStatus(services, run, temporal);
     if (checked.paused === false && (checked.maxUsd ?? maxUsd ?? Number.POSITIVE_INFINITY) <= tally.usd) {
       throw new ConflictError(
         `The run ${runId} has spent ${formatUsd(tally.usd)}. To go on, raise its cap above that with --max-usd.`,
@@ -43,7 +43,7 @@ export async function steer(
     // The signal is safe with Temporal either way. Waiting only lets the status below show its effect.
     if (served)
       await waitUntil('the change', shown, { timeoutMs: 30_000, everyMs: 100 }).catch(() => undefined);
-    return readStatus(services, run, engine);
+    return readStatus(services, run, temporal);
   });
 }
 

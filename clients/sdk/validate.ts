@@ -26,12 +26,12 @@ export async function validate(source: SuiteSource, options: ValidateOptions = {
   const context = localContext(services, run.suite, options.signal);
 
   const check = async (entry: CaseEntry): Promise<CaseCheck> => {
-    const [task, kind] = await Promise.all([services.runs.case(entry), kindOf(entry.kind)]);
-    const inspected = await kind.inspect?.(task, context).then(
+    const [testCase, kind] = await Promise.all([services.runs.case(entry), kindOf(entry.kind)]);
+    const inspected = await kind.inspect?.(testCase, context).then(
       (problems) => ({ problems, errors: [] }),
       (error: unknown) => ({ problems: [], errors: [messageOf(error)] }),
     );
-    return checkCase(entry.id, results.get(entry.id) ?? [], kind.lacksReference?.(task), inspected);
+    return checkCase(entry.id, results.get(entry.id) ?? [], kind.lacksReference?.(testCase), inspected);
   };
   return { runId: run.id, cases: await pMap(run.cases, check, { concurrency: 4, signal: options.signal }) };
 }

@@ -60,9 +60,9 @@ export interface Lane {
 
 export type Tally = Record<AttemptSummary['outcome'] | 'planned' | 'usd', number>;
 
-export interface Plan {
+export interface RunPlan {
   lanes: Lane[];
-  /** Of what is already done. */
+  /** The counts of the attempts that were done before this plan was made. */
   tally: Tally;
   concurrency: number;
   /** How many attempts may hold each thing at once. One, where it is not listed. */
@@ -87,7 +87,7 @@ export interface RunEnd {
   reason?: string;
 }
 
-export interface RunState extends Plan {
+export interface RunState extends RunPlan {
   round: 'main' | 'extra';
   /** What each attempt under way holds, by workflow id. */
   running: Record<string, string[]>;
@@ -95,7 +95,10 @@ export interface RunState extends Plan {
   counted?: Record<string, number>;
   /** Attempts under way that wait for a slot of their judge, first come first. */
   line?: SlotRequest[];
-  /** A variant's id for each provider fault since its last attempt that had none. */
+  /**
+   * One variant id for each provider fault in a row. A variant's entries are cleared when one of its attempts
+   * ends without a fault.
+   */
   failing: string[];
   pause?: Pause;
   end?: RunEnd;

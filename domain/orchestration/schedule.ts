@@ -79,7 +79,10 @@ export function settle(state: RunState, workflowId: string, summary: AttemptEnd)
   enforceCap(state);
 }
 
-/** By variant, since the successes of one with another model, or none, say nothing of this provider. */
+/**
+ * Faults are counted by variant, because a success of a variant that uses another model says nothing about this
+ * provider.
+ */
 function countProviderFault(state: RunState, variant: string, message: string): void {
   state.failing.push(variant);
   const inARow = state.failing.filter((each) => each === variant).length;

@@ -80,7 +80,8 @@ function changesIn({
     const ofSettings = known.get(key) ?? settingsChange(parent.run.suite, target.suite, variant, kind);
     known.set(key, ofSettings);
     const ofCase = caseChanges.get(id) ?? 'work';
-    // The reference agent is the one that does see a case's answer.
+    // A change to a case's answer normally needs only regrading, but the reference agent is shown the answer, so
+    // it must go again.
     return ofCase === 'grading' && variant.agent === 'reference' ? 'work' : worst([ofCase, ofSettings]);
   };
 }
@@ -97,7 +98,7 @@ function planCell(
   const request = chosen ? rerun.request : {};
   const wanted = numbers(1, Math.max(target.suite.attempts, request.attempts ?? 0));
   const make = (attempt: number): TodoEntry => ({ ...cell, attempt });
-  // Work that the new suite would not have given is never reported under it, even where none replaces it.
+  // An attempt made under settings that have since changed is never kept, even if the rerun does not replace it.
   if (change === 'work' || (chosen && replacesChosen(request)))
     return { kept: [], todo: chosen ? wanted.map(make) : [] };
 
@@ -143,7 +144,7 @@ function regrade(parent: RunRecord, result: AttemptResult): TodoEntry {
   };
 }
 
-/** Once every case has an attempt of that number, an extra one is as fair a draw as any other. */
+/** An extra attempt starts to count in the rates once the new suite gives every case that many attempts. */
 function inherit(parent: RunRecord, target: FrozenSuite, result: AttemptResult): AttemptResult {
   const extra = result.attempt > target.suite.attempts;
   return { ...result, extra, inheritedFrom: holderOf(parent, result), regraded: undefined };

@@ -1,7 +1,10 @@
 import { listUnder } from './list-under.js';
 
 const separators = /[./\\:]+/;
-/** With fewer parts in common, `myapp/models.py` is the reporter's own file and no mention of ours. */
+/**
+ * How many trailing path segments must match for a longer path to count as a mention. With fewer,
+ * `myapp/models.py` in a stack trace is likely the reporter's own file.
+ */
 const tellingParts = 4;
 const mostParts = 12;
 const strengthOf = { path: 1, innermostFrame: 0.5, module: 0.35 };

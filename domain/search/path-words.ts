@@ -3,7 +3,7 @@ import { listUnder } from './list-under.js';
 import { roleOf } from './roles.js';
 import { countTerms } from './terms.js';
 
-/** These files are known by their folder's name. */
+/** File names that say nothing themselves, so the folder's name is used. */
 const namesakes = ['__init__', 'index', 'mod'];
 
 /** Matches a query's words with the names of files and their folders, which no content's vector can hold. */

@@ -9,7 +9,7 @@ export interface Query {
   text: string;
   /** The kinds of file that it is after. */
   roles: Role[];
-  /** How much the text makes of each term, whatever its rarity. */
+  /** The weight of each term from how often and where the query uses it, before its rarity is applied. */
   stress: Map<string, number>;
   /** The weights of terms in a chunk, in a whole file, and among the names that a file defines. */
   inChunks: Map<string, number>;
@@ -20,13 +20,22 @@ export interface Query {
 const mostCharacters = 100_000;
 const mostTerms = 1000;
 
-/** What a word counts for, beside one in the body's prose. A whole identifier's parts count too. */
+/**
+ * A word's weight by where it stands, relative to 1 for a word in the body's prose. The parts of an identifier
+ * count too.
+ */
 const worth = { inTitle: 3, pasted: 0.3, wholeIdentifier: 0.5, inSymbol: 0.3 };
-/** What a name counts for as a definition, beside one in the title that is written as code. */
+/**
+ * How much a name counts as a definition to look for, relative to 1 for a name in the title that is written as
+ * code.
+ */
 const doubt = { plainWord: 0.3, inBody: 0.35 };
-/** An issue's rarest words are mostly the reporter's own names. */
+/** Below 1, to damp the rarest words: in an issue those are mostly the reporter's own names. */
 const rarityPower = 0.75;
-/** A longer query that speaks of tests is a report, and about the code that they test. */
+/**
+ * The most words in a query that asks for tests. A longer one that mentions tests is a bug report about the code
+ * that they test.
+ */
 const longestRequest = 8;
 
 export function readQuery(whole: string, counts: TermCounts): Query {

@@ -24,7 +24,7 @@ export interface RankedFile<F> {
 
 /** A chunk is ranked by its file's score and its own. Each further chunk of one file counts for less. */
 const ofChunk = { file: 0.5, words: 4, similar: 2, named: 2, further: 0.9 };
-/** Tests and docs repeat an issue's words more than the code at fault does. */
+/** The weight of tests and docs, which repeat an issue's words more often than the faulty code does. */
 const aside = 0.5;
 /** Stands for a file that matches only as a whole, or by its path. */
 const opening: ScoredChunk = { symbol: '', startLine: 1, endLine: 40, score: 0 };

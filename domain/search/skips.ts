@@ -14,7 +14,7 @@ export function skipByListing({ mode, bytes }: { mode: string; bytes: number }):
 
 export function skipByText(text: string, lines: readonly string[]): SkipReason | undefined {
   if (text.includes('\0')) return 'binary';
-  // One long literal leaves the rest of a file worth finding.
+  // Judged by the share of the file in long lines, so that one long literal does not exclude the rest of the file.
   const packed = lines.reduce((total, line) => total + (line.length > longLine ? line.length : 0), 0);
   return packed > 0.9 * text.length ? 'minified' : undefined;
 }

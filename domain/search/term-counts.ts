@@ -1,7 +1,10 @@
 import { rarity } from './bm25.js';
 import { termId } from './vectors.js';
 
-/** In how many of one commit's files each term stands. It is that commit's alone, so no other moves its ranking. */
+/**
+ * How many of one commit's files hold each term. The counts are per commit, so indexing another commit never
+ * changes this one's ranking.
+ */
 export class TermCounts {
   constructor(
     private readonly files: number,

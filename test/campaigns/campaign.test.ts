@@ -6,7 +6,7 @@ import { execa } from 'execa';
 import { Webhook } from 'standardwebhooks';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { openServices } from '../../adapters/services.js';
-import { withEngine } from '../../adapters/temporal/engine.js';
+import { withTemporal } from '../../adapters/temporal/connection.js';
 import { cards, eventually, gate, right, scene, wrong } from '../clients/api/scene.js';
 
 const secret = `whsec_${Buffer.from('a made-up signing secret').toString('base64')}`;
@@ -230,7 +230,7 @@ describe.concurrent('a firing', () => {
     await trigger('terminated');
     await called('terminated', 1);
     const [{ workflowId }] = (await show('terminated')).firings;
-    await withEngine(await openServices(s.env), ({ client }) =>
+    await withTemporal(await openServices(s.env), ({ client }) =>
       client.workflow.getHandle(workflowId).terminate(),
     );
     held.open();
@@ -314,7 +314,7 @@ describe('a campaign', () => {
   });
 
   it('gets its schedule back where Temporal has lost it', async () => {
-    await withEngine(await openServices(s.env), ({ client }) =>
+    await withTemporal(await openServices(s.env), ({ client }) =>
       client.schedule.getHandle('campaign/tokyo').delete(),
     );
     await comesTo('tokyo', {

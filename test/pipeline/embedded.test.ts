@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import { execa } from 'execa';
 import { describe, expect, it } from 'vitest';
 import { openServices } from '../../adapters/services.js';
-import { withEngine } from '../../adapters/temporal/engine.js';
+import { withTemporal } from '../../adapters/temporal/connection.js';
 import { lacksOnPath } from '../support/programs.js';
 import { project } from '../support/project.js';
 import { scriptedModel } from '../support/scripted-model.js';
@@ -61,7 +61,7 @@ describe.skipIf(cannotRun)('the embedded engine', () => {
     const p = await using(project({ ...tinyCases('a', 'b'), 'suite.yaml': suite }));
     await p.cli('run', 'suite.yaml', '--id', 'r', '--detach', { env: { RETRIAL_STORE: 'other' } });
     await p.cli('run', 'suite.yaml', '--id', 'r', '--detach');
-    await withEngine(await openServices(p.env), async ({ client }) => {
+    await withTemporal(await openServices(p.env), async ({ client }) => {
       const { memo } = await client.workflow.getHandle('run/r').describe();
       expect(memo.createdAt).toBe((await p.json('report', 'r')).createdAt);
     });
@@ -73,7 +73,7 @@ describe.skipIf(cannotRun)('the embedded engine', () => {
     const p = await using(project({ ...tinyCases('a'), 'suite.yaml': silent }));
     const command = p.cli('run', 'suite.yaml', '--id', 'r');
     await until('the call', () => model.requests.length > 0);
-    await withEngine(await openServices(p.env), ({ client }) =>
+    await withTemporal(await openServices(p.env), ({ client }) =>
       client.workflow.getHandle('run/r/a/v/1').terminate(),
     );
     expect(await command).toMatchObject({

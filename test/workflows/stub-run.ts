@@ -2,7 +2,7 @@ import { DefaultLogger, NativeConnection, Runtime, Worker } from '@temporalio/wo
 import { awaitAttempts } from '../../activities/plan/await-attempts.js';
 import { plan, readPlan } from '../../activities/plan/plan.js';
 import { openServices } from '../../adapters/services.js';
-import { openEngine } from '../../adapters/temporal/engine.js';
+import { openTemporal } from '../../adapters/temporal/connection.js';
 import { ensureSearchAttributes } from '../../adapters/temporal/search-attributes.js';
 import { newRecord } from '../../clients/sdk/create-run.js';
 import { project } from '../support/project.js';
@@ -16,7 +16,7 @@ export async function startStubRun(cluster, frozen, stubs = {}) {
   const services = await openServices(p.env);
   const run = newRecord(await frozen(services, p));
   await services.runs.create(run);
-  await ensureSearchAttributes(await using(openEngine(services)));
+  await ensureSearchAttributes(await using(openTemporal(services)));
   const over = new AbortController();
   const nothing = async () => undefined;
   const connection = await NativeConnection.connect({ address: cluster.env.TEMPORAL_ADDRESS });

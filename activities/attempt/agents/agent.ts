@@ -2,13 +2,13 @@ import type { Case } from '../../../domain/kinds.js';
 import { eventsOf, type Stop, survivingEvents, type TraceEvent } from '../../../domain/trace/events.js';
 import { whyUnfinished } from '../../../domain/trace/unfinished.js';
 import type { AgentEnding, AttemptContext } from '../../context.js';
-import type { Stage } from '../environment.js';
+import type { Environment } from '../environment.js';
 import type { Meter } from '../meter.js';
 
 export interface AgentContext<C extends Case = Case> extends AttemptContext {
-  readonly task: C;
-  readonly stage: Stage;
-  /** The stage's prompts with the variant's replacements, instructions and skills. Already journalled. */
+  readonly testCase: C;
+  readonly environment: Environment;
+  /** The environment's prompts with the variant's replacements, instructions and skills. Already journalled. */
   readonly prompt: { system: string; task: string };
   readonly meter: Meter;
 }

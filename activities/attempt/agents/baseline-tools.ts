@@ -10,7 +10,7 @@ export class BaselineTools {
   constructor(private readonly context: AgentContext) {}
 
   has(name: string): boolean {
-    return this.context.stage.tools.some((tool) => tool.name === name);
+    return this.context.environment.tools.some((tool) => tool.name === name);
   }
 
   async call(name: string, input: object): Promise<EventOf<'tool_result'> | undefined> {

@@ -2,7 +2,7 @@ import { agentName, type SharedAgent, sharedAgents } from '../../../domain/agent
 import { cliName } from '../../../domain/agents/outside.js';
 import { Fault } from '../../../domain/orchestration/faults.js';
 import type { Variant } from '../../../domain/suite/variant.js';
-import type { CaseKind } from '../../kind.js';
+import type { KindRunner } from '../../kind.js';
 import type { Agent } from './agent.js';
 
 const answered = { reason: 'answered' } as const;
@@ -11,7 +11,7 @@ const answered = { reason: 'answered' } as const;
 const runners: Record<SharedAgent['runner'], (name: string) => Promise<Agent>> = {
   loop: async () => (await import('./loop/loop.js')).loopAgent,
   reference: async () => ({
-    run: async ({ stage }) => ({ answer: await stage.applyReference(), stop: answered }),
+    run: async ({ environment }) => ({ answer: await environment.applyReference(), stop: answered }),
   }),
   noop: async () => ({ run: async () => ({ answer: '', stop: answered }) }),
   command: async () => (await import('./outside/command.js')).commandAgent,
@@ -19,7 +19,7 @@ const runners: Record<SharedAgent['runner'], (name: string) => Promise<Agent>> =
   remote: async () => (await import('./outside/remote.js')).remoteAgent,
 };
 
-export async function agentFor(variant: Variant, kind: Pick<CaseKind, 'agents'>): Promise<Agent> {
+export async function agentFor(variant: Variant, kind: Pick<KindRunner, 'agents'>): Promise<Agent> {
   const name = agentName(variant.agent);
   const shared = (sharedAgents as Record<string, SharedAgent>)[name];
   const agent = kind.agents?.[name] ?? (shared && (await runners[shared.runner](name)));

@@ -4,8 +4,8 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { kubeconfigText } from '../kubeconfig.js';
 import { Api } from './api.js';
+import { flags, network, type ServerHost } from './server-host.js';
 import type { Servers } from './servers.js';
-import { flags, network, type Site } from './site.js';
 
 export const controlPlanePrograms = [
   'etcd',
@@ -25,35 +25,39 @@ export interface ControlPlane {
 
 /** Resolves once the API server is ready. `untilControlled` waits for the rest. */
 export async function startControlPlane(
-  site: Site,
+  serverHost: ServerHost,
   servers: Servers,
   hasNode: boolean,
 ): Promise<ControlPlane> {
   const token = randomBytes(24).toString('hex');
   const { privateKey } = generateKeyPairSync('ec', { namedCurve: 'P-256' });
-  const key = await site.write('accounts.key', privateKey.export({ type: 'sec1', format: 'pem' }).toString());
-  const tokens = await site.write('tokens.csv', `${token},admin,admin,system:masters\n`);
-  startEtcd(site);
-  await servers.until('etcd', () => existsSync(join(site.stateDir, etcdSocket)));
-  startApiServer(site, { key, tokens }, hasNode);
+  const key = await serverHost.write(
+    'accounts.key',
+    privateKey.export({ type: 'sec1', format: 'pem' }).toString(),
+  );
+  const tokens = await serverHost.write('tokens.csv', `${token},admin,admin,system:masters\n`);
+  startEtcd(serverHost);
+  await servers.until('etcd', () => existsSync(join(serverHost.stateDir, etcdSocket)));
+  startApiServer(serverHost, { key, tokens }, hasNode);
 
   // The API server writes its certificate, then its key.
-  const certificate = join(site.stateDir, 'apiserver.crt');
-  await servers.until('a certificate', () => existsSync(join(site.stateDir, 'apiserver.key')));
-  const api = new Api(site.workerPort, token, await readFile(certificate, 'utf8'));
-  const kubeconfig = await site.write('kubeconfig', kubeconfigText(api.connection(site.api)));
-  // The controller manager would give up on an API server that took ten seconds more.
+  const certificate = join(serverHost.stateDir, 'apiserver.crt');
+  await servers.until('a certificate', () => existsSync(join(serverHost.stateDir, 'apiserver.key')));
+  const api = new Api(serverHost.workerPort, token, await readFile(certificate, 'utf8'));
+  const kubeconfig = await serverHost.write('kubeconfig', kubeconfigText(api.connection(serverHost.api)));
+  // The controller manager exits if the API server is not ready within ten seconds, so it is started only
+  // afterwards.
   await servers.until('the API server', () => api.call('/readyz'));
 
   const common = { kubeconfig, 'leader-elect': false, 'secure-port': 0 };
-  site.start('kube-scheduler', flags(common));
-  site.start(
+  serverHost.start('kube-scheduler', flags(common));
+  serverHost.start(
     'kube-controller-manager',
     flags({
       ...common,
       'service-account-private-key-file': key,
       'root-ca-file': certificate,
-      'flex-volume-plugin-dir': join(site.stateDir, 'volume-plugins'),
+      'flex-volume-plugin-dir': join(serverHost.stateDir, 'volume-plugins'),
       'enable-hostpath-provisioner': hasNode,
       'node-monitor-period': '1s',
       'kube-api-qps': 200,
@@ -73,12 +77,12 @@ export async function untilControlled({ api }: ControlPlane, servers: Servers): 
   );
 }
 
-function startEtcd(site: Site): void {
+function startEtcd(serverHost: ServerHost): void {
   const [client, peer] = [`unix://${etcdSocket}`, 'unix://etcd:2'];
-  site.start(
+  serverHost.start(
     'etcd',
     flags({
-      'data-dir': join(site.stateDir, 'etcd'),
+      'data-dir': join(serverHost.stateDir, 'etcd'),
       'listen-client-urls': client,
       'advertise-client-urls': client,
       'listen-peer-urls': peer,
@@ -92,15 +96,19 @@ function startEtcd(site: Site): void {
   );
 }
 
-function startApiServer(site: Site, files: { key: string; tokens: string }, hasNode: boolean): void {
-  site.start(
+function startApiServer(
+  serverHost: ServerHost,
+  files: { key: string; tokens: string },
+  hasNode: boolean,
+): void {
+  serverHost.start(
     'kube-apiserver',
     flags({
-      'etcd-servers': `unix://${join(site.stateDir, etcdSocket)}`,
-      'cert-dir': site.stateDir,
-      'bind-address': site.api.host,
-      'advertise-address': site.api.host,
-      'secure-port': site.api.port,
+      'etcd-servers': `unix://${join(serverHost.stateDir, etcdSocket)}`,
+      'cert-dir': serverHost.stateDir,
+      'bind-address': serverHost.api.host,
+      'advertise-address': serverHost.api.host,
+      'secure-port': serverHost.api.port,
       // The endpoints of the `kubernetes` service may not be on loopback.
       'endpoint-reconciler-type': hasNode ? 'lease' : 'none',
       'service-cluster-ip-range': network.services,

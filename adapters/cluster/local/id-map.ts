@@ -6,10 +6,10 @@ import { onPath } from '../../programs/programs.js';
 import { runTool } from '../tools.js';
 
 const rangeSize = 65_536;
-/** Above the ids that useradd and systemd hand out. */
+/** The first of a range of user ids above those that useradd and systemd hand out. */
 const unusedIds = 0x7000_0000;
 
-/** Who a node's users are on the worker. */
+/** How the user ids inside a node map to user ids on the worker. */
 export interface IdMap {
   /** The id that the node's root has, where that is not the worker's own. */
   readonly owner?: number;
@@ -23,7 +23,10 @@ export async function chooseIdMap(env: Env): Promise<IdMap> {
   return (await delegatedRange(env)) ?? ownId();
 }
 
-/** Root is never mapped: even in a user namespace its kubelet could change the host's kernel settings. */
+/**
+ * The host's root is never mapped into a node: even in a user namespace, the kubelet could then change the
+ * host's kernel settings.
+ */
 function borrowedRange(): IdMap {
   const owner = unusedIds + randomInt(4000) * rangeSize;
   const range = `0 ${owner} ${rangeSize}`;

@@ -23,8 +23,8 @@ import { imagePort, openImageRoute } from './image-route.js';
 import { openNamespaces, supportsOverlays } from './namespaces.js';
 import { nodePrograms, startNode, startRuntime } from './node.js';
 import { findNodeSupport, type NodeSupport } from './node-support.js';
+import { network, type ServerHost } from './server-host.js';
 import { Servers } from './servers.js';
-import { network, type Site } from './site.js';
 
 const caveats = {
   controlPlane: 'Tasks ran on the local cluster provider with a control plane only, where no pod runs.',
@@ -57,7 +57,10 @@ export async function localCluster(setting: ClusterOf<'local'>, request: Cluster
   }
 }
 
-/** In place of `support`, text says why there is to be no node. */
+/**
+ * `support` is what the node needs from this machine or, as a string, the reason why the cluster is to have no
+ * node.
+ */
 async function start(request: ClusterRequest, support: NodeSupport | string): Promise<Cluster> {
   const { dir, env, node, signal } = request;
   const lacksNode = typeof support === 'string' ? support : undefined;
@@ -96,7 +99,7 @@ type Paths = Record<string, string>;
 type Started = { plane: ControlPlane; caveat: string };
 
 async function withoutNode({ servers, stateDir, workerPort }: Works, programs: Paths): Promise<Started> {
-  const site: Site = {
+  const serverHost: ServerHost = {
     stateDir,
     workerPort,
     api: { host: '127.0.0.1', port: workerPort },
@@ -104,7 +107,7 @@ async function withoutNode({ servers, stateDir, workerPort }: Works, programs: P
     start: (program, args) =>
       servers.start(program, [programs[program] ?? program, ...args], { cwd: stateDir }),
   };
-  return { plane: await startControlPlane(site, servers, false), caveat: caveats.controlPlane };
+  return { plane: await startControlPlane(serverHost, servers, false), caveat: caveats.controlPlane };
 }
 
 async function withNode(works: Works, controlPlane: Paths, support: NodeSupport): Promise<Started> {
@@ -131,7 +134,7 @@ async function withNode(works: Works, controlPlane: Paths, support: NodeSupport)
   const relays = fileURLToPath(new URL('relays.cjs', import.meta.url));
   servers.start('relay', [...namespaces.onNetwork, process.execPath, relays, routes]);
 
-  const site: Site = {
+  const serverHost: ServerHost = {
     stateDir,
     workerPort,
     api,
@@ -141,9 +144,13 @@ async function withNode(works: Works, controlPlane: Paths, support: NodeSupport)
       servers.start(program, [...namespaces.inside, 'env', '-C', stateDir, ...settings, program, ...args]);
     },
   };
-  await startRuntime(site, { images, overlays: await supportsOverlays(namespaces), singleId: ids.single });
-  const plane = await startControlPlane(site, servers, true);
-  await startNode(site, servers, plane);
+  await startRuntime(serverHost, {
+    images,
+    overlays: await supportsOverlays(namespaces),
+    singleId: ids.single,
+  });
+  const plane = await startControlPlane(serverHost, servers, true);
+  await startNode(serverHost, servers, plane);
   return { plane, caveat: caveats.node + (ids.single ? caveats.singleId : '') };
 }
 

@@ -4,13 +4,16 @@ import { fileURLToPath } from 'node:url';
 import { Fault } from '../../../domain/orchestration/faults.js';
 import { runTool } from '../tools.js';
 import type { IdMap } from './id-map.js';
+import { network, systemEnv } from './server-host.js';
 import type { Servers } from './servers.js';
-import { network, systemEnv } from './site.js';
 
 const kinds = ['--user', '--mount', '--net', '--ipc', '--uts', '--cgroup'];
 const namespaceNames = ['user', 'mnt', 'net', 'ipc', 'uts', 'cgroup', 'pid_for_children'];
 
-/** A kubelet sets the first three where it can, and then a panic reboots the machine. */
+/**
+ * Kernel settings to shield from the kubelet. It sets the first three if it can, after which a kernel panic
+ * would reboot the host.
+ */
 const hostSettings = [
   '/proc/sys/kernel/panic',
   '/proc/sys/kernel/panic_on_oops',
@@ -64,7 +67,10 @@ export async function openNamespaces(
   return { inside, onNetwork: [...enter, ...asWorker, '--net'] };
 }
 
-/** What follows would rearrange the machine's own mounts and network, were it to enter those. */
+/**
+ * Throws unless the process has namespaces of its own. The commands that follow change mounts and the network,
+ * and must never do so on the host.
+ */
 async function refuseShared(pid: number): Promise<void> {
   for (const name of namespaceNames) {
     const [its, ours] = await Promise.all([pid, 'self'].map((who) => readlink(`/proc/${who}/ns/${name}`)));

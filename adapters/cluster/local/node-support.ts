@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { Env } from '../../../domain/env.js';
 import { onPath } from '../../programs/programs.js';
 import { runTool } from '../tools.js';
-import { systemEnv } from './site.js';
+import { systemEnv } from './server-host.js';
 
 const runtime = ['containerd', 'containerd-shim-runc-v2', 'runc'];
 const systemTools = ['unshare', 'nsenter', 'pivot_root', 'ip', 'iptables'];

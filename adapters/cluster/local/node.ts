@@ -3,8 +3,8 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { ControlPlane } from './control-plane.js';
 import type { ImageRoute } from './image-route.js';
+import { flags, network, type ServerHost } from './server-host.js';
 import type { Servers } from './servers.js';
-import { flags, network, type Site } from './site.js';
 
 export const nodePrograms = ['kubelet', 'kube-proxy', 'coredns'] as const;
 
@@ -16,45 +16,52 @@ export interface Runtime {
   singleId: boolean;
 }
 
-const socketOf = (site: Site): string => join(site.stateDir, 'containerd.sock');
+const socketOf = (serverHost: ServerHost): string => join(serverHost.stateDir, 'containerd.sock');
 
 /** Needs no control plane, so it starts beside it. */
-export async function startRuntime(site: Site, { images, overlays, singleId }: Runtime): Promise<void> {
+export async function startRuntime(
+  serverHost: ServerHost,
+  { images, overlays, singleId }: Runtime,
+): Promise<void> {
   for (const [registry, text] of Object.entries(images.hosts)) {
-    await site.write(`registries/${registry}/hosts.toml`, text);
+    await serverHost.write(`registries/${registry}/hosts.toml`, text);
   }
-  await site.write('cni/pods.conflist', await template('pods.conflist', { pods: network.pods }));
+  await serverHost.write('cni/pods.conflist', await template('pods.conflist', { pods: network.pods }));
   const config = await template('containerd.toml', {
-    state: site.stateDir,
-    socket: socketOf(site),
+    state: serverHost.stateDir,
+    socket: socketOf(serverHost),
     snapshotter: overlays ? 'overlayfs' : 'native',
-    runc: singleId ? await site.write('runc', await template('runc-single-id.sh', {})) : 'runc',
+    runc: singleId ? await serverHost.write('runc', await template('runc-single-id.sh', {})) : 'runc',
   });
-  site.start('containerd', flags({ config: await site.write('containerd.toml', config) }), images.env);
+  serverHost.start(
+    'containerd',
+    flags({ config: await serverHost.write('containerd.toml', config) }),
+    images.env,
+  );
 }
 
 export async function startNode(
-  site: Site,
+  serverHost: ServerHost,
   servers: Servers,
   { api, kubeconfig }: ControlPlane,
 ): Promise<void> {
   const configured = async (name: string): Promise<string> =>
-    site.write(name, await template(name, { ...network, kubeconfig, socket: socketOf(site) }));
-  await servers.until('containerd', () => existsSync(socketOf(site)));
+    serverHost.write(name, await template(name, { ...network, kubeconfig, socket: socketOf(serverHost) }));
+  await servers.until('containerd', () => existsSync(socketOf(serverHost)));
   const identity = { 'hostname-override': nodeName };
   const config = await configured('kubelet.yaml');
-  site.start(
+  serverHost.start(
     'kubelet',
     flags({ ...identity, config, kubeconfig, 'node-ip': network.node, 'oom-score-adj': 0 }),
   );
-  site.start('coredns', ['-conf', await configured('Corefile')]);
+  serverHost.start('coredns', ['-conf', await configured('Corefile')]);
   await servers.until('a storage class', () =>
     api.call('/apis/storage.k8s.io/v1/storageclasses', storageClass),
   );
 
   const node = (): Promise<string | undefined> => api.call(`/api/v1/nodes/${nodeName}`);
   await servers.until('the node to register', node);
-  site.start('kube-proxy', flags({ ...identity, config: await configured('kube-proxy.yaml') }));
+  serverHost.start('kube-proxy', flags({ ...identity, config: await configured('kube-proxy.yaml') }));
   await servers.until('the node to be ready', async () => {
     const found = await node();
     return found?.includes('"KubeletReady"') && !JSON.parse(found).spec.taints;

@@ -4,7 +4,7 @@ import { Fault } from '../../../domain/orchestration/faults.js';
 import { spawnTethered, type Tethered, waitUntil } from '../../programs/servers.js';
 
 /** Long enough for a busy machine. A server that dies ends the wait at once. */
-const patienceMs = 300_000;
+const timeoutMs = 300_000;
 
 /** The processes of one local cluster, which end together. */
 export class Servers {
@@ -17,7 +17,7 @@ export class Servers {
 
   /** A server gets none of the user's variables: pods could read them. */
   start(name: string, argv: string[], options: { cwd?: string; uid?: number; gid?: number } = {}): Tethered {
-    // Collecting less often makes Go's servers start sooner.
+    // Less frequent garbage collection makes the Go servers start sooner.
     const env = { PATH: '/programs:/usr/sbin:/usr/bin:/sbin:/bin', GOGC: '200' };
     const server = spawnTethered(argv, { cwd: '/', ...options, env, logFile: this.#logFile(name) });
     this.#started.set(name, server);
@@ -41,7 +41,7 @@ export class Servers {
       if (breakdown) throw new Fault('infrastructure', breakdown);
       return ready();
     };
-    await waitUntil(what, probe, { timeoutMs: patienceMs, everyMs: 100, signal: this.signal });
+    await waitUntil(what, probe, { timeoutMs: timeoutMs, everyMs: 100, signal: this.signal });
   }
 
   /** Nothing of the cluster is kept, so nothing needs a graceful end. */

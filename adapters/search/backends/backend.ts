@@ -14,7 +14,7 @@ export interface Entry {
  */
 export interface Backend {
   readonly name: string;
-  /** Those of the contents that it does not hold whole. */
+  /** The contents for which this backend is missing some or all points. */
   lacking(shelf: string, contents: readonly Content[]): Promise<Content[]>;
   put(shelf: string, entries: readonly Entry[]): Promise<void>;
   /**

@@ -76,7 +76,7 @@ export class QdrantBackend implements Backend {
           throw statusOf(error) === 404 ? incomplete(this) : error;
         });
         const best = bestOf(found, limit);
-        // Until a worse point turns up, more may tie with the last.
+        // Asks for more until a lower score comes back, since further points may tie with the last one wanted.
         if (found.length === asked && best.length === asked) continue;
         if (!(await this.holdsAll(collection, contents))) throw incomplete(this);
         return best;

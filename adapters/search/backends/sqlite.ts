@@ -34,7 +34,10 @@ export class SqliteBackend implements Backend {
     sizeCalculation: ({ ids, values, chunks }) =>
       ids.byteLength + values.byteLength + chunks.length * chunkBytes,
   });
-  /** An open index asks with the same lists each time, and finding their points again would take a third of it. */
+  /**
+   * Cached by list: an open index passes the same lists with every query, and looking up their points again
+   * would take a third of the query's time.
+   */
   private views = new WeakMap<readonly Content[], { shelf: string; view: View }>();
   private readonly select: Database.Statement;
 

@@ -4,10 +4,12 @@ import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import { Tokenizer } from '@huggingface/tokenizers';
 import onnx from 'onnxruntime-node';
 import type { Env } from '../../../domain/env.js';
-import { gistOf } from '../../../domain/search/gist.js';
 import type { LocalEmbeddings } from '../../../domain/search/settings.js';
+import { identifiersIn, wordsOf } from '../../../domain/search/terms.js';
 import type { Embedder } from './embedder.js';
 import { modelFile } from './model-files.js';
+
+const mostWords = 64;
 
 const mostTokens = 128;
 /** Half the cores are left to attempts, and short texts gain nothing from more than four. */
@@ -54,4 +56,17 @@ async function pooled(session: onnx.InferenceSession, ids: number[]): Promise<Fl
     mean[dimension] = (mean[dimension] as number) + (states[i] as number) / ids.length;
   }
   return mean;
+}
+
+/**
+ * Code as a small sentence model can read it: its first distinct words, with identifiers split.
+ * Punctuation and repeats would take most of the model's time and tell it little.
+ */
+function gistOf(text: string): string {
+  const words = new Set<string>();
+  for (const name of identifiersIn(text)) {
+    for (const word of wordsOf(name)) if (/\p{L}{2}|\p{Ideographic}/u.test(word)) words.add(word);
+    if (words.size >= mostWords) break;
+  }
+  return [...words].slice(0, mostWords).join(' ');
 }

@@ -62,7 +62,10 @@ export class Packs {
     this.remember(space, pack, vectors);
   }
 
-  /** Spares those written since `cutoff`, which an unfinished index may be waiting to go on from. */
+  /**
+   * Deletes the packs that no index uses. Those written since `cutoff` stay, since an unfinished index may still
+   * resume from them.
+   */
   async deleteUnused(used: ReadonlySet<string>, cutoff: number): Promise<void> {
     for (const pack of await this.list()) {
       const writtenAt = Number.parseInt(pack.slice(pack.lastIndexOf('/') + 1), 10);

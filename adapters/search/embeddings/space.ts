@@ -19,7 +19,10 @@ export interface Space {
 
 const probeRecord = z.object({ format: z.literal(1), model: z.string(), vector: z.array(z.number()) });
 const probeText = 'parse the request header and retry when the connection times out';
-/** One model on other hardware differs from itself by far less, and another model by far more. */
+/**
+ * The cosine similarity above which two vectors of one text come from the same model. Other hardware changes a
+ * vector far less than this, and another model far more.
+ */
 const sameModel = 0.97;
 
 const localModels = new Map<string, Promise<Embedder>>();

@@ -1,6 +1,6 @@
 import { createRoute } from '@hono/zod-openapi';
 import { z } from 'zod';
-import { workflowUrl } from '../../../adapters/temporal/engine.js';
+import { workflowUrl } from '../../../adapters/temporal/connection.js';
 import { attemptName, attemptWorkflowId } from '../../../domain/orchestration/attempt-ref.js';
 import { attemptDetail } from '../../../domain/report/attempt-detail.js';
 import { selectWhere } from '../../../domain/report/selection.js';
@@ -89,7 +89,7 @@ const deleteLabel = createRoute({
   responses: labelled,
 });
 
-export function addAttemptRoutes(api: Api, { services, engine }: Backend): void {
+export function addAttemptRoutes(api: Api, { services, temporal }: Backend): void {
   const { env } = services;
   api.openapi(listAttempts, async (c) => {
     const query = c.req.valid('query');
@@ -110,7 +110,7 @@ export function addAttemptRoutes(api: Api, { services, engine }: Backend): void 
     const ref = { ...c.req.valid('param'), ...c.req.valid('query') };
     const detail = await readAttempt(services, ref);
     const runId = (!detail.result?.regraded && detail.result?.inheritedFrom) || ref.runId;
-    return c.json({ ...detail, uiUrl: workflowUrl(engine, attemptWorkflowId({ ...ref, runId })) }, 200);
+    return c.json({ ...detail, uiUrl: workflowUrl(temporal, attemptWorkflowId({ ...ref, runId })) }, 200);
   });
 
   api.openapi(putLabel, async (c) => {

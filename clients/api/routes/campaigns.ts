@@ -91,17 +91,17 @@ const trigger = createRoute({
   request: { params, headers: idempotencyHeaders, body: noOptions },
 });
 
-export function addCampaignRoutes(api: Api, { services, engine }: Backend): void {
+export function addCampaignRoutes(api: Api, { services, temporal }: Backend): void {
   const { env } = services;
   const campaigns = new CampaignStore(services.store);
   const statusOf = async (id: string, firings?: number) =>
-    readCampaign(services, engine, await campaigns.get(id), firings);
+    readCampaign(services, temporal, await campaigns.get(id), firings);
 
   api.openapi(list, async (c) => {
     const { items, ...rest } = paged(await campaigns.all(), c.req.valid('query'), ({ id }) => id);
     return c.json(
       {
-        items: await pMap(items, (each) => readCampaign(services, engine, each, 1), { concurrency: 8 }),
+        items: await pMap(items, (each) => readCampaign(services, temporal, each, 1), { concurrency: 8 }),
         ...rest,
       },
       200,

@@ -6,8 +6,8 @@ import type { ApiEnv, Backend } from '../context.js';
 const deadlineMs = 3000;
 
 /** Probes carry no token and use whatever Host they like, so these say which part is down, and no more. */
-export function addHealthRoutes(app: Hono<ApiEnv>, { services, engine }: Backend): void {
-  const { client, namespace } = engine;
+export function addHealthRoutes(app: Hono<ApiEnv>, { services, temporal }: Backend): void {
+  const { client, namespace } = temporal;
   const checks = {
     'The store': () => services.store.has(keys.run('readiness')),
     Temporal: () =>

@@ -122,9 +122,9 @@ export function addNewRunRoutes(api: Api, backend: Backend): void {
 }
 
 /** A repeated request finishes what an earlier one began, but neither unpauses its run nor starts it over. */
-async function ensureStarted({ services, engine }: Backend, run: RunRecord): Promise<void> {
+async function ensureStarted({ services, temporal }: Backend, run: RunRecord): Promise<void> {
   await recordRun(services, run);
-  if ((await new RunWorkflow(engine, run.id).describe()) || (await services.runs.ending(run.id))) return;
+  if ((await new RunWorkflow(temporal, run.id).describe()) || (await services.runs.ending(run.id))) return;
   await dispatch(services, run).catch((error: unknown) => {
     if (!(error instanceof WorkflowExecutionAlreadyStartedError)) throw error;
   });

@@ -80,7 +80,7 @@ const getComparison = createRoute({
 
 export function addReportRoutes(api: Api, { services }: Backend): void {
   const answers = new RememberedAnswers(services);
-  // The routes' types describe the values that these texts hold.
+  // Answers are cached as JSON text, so the cast restores the type that the route declares.
   const answer = async (c: Context, runIds: string[], build: () => Promise<string>, type?: string) =>
     c.body(await answers.get(c.req.url, runIds, build), 200, {
       'content-type': type ? `${type}; charset=utf-8` : 'application/json',

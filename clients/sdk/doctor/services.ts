@@ -6,19 +6,19 @@ import { searchServicesOf } from '../../../adapters/search/search-services.js';
 import type { Services } from '../../../adapters/services.js';
 import { keys } from '../../../adapters/store/keys.js';
 import { requireConditionalWrites } from '../../../adapters/store/records.js';
-import { withEngine } from '../../../adapters/temporal/engine.js';
+import { withTemporal } from '../../../adapters/temporal/connection.js';
 import { hasWorker, sharedRouting } from '../../../adapters/temporal/queues.js';
 import type { SandboxSetting } from '../../../domain/suite/sandbox.js';
 import { type Finding, ok } from './check.js';
 
 export function checkTemporal(services: Services): Promise<Finding> {
-  return withEngine(services, async (engine) => {
-    const { serverVersion } = await engine.client.workflowService.getSystemInfo({});
-    if (engine.embedded) return ok(`embedded server ${serverVersion}`);
+  return withTemporal(services, async (temporal) => {
+    const { serverVersion } = await temporal.client.workflowService.getSystemInfo({});
+    if (temporal.embedded) return ok(`embedded server ${serverVersion}`);
     const { main } = sharedRouting(services.env);
-    const workers = (await hasWorker(engine, main)) ? 'workers serve' : 'no worker serves';
+    const workers = (await hasWorker(temporal, main)) ? 'workers serve' : 'no worker serves';
     return ok(
-      `${serverVersion} at ${engine.settings.address}, namespace ${engine.namespace}; ${workers} ${main}`,
+      `${serverVersion} at ${temporal.settings.address}, namespace ${temporal.namespace}; ${workers} ${main}`,
     );
   });
 }

@@ -2,6 +2,7 @@ import type { ReactNode } from 'react';
 import type { AttemptRef } from '../../../domain/orchestration/attempt-ref.js';
 import { formatMs, formatNumber, formatTokens, formatUsd, plural } from '../../../domain/report/text.js';
 import type { AttemptResult } from '../../../domain/runs/result.js';
+import { viewOf } from '../../../kinds/views.js';
 import { questions } from '../../render/dashboard/questions.js';
 import { Answered, Awaited } from '../data/answered.js';
 import { canAnswer } from '../data/source.js';
@@ -14,7 +15,6 @@ import { Tabs } from '../parts/controls.js';
 import { TemporalLink } from '../parts/page-head.js';
 import { Pre, visible } from '../parts/text.js';
 import { Diffs } from './diffs.js';
-import { Findings } from './findings.js';
 import { Leads } from './leads.js';
 import { Timeline } from './timeline.js';
 import { type Attempt, useAttempt } from './use-attempt.js';
@@ -174,4 +174,11 @@ function Task({ task = '' }: Attempt): ReactNode {
       <Pre text={task} />
     </Card>
   );
+}
+
+/** What the grader found, beside the timeline. */
+function Findings(attempt: Attempt): ReactNode {
+  const findings = attempt.result?.findings;
+  const Cards = findings && viewOf(findings)?.Cards;
+  return <div className="stack aside">{Cards && <Cards subject={attempt} findings={findings} />}</div>;
 }

@@ -13,7 +13,7 @@ export interface Attempt extends ShownAttempt {
   isLive: boolean;
 }
 
-/** Asked in this order, a result never comes with a trace from before its end. */
+/** The result is fetched before the trace, so that a finished attempt is never shown with an incomplete trace. */
 export function useStored(ref: AttemptRef): {
   detail: SWRResponse<ShownAttempt, Error>;
   trace: SWRResponse<Page<TraceEvent>, Error>;

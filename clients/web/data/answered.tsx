@@ -8,7 +8,8 @@ export const retryMs = 2000;
 
 export const answerPolicy: SWRConfiguration = {
   fetcher: ask,
-  // A report can be megabytes. Streams say when one is stale, and nothing walks two of them to compare.
+  // A report can be megabytes, so it is neither refetched on focus nor deep-compared. The event streams say when
+  // it is stale.
   revalidateOnFocus: false,
   compare: Object.is,
   onErrorRetry(error, _key, _config, revalidate) {

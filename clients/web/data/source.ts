@@ -54,7 +54,10 @@ async function accepted(response: Response): Promise<Response> {
   throw new Refusal(response.status, problem?.detail ?? `The server answered ${response.status}.`);
 }
 
-/** What could not be sent in a header is dropped: kept, it would fail every request before a new one was asked for. */
+/**
+ * A token with characters that a header cannot carry is dropped. If kept, it would fail every request before the
+ * page could ask for a new one.
+ */
 export function keepToken(token: string): void {
   localStorage.setItem(tokenKey, token.trim().replace(/[^ -~]/g, ''));
 }

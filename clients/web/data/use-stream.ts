@@ -33,7 +33,7 @@ export function useStream(
         deliver(next.value.event ?? '', JSON.parse(next.value.data));
       }
     };
-    // The notice of a lost connection speaks for a stream that fails.
+    // A stream's failure is not shown here, because the page already shows a notice when the connection is lost.
     const follow = () =>
       stopper.signal.aborted ||
       listen()

@@ -63,7 +63,10 @@ export async function chooseCluster(
   return { provider: 'kind', name: isKept ? keptCluster : undefined };
 }
 
-/** Tasks on one cluster damage each other, and a cluster of one's own wants a core and some memory. */
+/**
+ * One at a time on a shared cluster, where tasks would damage each other. Otherwise as many as the cores and
+ * memory allow, since each gets a cluster.
+ */
 export function autoConcurrency(cluster: ClusterSetting): number {
   if (isShared(cluster)) return 1;
   if (cluster.provider === 'vcluster') return 8;

@@ -29,18 +29,18 @@ export async function writeOutput(
   const layout = { isMatrix, iterations: run.suite.attempts, models: run.suite.variants.length };
   const write = async (result: AttemptResult): Promise<void> => {
     const { case: name, variant, attempt: iteration } = result;
-    const task = opsCase.parse(await runs.case(caseNamed(run, name)));
+    const testCase = opsCase.parse(await runs.case(caseNamed(run, name)));
     const events = survivingEvents(await runs.trace({ runId: run.id, ...result }));
     const evidence = opsEvidence.optional().parse(eventsOf(events, 'finished').at(-1)?.evidence);
-    const verifier = resolve(run.suite.folder, task.source, task.scripts.verifier ?? '');
-    // Cleanup runs after the verdict, so a failure's last lines are not its.
+    const verifier = resolve(run.suite.folder, testCase.source, testCase.scripts.verifier ?? '');
+    // The cleanup script's output is left out, so that the end of the log shows the failure.
     const log = logOf(events.filter((event) => event.type !== 'output' || event.source !== 'cleanup'));
     const row: ResultRow = {
       name,
       llmConfig: llmConfig.parse(bench.matrix.models.find(({ id }) => id === variant)),
       agentID: isMatrix ? agent : undefined,
       iteration: isMatrix || layout.iterations > 1 ? iteration : undefined,
-      ...rowVerdict({ task, result, evidence, log, verifier }),
+      ...rowVerdict({ testCase, result, evidence, log, verifier }),
     };
 
     const folder = join(

@@ -4,7 +4,7 @@ import { TaskReader } from './task-reader.js';
 import { writtenTask } from './written-task.js';
 
 export const opsFormat: CaseFormat<OpsCase> = {
-  telltales: ['script', 'verifier', 'expect', 'setup', 'cleanup', 'cliExpect', 'isolation'],
+  identifyingKeys: ['script', 'verifier', 'expect', 'setup', 'cleanup', 'cliExpect', 'isolation'],
   folderFile: 'task.yaml',
   written: writtenTask,
   reader: (context) => new TaskReader(context),

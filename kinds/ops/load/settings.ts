@@ -40,7 +40,10 @@ export async function checkSettings(context: LoadContext, cases: OpsCase[]): Pro
 
 const kubeconfigFile = z.object({ 'current-context': z.string().min(1) });
 
-/** The user may turn to another context while the run goes on, or before it is resumed. */
+/**
+ * Fixes the kubeconfig's current context in the suite, because the user may switch contexts while the run goes
+ * on, or before it is resumed.
+ */
 async function pinned(
   cluster: ClusterOf<'kubeconfig'>,
   { suiteEntry }: LoadContext,

@@ -3,7 +3,7 @@ import { readFile, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { glob } from 'tinyglobby';
 import { Redactor } from '../../../domain/trace/redactor.js';
-import type { Site } from './site.js';
+import type { OpsContext } from './context.js';
 
 const most = { files: 200, bytes: 32 * 2 ** 20 };
 
@@ -17,16 +17,19 @@ export async function readOutput(file: string): Promise<string> {
   return (await bytesOf(file))?.toString() ?? '';
 }
 
-/** For the verifier. An agent that has spoilt its output folder earns no new try by it. */
-export async function writeLog({ paths }: Site, log: string): Promise<void> {
+/**
+ * Writes the log for the verifier. If the agent has broken its output folder, the error is ignored: that must
+ * not earn it another try.
+ */
+export async function writeLog({ paths }: OpsContext, log: string): Promise<void> {
   await writeFile(join(paths.output, 'log.txt'), log).catch((error) => {
     if (!['ENOENT', 'ENOTDIR', 'EISDIR', 'EACCES', 'ELOOP'].includes(error.code)) throw error;
   });
 }
 
 /** Stores what was left in the output folder, such as kubectl-ai's trace.yaml. The trace already has the log. */
-export async function storeArtifacts(site: Site): Promise<Record<string, string>> {
-  const { paths, services, suite, journal, variables } = site;
+export async function storeArtifacts(ops: OpsContext): Promise<Record<string, string>> {
+  const { paths, services, suite, journal, variables } = ops;
   const redactor = new Redactor({ ...services.env, ...variables }, suite);
   const names = await glob('**', { cwd: paths.output, followSymbolicLinks: false, ignore: ['log.txt'] });
   const stored: Record<string, string> = {};

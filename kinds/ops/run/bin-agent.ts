@@ -6,14 +6,14 @@ import { Fault } from '../../../domain/orchestration/faults.js';
 import { binAgentOf, binArgs } from '../schema/bin-agent.js';
 import type { OpsCase } from '../schema/case.js';
 import type { CliCall } from '../schema/cli-audit.js';
-import type { OpsStage } from './environment.js';
+import type { OpsEnvironment } from './environment.js';
 import { journalOutput } from './scripts.js';
 
 /** A program written for k8s-ai-bench. It is run once with the prompt on stdin or, as direct-cli, once a step. */
 export const binAgent: Agent<OpsCase> = {
   async run(context) {
-    const { task, variant, suite, services, prompt, meter, stage } = context;
-    const { paths, variables } = (stage as OpsStage).site;
+    const { testCase, variant, suite, services, prompt, meter, environment } = context;
+    const { paths, variables } = (environment as OpsEnvironment).ops;
     const agent = binAgentOf(variant);
     if (!agent) throw new Fault('permanent', `The variant ${variant.id} has no bin`);
     const bin = await findBin(agent.bin, suite.folder, { ...services.env, ...variables });
@@ -23,8 +23,8 @@ export const binAgent: Agent<OpsCase> = {
     const own = binArgs(agent, { kubeconfig: paths.kubeconfig, trace: join(paths.output, 'trace.yaml') });
     const stdin = isDirect ? '' : `${[prompt.system, prompt.task].filter(Boolean).join('\n\n')}\n`;
     let answer = '';
-    for (const args of isDirect ? task.steps.map((step) => [...own, ...step.args]) : [own]) {
-      const exit = await stage.exec({ argv: [bin, ...args], stdin, signal: meter.signal });
+    for (const args of isDirect ? testCase.steps.map((step) => [...own, ...step.args]) : [own]) {
+      const exit = await environment.exec({ argv: [bin, ...args], stdin, signal: meter.signal });
       const timeUp = meter.timeUp();
       await journalOutput(context, 'agent', exit);
       answer += exit.stdout;

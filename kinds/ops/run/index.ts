@@ -1,19 +1,19 @@
-import type { CaseKind } from '../../../activities/kind.js';
+import type { KindRunner } from '../../../activities/kind.js';
 import type { OpsCase } from '../schema/case.js';
 import { clusterFor, isShared } from '../schema/settings.js';
 import { binAgent } from './bin-agent.js';
-import { lacksSolution, openStage } from './environment.js';
+import { lacksSolution, openEnvironment } from './environment.js';
 import { gradeTask, type OpsEvidence, opsEvidence } from './verdict.js';
 
-export const opsRunner: CaseKind<OpsCase, OpsEvidence> = {
+export const opsRunner: KindRunner<OpsCase, OpsEvidence> = {
   evidence: opsEvidence,
   replayable: false,
   agents: { bin: binAgent },
-  demands: (task, _, suite) => ({
+  demands: (testCase, _, suite) => ({
     machine: true,
-    locks: isShared(clusterFor(task, suite.cluster)) ? [`task:${task.id}`] : [],
+    locks: isShared(clusterFor(testCase, suite.cluster)) ? [`task:${testCase.id}`] : [],
   }),
-  open: openStage,
-  grade: async (task, evidence) => gradeTask(task, evidence),
+  open: openEnvironment,
+  grade: async (testCase, evidence) => gradeTask(testCase, evidence),
   lacksReference: lacksSolution,
 };

@@ -9,47 +9,47 @@ import type { Exit } from '../../../adapters/sandbox/sandbox.js';
 import { lastLines } from '../../../domain/cluster/log.js';
 import { toMs } from '../../../domain/suite/fields.js';
 import type { ScriptRole } from '../schema/case.js';
-import { benchEnv, type Site } from './site.js';
+import { benchEnv, type OpsContext } from './context.js';
 
 const powerShellFlags = ['-NoProfile', '-NonInteractive', '-ExecutionPolicy', 'Bypass', '-File'];
 
-/** A task's timeout may be meant to cut its agent short. Its scripts must still have time to run. */
+/** The least time that a task's scripts get. A task may set a very short timeout in order to limit its agent. */
 const shortestLimitMs = 60_000;
 
 /** Runs one of the task's scripts, if it has that one, and journals what it prints. */
-export async function runScript(site: Site, role: ScriptRole): Promise<Exit | undefined> {
-  const limitMs = Math.max(toMs(site.task.timeout), shortestLimitMs);
-  const exit = await withTimeLimit(limitMs, site.signal, (signal) => execScript(site, role, signal));
-  site.signal.throwIfAborted();
-  if (exit) await journalOutput(site, role, exit);
+export async function runScript(ops: OpsContext, role: ScriptRole): Promise<Exit | undefined> {
+  const limitMs = Math.max(toMs(ops.testCase.timeout), shortestLimitMs);
+  const exit = await withTimeLimit(limitMs, ops.signal, (signal) => execScript(ops, role, signal));
+  ops.signal.throwIfAborted();
+  if (exit) await journalOutput(ops, role, exit);
   return exit;
 }
 
 export async function execScript(
-  site: Site,
+  ops: OpsContext,
   role: ScriptRole,
   signal: AbortSignal,
 ): Promise<Exit | undefined> {
-  const { task, paths, host, progress } = site;
-  const script = task.scripts[role];
+  const { testCase, paths, host, progress } = ops;
+  const script = testCase.scripts[role];
   if (script === undefined) return undefined;
-  const argv = await argvFor(join(paths.task, script), site);
+  const argv = await argvFor(join(paths.task, script), ops);
   const env = {
     POWERSHELL_TELEMETRY_OPTOUT: '1',
-    ...benchEnv(site, role),
+    ...benchEnv(ops, role),
   };
   progress(`running ${script}`);
   // Setup may leave something for the agent and the verifier, such as a port-forward.
   const exec = role === 'setup' ? host.launch : host.exec;
-  return exec({ argv, env, cwd: folderFor(role, site), signal }).finally(() => progress(undefined));
+  return exec({ argv, env, cwd: folderFor(role, ops), signal }).finally(() => progress(undefined));
 }
 
-function folderFor(role: ScriptRole, { suite, paths }: Site): string {
+function folderFor(role: ScriptRole, { suite, paths }: OpsContext): string {
   const named = role === 'verifier' && suite.verifierDir && userPath(suite.verifierDir, suite.folder);
   return named && existsSync(named) ? named : paths.task;
 }
 
-async function argvFor(file: string, { services }: Site): Promise<string[]> {
+async function argvFor(file: string, { services }: OpsContext): Promise<string[]> {
   if (/\.ps1$/i.test(file)) return [await requireProgram('pwsh', services.env), ...powerShellFlags, file];
   const bytes = await readFile(file);
   return bytes.includes(0) || bytes.toString('latin1', 0, 2) === '#!' ? [file] : ['bash', file];

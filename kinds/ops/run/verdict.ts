@@ -26,18 +26,18 @@ export function afterLastCommand(stdout: string): string {
   return lineEnd < 0 ? '' : stdout.slice(lineEnd + 1);
 }
 
-export function unmetExpectations(task: OpsCase, { output }: OpsEvidence): OpsCase['expect'] {
-  return task.expect.filter(
+export function unmetExpectations(testCase: OpsCase, { output }: OpsEvidence): OpsCase['expect'] {
+  return testCase.expect.filter(
     ({ pattern, wanted }) => RE2JS.compile(pattern).matcher(output).find() !== wanted,
   );
 }
 
-export function cliResultsOf(task: OpsCase, { cliCalls }: OpsEvidence): CliResult[] {
-  return task.cliExpect.map((expectation) => checkCli(expectation, cliCalls));
+export function cliResultsOf(testCase: OpsCase, { cliCalls }: OpsEvidence): CliResult[] {
+  return testCase.cliExpect.map((expectation) => checkCli(expectation, cliCalls));
 }
 
-export function cliFailures(task: OpsCase, evidence: OpsEvidence): string[] {
-  return task.cliExpect.flatMap((expectation) => {
+export function cliFailures(testCase: OpsCase, evidence: OpsEvidence): string[] {
+  return testCase.cliExpect.flatMap((expectation) => {
     const { name, required, called, matched } = checkCli(expectation, evidence.cliCalls);
     if (!required || matched) return [];
     const how = `was called but did not match argvContains [${expectation.argvContains.join(' ')}]`;
@@ -46,13 +46,13 @@ export function cliFailures(task: OpsCase, evidence: OpsEvidence): string[] {
 }
 
 /** A pass is (the verifier passed, or all of a non-empty `expect` is met) and every required CLI call made. */
-export function gradeTask(task: OpsCase, evidence: OpsEvidence): Grade {
+export function gradeTask(testCase: OpsCase, evidence: OpsEvidence): Grade {
   const { provider, verifier } = evidence;
-  const unmet = unmetExpectations(task, evidence);
-  const uncalled = cliFailures(task, evidence);
+  const unmet = unmetExpectations(testCase, evidence);
+  const uncalled = cliFailures(testCase, evidence);
   const verifierPassed = verifier && verifier.exitCode === 0;
-  const expectMet = task.expect.length > 0 ? unmet.length === 0 : undefined;
-  const cliExpectMet = task.cliExpect.length > 0 ? uncalled.length === 0 : undefined;
+  const expectMet = testCase.expect.length > 0 ? unmet.length === 0 : undefined;
+  const cliExpectMet = testCase.cliExpect.length > 0 ? uncalled.length === 0 : undefined;
   const findings = { kind: 'ops', provider, verifierPassed, expectMet, cliExpectMet } as const;
   const isDone = verifierPassed || expectMet;
   if (isDone && cliExpectMet !== false) {

@@ -22,8 +22,8 @@ export async function freezeCases(chosen: Draft[], all: Draft[], context: LoadCo
   for (const path of answers) context.mounts.answer(path, 'which holds a fix or hidden tests');
   const bases = await findBases(chosen, [context.suiteEntry.file, ...answers], context);
   const frozen = await pMap(chosen, (draft) => freeze(draft, bases.get(draft), context), { concurrency: 4 });
-  const cases = frozen.filter((task) => task !== undefined);
-  const warn = (warning: string, applies: (task: PatchCase) => boolean) => {
+  const cases = frozen.filter((testCase) => testCase !== undefined);
+  const warn = (warning: string, applies: (testCase: PatchCase) => boolean) => {
     const ids = cases.filter(applies).map(({ id }) => id);
     if (ids.length > 0) context.caveat(`${warning}: ${listOf(ids, 5)}`);
   };

@@ -6,7 +6,7 @@ import { readDraft } from './read-draft.js';
 import { writtenPatchCase } from './written-case.js';
 
 const writtenFormat: CaseFormat<PatchCase> = {
-  telltales: [
+  identifyingKeys: [
     'repo',
     'base',
     'issue',

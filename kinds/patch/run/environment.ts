@@ -1,4 +1,4 @@
-import type { Stage } from '../../../activities/attempt/environment.js';
+import type { Environment } from '../../../activities/attempt/environment.js';
 import type { Tool } from '../../../activities/attempt/tool.js';
 import type { AttemptContext } from '../../../activities/context.js';
 import { applyPatch, checkPatch } from '../../../adapters/git/apply.js';
@@ -15,7 +15,7 @@ import { searchToolFor, type Toolbox, toolboxFor } from './tools/toolbox.js';
 import { openWorkspace } from './workspace.js';
 
 /** An overlay of the base commit, and the tools that the variant's access mode allows on it. */
-export class PatchStage implements Stage<PatchEvidence> {
+export class PatchEnvironment implements Environment<PatchEvidence> {
   readonly task: string;
   readonly tools: readonly Tool[];
   readonly objection: Toolbox['objection'];
@@ -38,16 +38,16 @@ export class PatchStage implements Stage<PatchEvidence> {
     this.objection = toolbox.objection;
   }
 
-  static async open(task: PatchCase, context: AttemptContext): Promise<PatchStage> {
+  static async open(testCase: PatchCase, context: AttemptContext): Promise<PatchEnvironment> {
     const { services, variant } = context;
-    const snapshot = await openSnapshot(task.snapshot, services);
+    const snapshot = await openSnapshot(testCase.snapshot, services);
     // Found now, this costs no model call.
-    const hidden = task.test?.patch && (await services.blobs.get(task.test.patch));
+    const hidden = testCase.test?.patch && (await services.blobs.get(testCase.test.patch));
     if (hidden) mustApply("The hidden tests' patch", await checkPatch(snapshot, hidden));
     const [system, search] = await Promise.all([systemPrompt(variant), searchToolFor(snapshot, context)]);
-    const workspace = await openWorkspace(task, snapshot, context);
-    const toolbox = toolboxFor(variant, workspace, search, task.environment.env);
-    return new PatchStage(system, toolbox, task, snapshot, workspace, context);
+    const workspace = await openWorkspace(testCase, snapshot, context);
+    const toolbox = toolboxFor(variant, workspace, search, testCase.environment.env);
+    return new PatchEnvironment(system, toolbox, testCase, snapshot, workspace, context);
   }
 
   async exec(command: Command): Promise<Exit> {

@@ -1,17 +1,36 @@
-import type { CaseKind } from '../../../activities/kind.js';
+import type { Agent } from '../../../activities/attempt/agents/agent.js';
+import type { StepContext } from '../../../activities/context.js';
+import type { KindRunner } from '../../../activities/kind.js';
+import { checkPatch } from '../../../adapters/git/apply.js';
 import { openSnapshot } from '../../../adapters/git/snapshot.js';
 import { isUrl } from '../../../adapters/git/source.js';
 import { storeCommit } from '../../../adapters/git/store-snapshot.js';
+import { Fault } from '../../../domain/orchestration/faults.js';
+import { listOf, oneLine } from '../../../domain/report/text.js';
 import type { PatchCase } from '../schema/case.js';
 import { type PatchEvidence, patchEvidence } from '../schema/evidence.js';
+import { frozenPredictions, predictionsPath } from '../schema/predictions.js';
 import { baselineAgent } from './baseline/baseline.js';
-import { PatchStage } from './environment.js';
+import { PatchEnvironment } from './environment.js';
 import { gradePatch } from './grade/grade-patch.js';
-import { inspectCase } from './inspect.js';
-import { predictionsAgent } from './predictions.js';
 import { usesIndex } from './uses-index.js';
 
-export const patchRunner: CaseKind<PatchCase, PatchEvidence> = {
+/** Replays the patch that another system made for the case. */
+const predictionsAgent: Agent<PatchCase> = {
+  async run({ testCase, variant, environment, services }) {
+    const frozen = variant.files[predictionsPath(variant) ?? ''];
+    if (!frozen || !(environment instanceof PatchEnvironment)) {
+      throw new Fault('permanent', `The predictions of ${variant.id} were not frozen with the run`);
+    }
+    const blob = new Map(await services.blobs.json(frozen, frozenPredictions)).get(testCase.id);
+    const stop = { reason: 'answered' } as const;
+    if (blob === undefined) return { answer: 'There is no prediction for this case.', stop };
+    const { applied } = await environment.replay(await services.blobs.get(blob));
+    return { answer: applied ? 'Applied the prediction.' : 'The prediction does not apply.', stop };
+  },
+};
+
+export const patchRunner: KindRunner<PatchCase, PatchEvidence> = {
   evidence: patchEvidence,
   replayable: true,
   agents: { predictions: predictionsAgent, baseline: baselineAgent },
@@ -28,8 +47,27 @@ export const patchRunner: CaseKind<PatchCase, PatchEvidence> = {
     const { indexSnapshot } = await import('../../../activities/index/index-snapshot.js');
     await indexSnapshot(await openSnapshot(snapshot, context.services), context);
   },
-  open: (task, context) => PatchStage.open(task, context),
+  open: (testCase, context) => PatchEnvironment.open(testCase, context),
   grade: gradePatch,
   lacksReference: ({ reference }) => (reference === undefined ? 'it has no reference' : undefined),
   inspect: inspectCase,
 };
+
+/** What keeps a case from telling a right patch from a wrong one, as far as can be seen without its tests. */
+async function inspectCase(testCase: PatchCase, { services }: StepContext): Promise<string[]> {
+  const { test, reference } = testCase;
+  const problems: string[] = [];
+  if (!test && !reference) problems.push('it has no tests, and no reference for a judge to go by');
+  if (test && !test.failToPass?.length && (test.failToPass || test.passToPass?.length)) {
+    problems.push('failToPass is empty, so no test has to be fixed');
+  }
+  const inBoth = test?.failToPass?.filter((id) => test.passToPass?.includes(id)) ?? [];
+  if (inBoth.length > 0) problems.push(`both failToPass and passToPass list ${listOf(inBoth, 5)}`);
+
+  const snapshot = await openSnapshot(testCase.snapshot, services);
+  for (const [name, blob] of Object.entries({ 'the reference': reference, 'test.patch': test?.patch })) {
+    const fit = blob && (await checkPatch(snapshot, await services.blobs.get(blob)));
+    if (fit && !fit.applied) problems.push(`${name} does not apply: ${oneLine(fit.detail, 200)}`);
+  }
+  return problems;
+}

@@ -23,7 +23,8 @@ export async function openWorkspace(
   }
   return sandbox.open({
     base: snapshot?.dir,
-    // An environment may have a copy of the code installed in it.
+    // An installed environment may hold a copy of the code, so its mounts are left out when the agent is to see no
+    // repository.
     mounts: snapshot && environment.mounts.map((mount) => ({ source: mount })),
     image: snapshot && environment.image,
     forwards: agentOf(variant).runs === 'sandbox',

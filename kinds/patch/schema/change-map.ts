@@ -43,7 +43,8 @@ export async function mapChanges(
   for (const file of files) {
     const change = await mapChange(file, code);
     const theirs = reference?.find(({ path }) => path === change.path);
-    // Imports and helpers at the top level follow from a change inside a function, and say no more of where it is.
+    // Changes at the top level are ignored when the file also has changes inside functions: they are mostly
+    // imports and helpers for those.
     const inside = change.places.filter(({ definition }) => definition);
     changes.push(
       inside.length === 0 || sharesTopLevel(change, theirs) ? change : { ...change, places: inside },

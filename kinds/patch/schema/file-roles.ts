@@ -2,7 +2,7 @@
 
 const testName =
   /(?:^|\/)(?:test[_-][^/]*\.\w+|tests\.(?:py|rs)|[^/]+_tests\.rs|conftest\.py|[^/]+(?:[._-]test\.\w+|\.spec\.\w+|_spec\.(?:rb|lua)|Tests?\.(?:java|kt|cs|scala)))$/;
-/** Names that no code which ships can have. Others, such as ab_test.py or test_runner.py, it may. */
+/** File names that only tests can have. Names such as ab_test.py or test_runner.py may belong to code that ships. */
 const reservedName = /(?:_test\.go|\.test\.[cm]?[jt]sx?|(?:^|\/)conftest\.py)$/;
 const testFolder = /^(?:.*\/)?(?:tests?|__tests__|specs?|testdata)\//;
 const prose = /\.(?:md|rst|adoc)$|(?:^|\/)(?:docs?\/.*\.txt|CHANGELOG|CHANGES|AUTHORS|NEWS)$/i;

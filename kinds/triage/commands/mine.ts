@@ -55,7 +55,7 @@ export async function mine(source: SuiteSource, options: MineOptions): Promise<M
   const runsHere = !(await hasClusterWorkers(services));
   const input = await loadForMining(source, services, { model: options.model, out, runsHere });
   const { model, cards: existing } = input;
-  // The suite's budget is there to test the triage agent.
+  // The suite's budget is for the agent under test, so it does not apply to the miner.
   const suite = { ...input.suite, budget: {}, maxUsd: maxUsd ?? input.suite.maxUsd };
   await checkPriced(suite);
   if (runsHere) {

@@ -1,6 +1,6 @@
 import type { Services } from '../../../adapters/services.js';
 import { keys } from '../../../adapters/store/keys.js';
-import { withEngine } from '../../../adapters/temporal/engine.js';
+import { withTemporal } from '../../../adapters/temporal/connection.js';
 import { privateRouting, sharedRouting } from '../../../adapters/temporal/queues.js';
 import type { MineInput, MiningJob } from '../run/mine/job.js';
 
@@ -24,8 +24,8 @@ export function workOnMining(
   const tell = async () =>
     onProgress?.((await services.store.list(keys.miningOutcomes(hash))).length, threads.length);
 
-  return withEngine(services, async (engine) => {
-    const { client } = engine;
+  return withTemporal(services, async (temporal) => {
+    const { client } = temporal;
     const workflow = await client.workflow.start('mine', {
       workflowId: `mine/${id}`,
       // One that was interrupted has left its work in the journals, where this one finds it.
@@ -42,6 +42,6 @@ export function workOnMining(
     if (!runsHere) return follow();
     const { withWorker } = await import('../../../workers/worker.js');
     const queues = [{ name: routing.main, slots: concurrency, workflows: true }];
-    return withWorker(services, engine, { queues, graceMs: 5000 }, follow);
+    return withWorker(services, temporal, { queues, graceMs: 5000 }, follow);
   });
 }

@@ -7,7 +7,7 @@ import { freezeWorld } from './freeze-world.js';
 import { readCard } from './read-card.js';
 
 export const triageFormat: CaseFormat<TriageCase> = {
-  telltales: ['report', 'expected_verdict', 'expected_evidence', 'resolution', 'reported_at'],
+  identifyingKeys: ['report', 'expected_verdict', 'expected_evidence', 'resolution', 'reported_at'],
   written: writtenCard,
   defaults: { attempts: 3, extraAttempts: 2 },
   reader(context) {

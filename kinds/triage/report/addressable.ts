@@ -13,7 +13,7 @@ export function addressableOf(scored: AttemptResult[], planned: number): Address
   const failures = cardOf(scored);
   if (scored.length === 0 || (failures.judged === 0 && failures.unjudged > 0)) return null;
   const net = pairedTest(cards.map(({ effects, attempts }) => (effects.fixed - effects.worse) / attempts));
-  // The failures of one card are alike, so the sample is as large as the cards that they are on.
+  // Failures on one card are not independent, so the sample size is the number of cards, not of failures.
   const sample = cards.filter(({ judged }) => judged > 0).length;
   return {
     cards: cards.length,

@@ -28,14 +28,14 @@ const endings: [Verdict, RegExp][] = [
  */
 export const baseline: Agent<TriageCase> = {
   async run(context) {
-    const { report } = context.task;
+    const { report } = context.testCase;
     const tools = new BaselineTools(context);
     const ids = [...new Set(report.match(identifier))].slice(0, 3);
     const lines: string[] = [];
     for (const query of ids) lines.push(...(await linesFrom(tools, 'search_logs', { query })));
     const rows = await rowsFor(report, ids, tools);
     const [logged, sign] = signs.find(([, pattern]) => lines.some((line) => pattern.test(line))) ?? [];
-    const [nearest] = (await shownThreads(context.task, context)) ?? [];
+    const [nearest] = (await shownThreads(context.testCase, context)) ?? [];
     const [recalled] =
       endings.find(([, pattern]) => pattern.test(nearest?.messages.at(-1)?.text ?? '')) ?? [];
     const evidence: Citation[] = [

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { runTool } from '../../../activities/attempt/call-tool.js';
-import type { Stage } from '../../../activities/attempt/environment.js';
+import type { Environment } from '../../../activities/attempt/environment.js';
 import type { AttemptContext } from '../../../activities/context.js';
 import { openSandbox } from '../../../adapters/sandbox/open-sandbox.js';
 import type { Workspace } from '../../../adapters/sandbox/sandbox.js';
@@ -34,7 +34,10 @@ export function isOutside({ agent }: Variant): boolean {
   return !['worker', 'nowhere'].includes(agentOf({ agent }).runs);
 }
 
-export async function openStage(card: TriageCase, context: AttemptContext): Promise<Stage<TriageEvidence>> {
+export async function openEnvironment(
+  card: TriageCase,
+  context: AttemptContext,
+): Promise<Environment<TriageEvidence>> {
   const { suite, services, variant, signal } = context;
   const reached = await reachSources(card.reportedAt, context);
   const precedents = await shownThreads(card, context);

@@ -1,11 +1,11 @@
-import type { CaseKind } from '../../../activities/kind.js';
+import type { KindRunner } from '../../../activities/kind.js';
 import { agentName, hasFixedScore } from '../../../domain/agents/agents.js';
 import type { TriageCase } from '../schema/case.js';
 import { declaredSources } from '../schema/sources.js';
 import { readAnswer } from './answer.js';
 import { assess } from './assess.js';
 import { baseline } from './baseline.js';
-import { isOutside, openStage, type TriageEvidence, triageEvidence } from './environment.js';
+import { isOutside, openEnvironment, type TriageEvidence, triageEvidence } from './environment.js';
 import { evidenceJudge, weighPrecedents } from './judge.js';
 import { callFor, lookUpEvidence } from './look-up.js';
 import { reachSources } from './reach-sources.js';
@@ -17,12 +17,12 @@ function lacksReference({ verdict, evidence }: TriageCase): string | undefined {
   return evidence.some(callFor) ? undefined : 'the card has no evidence to cite';
 }
 
-export const triageRunner: CaseKind<TriageCase, TriageEvidence> = {
+export const triageRunner: KindRunner<TriageCase, TriageEvidence> = {
   evidence: triageEvidence,
   replayable: true,
   agents: { baseline },
   demands: (_card, variant) => ({ machine: isOutside(variant) }),
-  open: openStage,
+  open: openEnvironment,
   lacksReference,
 
   async grade(card, { confirmed, precedents }, context) {

@@ -55,7 +55,10 @@ function withLines(text: string): string {
     .trim();
 }
 
-/** An agent's own tools vouch only for a source that is not `declared`, and so cannot be asked. */
+/**
+ * Checks each citation against the tool results. An outside agent can forge its own tools' output, so that
+ * counts only for a source that the suite does not declare, where Retrial cannot look for itself.
+ */
 export function checkCitations(
   citations: Citation[],
   observations: Observation[],

@@ -35,7 +35,7 @@ export async function reachSources(
   return { sources, asking, tools: sourceTools(sources, asking) };
 }
 
-/** Hosts count pings against their rate limits. */
+/** How long a successful ping is trusted, since hosts count pings against their rate limits. */
 const trustedForMs = 30_000;
 const lastAnswered = new WeakMap<object, number>();
 

@@ -22,8 +22,8 @@ export async function mine(input: MineInput): Promise<string | undefined> {
   /** Gives the dollars that it cost. */
   async function mineOne(at: number): Promise<number> {
     try {
-      const usd = await step(routing, { summary: `Mine thread ${at + 1}` }, (the: Mining) =>
-        the.mineThread(job, at),
+      const usd = await step(routing, { summary: `Mine thread ${at + 1}` }, (activities: Mining) =>
+        activities.mineThread(job, at),
       );
       faultsInARow = 0;
       return usd;
@@ -31,8 +31,8 @@ export async function mine(input: MineInput): Promise<string | undefined> {
       if (isCancellation(error)) throw error;
       const { kind, message } = faultOf(error);
       if (kind === 'credentials' || ++faultsInARow >= faultsBeforeStop) stopped ??= message;
-      return step(routing, { summary: 'Record the error' }, (the: Mining) =>
-        the.recordMiningError(job, at, message),
+      return step(routing, { summary: 'Record the error' }, (activities: Mining) =>
+        activities.recordMiningError(job, at, message),
       );
     }
   }

@@ -34,7 +34,10 @@ export const expectedEvidence = z
 
 export type ExpectedEvidence = z.infer<typeof expectedEvidence>;
 
-/** YAML reads the words `order status: blocked` as a mapping. It is one only if it has a key of ours. */
+/**
+ * YAML reads the text `order status: blocked` as a mapping. It is turned back into text unless its key is one of
+ * ours.
+ */
 const wordsWithColon = z
   .record(
     z.string().refine((key) => !Object.hasOwn(expectedEvidence.shape, key)),

@@ -75,7 +75,10 @@ const files = (results: number) => z.strictObject({ type: z.literal('files'), pa
 const ref = z.coerce.string<string | number>().trim().optional().describe('A branch, tag or commit');
 const git = z.strictObject({ type: z.literal('git'), path, ref, ...bounds(30) });
 
-/** Without this, only the attempts that search would end in error, and the rate would be that of the rest. */
+/**
+ * A token is required because search needs one. Without this check only the attempts that search would end in
+ * error, which would bias the rate.
+ */
 const withToken = <Host extends z.ZodType<{ tokenEnv?: string }>>(host: Host, what: string) =>
   host.refine(({ tokenEnv }) => tokenEnv, {
     path: ['tokenEnv'],

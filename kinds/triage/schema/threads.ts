@@ -74,7 +74,10 @@ export function reportTime(card: TriageCase, threads: readonly Thread[]): string
   return began?.startsWith(card.reportedAt ?? '') ? began : card.reportedAt;
 }
 
-/** People edit a report to say how it ended, and an export keeps only the last wording. */
+/**
+ * Whether the report was edited after the first reply. People edit a report to say how it ended, and an export
+ * keeps only the last wording.
+ */
 export function isRetold({ messages: [report, reply] }: Thread): boolean {
   return Boolean(report.editedAt && reply && earliestMs(report.editedAt) > earliestMs(reply.at));
 }

@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
 import { createApi } from '../../../clients/api/api.js';
 
-const api = createApi({ services: {}, access: {} });
+const api = createApi({ services: {}, auth: {} });
 const { info: _, paths, components, ...head } = await (await api.request('/openapi.json')).json();
 
 it('describes the API as it did. After a change that is meant, update the snapshot with vitest -u', async () => {

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createInterface } from 'node:readline';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { accessOf } from '../../../clients/api/access.js';
+import { accessOf } from '../../../clients/api/auth.js';
 import { project } from '../../support/project.js';
 import { scriptedModel } from '../../support/scripted-model.js';
 import { cardOf, cards, eventually, gate, right } from './scene.js';

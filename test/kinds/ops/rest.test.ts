@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { workloads } from '../../../domain/cluster/workloads.js';
-import { inMotion } from '../../../kinds/ops/run/rest.js';
+import { unsettledWorkloads } from '../../../kinds/ops/run/unsettled.js';
 
 const at = (seconds) => new Date(seconds * 1000).toISOString();
 const metadata = { name: 'a', namespace: 'n', creationTimestamp: at(0), generation: 2 };
@@ -17,7 +17,7 @@ const deployment = (status) => ({
 
 /** The agent stopped at 100 s. */
 const moves = (items, now = 130, hasNode = true) =>
-  inMotion(workloads.parse({ items }), { now: now * 1000, since: 100_000, hasNode }).length > 0;
+  unsettledWorkloads(workloads.parse({ items }), { now: now * 1000, since: 100_000, hasNode }).length > 0;
 
 it.each([
   ['a finished rollout', [deployment({}), pod(ready)], false],

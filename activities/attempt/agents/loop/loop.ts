@@ -9,7 +9,7 @@ import type { Agent, AgentContext } from '../agent.js';
 import { withLastReply } from '../agent.js';
 import { conversationOf, nextMove } from './conversation.js';
 import { protocolOf } from './protocol.js';
-import { restoreStage } from './restore-stage.js';
+import { restoreEnvironment } from './restore-environment.js';
 
 const maxUnfinishedInARow = 4;
 
@@ -19,10 +19,10 @@ const maxUnfinishedInARow = 4;
  */
 export const loopAgent: Agent = {
   async run(context) {
-    const { suite, variant, services, stage, journal, meter, draining } = context;
-    journal.verbatim = stage.tools.filter((tool) => tool.changesState).map(({ name }) => name);
+    const { suite, variant, services, environment, journal, meter, draining } = context;
+    journal.verbatim = environment.tools.filter((tool) => tool.changesState).map(({ name }) => name);
     const chat = await meter.clock.off(async () => {
-      await restoreStage(context);
+      await restoreEnvironment(context);
       return openChat(modelNamed(suite, variant.model), services.env);
     });
     const unredacted = new Map<number, Message>();
@@ -43,7 +43,7 @@ export const loopAgent: Agent = {
 async function ask(
   chat: Chat,
   unredacted: Map<number, Message>,
-  { suite, variant, stage, journal, meter }: AgentContext,
+  { suite, variant, environment, journal, meter }: AgentContext,
 ): Promise<Stop | undefined> {
   await meter.findLateCalls();
   const spent = meter.forbids('model');
@@ -52,7 +52,7 @@ async function ask(
   const protocol = protocolOf(variant);
   const request = {
     messages: conversationOf(survivingEvents(journal.events), protocol, unredacted),
-    tools: protocol.offersTools ? stage.tools.map(describeTool) : [],
+    tools: protocol.offersTools ? environment.tools.map(describeTool) : [],
     continues: true,
   };
   try {
@@ -87,7 +87,7 @@ async function act(call: ToolCall, context: AgentContext): Promise<undefined> {
   await callTool(context, call);
 }
 
-async function offerAnswer({ stage, journal }: AgentContext): Promise<Stop | undefined> {
+async function offerAnswer({ environment, journal }: AgentContext): Promise<Stop | undefined> {
   const replies = eventsOf(survivingEvents(journal.events), 'model_call');
   const unfinished = whyUnfinished(replies.at(-1));
   if (replies.slice(-maxUnfinishedInARow).filter(whyUnfinished).length === maxUnfinishedInARow)
@@ -97,7 +97,7 @@ async function offerAnswer({ stage, journal }: AgentContext): Promise<Stop | und
     };
   const objection = unfinished
     ? `Your last reply ${unfinished.what}. ${unfinished.advice}`
-    : stage.objection?.();
+    : environment.objection?.();
   if (objection === undefined) return { reason: 'answered' };
   await journal.append({ type: 'prompt', role: 'user', text: objection });
   return undefined;

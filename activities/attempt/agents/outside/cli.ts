@@ -11,8 +11,8 @@ import { Fault } from '../../../../domain/orchestration/faults.js';
 import { describeProblem } from '../../../../domain/problems.js';
 import { modelNamed } from '../../../../domain/runs/lookup.js';
 import type { Agent, AgentContext } from '../agent.js';
-import { accessOf, guardOf } from './access.js';
 import { runProgram } from './run-program.js';
+import { guardOf, toolOfferOf } from './tool-offer.js';
 
 interface Installed {
   program: string;
@@ -34,15 +34,15 @@ async function runCli(name: CliName, folder: string, context: AgentContext): Ret
   const { model } = modelNamed(suite, variant.model);
   const confined = suite.sandbox !== 'none';
   const home = confined ? '/run/retrial/agent' : folder;
-  const access = accessOf(context);
-  const { guard, tools } = guardOf(access, { written: folder, seen: home });
+  const offer = toolOfferOf(context);
+  const { guard, tools } = guardOf(offer, { written: folder, seen: home });
   return runProgram(context, {
     tools,
     fileTools: presets[name].fileTools,
     async prepare(endpoint) {
       const { program, mounts } = await installed(name, options, context);
       const mcpUrl = tools.length > 0 ? endpoint.origin + mcpPath : undefined;
-      const setup = { endpoint, home, mcpUrl, ownTools: access.ownTools, guard, confined };
+      const setup = { endpoint, home, mcpUrl, ownTools: offer.ownTools, guard, confined };
       const { args, env, files } = presets[name].launch(setup);
       for (const [path, text] of Object.entries(files)) {
         await mkdir(dirname(join(folder, path)), { recursive: true });
@@ -72,11 +72,11 @@ async function recordVersion(
   name: CliName,
   program: string,
   command: { env: Record<string, string>; mounts: Mount[] },
-  { stage, journal, signal }: AgentContext,
+  { environment, journal, signal }: AgentContext,
 ): Promise<void> {
   const { title, npmPackage } = presets[name];
   const { code, stdout, stderr } = await withTimeLimit(versionPatienceMs, signal, (limited) =>
-    stage.exec({ ...command, argv: [program, '--version'], signal: limited }),
+    environment.exec({ ...command, argv: [program, '--version'], signal: limited }),
   );
   signal.throwIfAborted();
   const version = code === 0 && /\d+\.\d+\S*/.exec(stdout)?.[0];

@@ -5,15 +5,15 @@ import type { Mount } from '../../../../adapters/sandbox/sandbox.js';
 import { scratchOf, withScratch } from '../../../../adapters/sandbox/scratch.js';
 import { commandAgent as commandSpec } from '../../../../domain/agents/outside.js';
 import type { Agent, AgentContext } from '../agent.js';
-import { accessOf } from './access.js';
 import { runProgram } from './run-program.js';
+import { toolOfferOf } from './tool-offer.js';
 
 /** Any program: it starts in the workspace, reads the prompt on stdin and answers on stdout. */
 export const commandAgent: Agent = {
   run: (context) =>
     withScratch(scratchOf(context.services), (folder) =>
       runProgram(context, {
-        tools: accessOf(context).served,
+        tools: toolOfferOf(context).served,
         async prepare() {
           const { command, mounts, env } = commandSpec.parse(context.variant.agent);
           const declared = mounts.map((mount) => resolve(context.suite.folder, mount));
@@ -28,7 +28,10 @@ export const commandAgent: Agent = {
     ),
 };
 
-/** A word that names a frozen file becomes a path to it: its own, so that it finds its mounts beside it. */
+/**
+ * Replaces each word of the command that names a frozen file with that file's original path, so that the script
+ * finds its mounts beside it.
+ */
 async function place(
   word: string,
   declared: string[],

@@ -33,7 +33,10 @@ export class Gateway {
     this.calls = new ModelCalls(modelNamed(suite, variant.model), context, watch, this.#transcript);
   }
 
-  /** Never rejects: the agent's mistakes are answered and noted, and the harness's end the try. */
+  /**
+   * Never rejects. An agent's bad request gets an error reply and a note in the trace; a fault of the harness
+   * ends the try.
+   */
   async serve(exchange: Exchange): Promise<void> {
     try {
       await this.#route(exchange);
@@ -67,7 +70,10 @@ export class Gateway {
     if (!this.#transcript.awaits(name)) await this.calls?.turns.landed();
     try {
       return await this.#toolTurns.take(() =>
-        callTool({ ...context, stage: { ...context.stage, tools } }, this.#transcript.served(name, input)),
+        callTool(
+          { ...context, environment: { ...context.environment, tools } },
+          this.#transcript.served(name, input),
+        ),
       );
     } catch (error) {
       if (error instanceof Refusal) return { output: error.message, isError: true };

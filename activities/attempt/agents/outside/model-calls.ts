@@ -42,7 +42,8 @@ export class ModelCalls {
   ) {
     const { services, meter } = context;
     this.#connection = new Connection(model, services.env);
-    // An attempt holds one slot of its model's limit. And a call's cost is known only once it ends.
+    // Calls go one at a time under a concurrency limit, since an attempt holds one slot, and under a dollar
+    // budget, since a call's cost is known only once it ends.
     const oneAtATime = Boolean(model.concurrency ?? meter.budget.tokens ?? meter.budget.usd);
     this.turns = new Turns('model', oneAtATime, meter, watch);
   }
@@ -100,7 +101,7 @@ export class ModelCalls {
       meter.forbids('tool', this.transcript.openCalls + this.#unstoredResults + count - 1);
     let relay: Relay | undefined;
     const tryOnce = async (): Promise<void> => {
-      // An agent may tire of waiting for its turn, or for a rate limit to lift.
+      // The agent may have closed the connection while the call waited for its turn, or for a rate limit to lift.
       if (response.closed || watch.hangUp.aborted) return;
       const deliveredBefore = this.#repliesDelivered;
       const call = new ModelCall(this.#connection, dialect, request);
@@ -119,7 +120,8 @@ export class ModelCalls {
         return this.#failed(call, this.#reread(error), response);
       }
       this.#breaks = 0;
-      // A reply that comes after the agent has given up makes up for nothing.
+      // A reply that arrives after the agent has closed the connection never reached it, so the earlier failure
+      // still stands.
       if (!response.closed) {
         this.lastFailure = undefined;
         this.#repliesDelivered++;

@@ -17,7 +17,7 @@ const unobserved =
   'own tools, its cost, and what it could reach. Its tokens are those that it reported.';
 const noToolUsed = "A remote agent used none of Retrial's tools, so its trace shows nothing of its work.";
 
-/** An agent on somebody's server, behind an OpenAI-compatible endpoint. Retrial's tools are its way to the stage. */
+/** An agent on somebody's server, behind an OpenAI-compatible endpoint. Retrial's tools are its way to the environment. */
 export const remoteAgent: Agent = {
   async run(context) {
     const { variant, services, journal } = context;
@@ -37,8 +37,8 @@ export const remoteAgent: Agent = {
   },
 };
 
-function toolsFor({ tools }: RemoteOptions, { stage }: AgentContext): readonly Tool[] {
-  return tools === false ? [] : stage.tools;
+function toolsFor({ tools }: RemoteOptions, { environment }: AgentContext): readonly Tool[] {
+  return tools === false ? [] : environment.tools;
 }
 
 async function takeTurn(remote: RemoteOptions, context: AgentContext): Promise<Stop | undefined> {
@@ -49,7 +49,10 @@ async function takeTurn(remote: RemoteOptions, context: AgentContext): Promise<S
   for (const call of toolCalls) {
     const spent = meter.forbids('tool');
     if (spent) return spent;
-    await callTool({ ...context, stage: { ...context.stage, tools: toolsFor(remote, context) } }, call);
+    await callTool(
+      { ...context, environment: { ...context.environment, tools: toolsFor(remote, context) } },
+      call,
+    );
   }
   return toolCalls.length > 0 ? undefined : { reason: 'answered' };
 }
@@ -66,7 +69,7 @@ async function ask(remote: RemoteOptions, context: AgentContext): Promise<Stop |
   try {
     await meter.withRetries(endpoint, async () => {
       const reply = await askRemote(connection, request, meter.signal).catch((error: unknown) => {
-        // It may have acted already, so only a fresh stage can be given the task again.
+        // It may have acted already, so only a fresh environment can be given the task again.
         const midWork = error instanceof ProviderError && error.meaning === 'outage';
         throw midWork ? new Fault('infrastructure', error.describe(endpoint)) : error;
       });

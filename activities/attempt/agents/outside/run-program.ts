@@ -7,9 +7,9 @@ import type { AgentEnding } from '../../../context.js';
 import type { Tool } from '../../tool.js';
 import type { AgentContext } from '../agent.js';
 import { withLastReply } from '../agent.js';
-import { accessBreach } from './access.js';
 import { Gateway } from './gateway.js';
 import type { ModelCalls } from './model-calls.js';
+import { accessBreach } from './tool-offer.js';
 import { Watch } from './watch.js';
 
 export interface Program {
@@ -20,7 +20,7 @@ export interface Program {
   prepare(endpoint: Endpoint): Promise<Pick<Command, 'argv' | 'env' | 'mounts'>>;
 }
 
-/** Runs somebody else's program on the stage, with the prompt on stdin and a gateway as its one way out. */
+/** Runs somebody else's program on the environment, with the prompt on stdin and a gateway as its one way out. */
 export async function runProgram(context: AgentContext, program: Program): Promise<AgentEnding> {
   const { prompt, meter } = context;
   const stdin = [prompt.system, prompt.task].filter(Boolean).join('\n\n');
@@ -35,7 +35,7 @@ export async function runProgram(context: AgentContext, program: Program): Promi
       ...(gateway.calls && modelVariables(endpoint, gateway.calls.model)),
       ...(program.tools.length > 0 && toolVariables(endpoint)),
     };
-    exit = await context.stage.exec({
+    exit = await context.environment.exec({
       ...command,
       stdin,
       env: { ...command.env, ...variables },
@@ -66,7 +66,7 @@ async function recordOutput({ journal, signal }: AgentContext, exit: Exit): Prom
   });
 }
 
-/** Why a program that was refused nothing ended. Throws where that was not its own doing. */
+/** Why the program ended, when no budget stopped it. Throws a fault if the provider or the sandbox was the cause. */
 function stopOf({ meter }: AgentContext, exit: Exit, calls: ModelCalls | undefined): Stop {
   const crashed = exit.code !== 0;
   const { wasAnswered } = meter;

@@ -3,11 +3,11 @@ import { Refusal } from '../../../../adapters/gateway/server.js';
 import type { Meter } from '../../meter.js';
 import type { Watch } from './watch.js';
 
-/** Time for a program that is refused to print what it has. */
+/** How long a program that has spent its budget gets to print its answer before it is killed. */
 const graceMs = 3000;
 const maxWaiting = 64;
 
-/** Admits one kind of an agent's calls, so many at a time, for as long as its budgets last. */
+/** Limits an agent's model calls or tool calls: so many at a time, and none once a budget is spent. */
 export class Turns {
   readonly #limit: LimitFunction;
   readonly #inFlight = new Set<Promise<unknown>>();
@@ -29,7 +29,7 @@ export class Turns {
       while (this.#inFlight.size > 0 && forbidden()) await Promise.race(this.#inFlight);
       const stop = this.watch.open ? forbidden() : undefined;
       if (stop) this.watch.halt(stop, graceMs);
-      // Not 429, which agents take as a reason to try again.
+      // The status is not 429, because agents retry that one.
       if (!this.watch.open) throw new Refusal(402, `The agent ${this.watch.stop?.detail ?? 'has ended'}`);
       const working = work();
       const landed = working.catch(() => undefined).finally(() => this.#inFlight.delete(landed));

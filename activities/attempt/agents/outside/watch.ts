@@ -5,7 +5,10 @@ const maxNotes = 20;
 /** How long a reply that is paid for may take to arrive after the program has ended. */
 const lateReplyMs = 60_000;
 
-/** Stands over a running program: ends it at a budget or a fault, and keeps what it did wrong. */
+/**
+ * Supervises a running program: ends it when a budget is spent or a fault occurs, and records its bad requests
+ * in the trace.
+ */
 export class Watch {
   /** Aborted when the program must end. */
   readonly signal: AbortSignal;
@@ -32,7 +35,7 @@ export class Watch {
     return !this.#stop && !this.signal.aborted;
   }
 
-  /** During the grace it is served nothing, but can print what it has. */
+  /** Ends the program after `graceMs`. Until then its calls are refused, but it can still print its answer. */
   halt(stop: Stop, graceMs = 0): void {
     this.#stop ??= stop;
     if (graceMs > 0) setTimeout(() => this.#end.abort(), graceMs).unref();
@@ -58,7 +61,10 @@ export class Watch {
     if (this.#fault) throw this.#fault.error;
   }
 
-  /** Once for each text and only so many, so that a program cannot flood its trace. */
+  /**
+   * Adds a note to the trace. Repeats are dropped and the number is limited, so that a program cannot flood its
+   * trace.
+   */
   async note(text: string, caveat = false): Promise<void> {
     if (this.#noted.has(text) || (this.#noted.size >= maxNotes && !caveat)) return;
     this.#noted.add(text);

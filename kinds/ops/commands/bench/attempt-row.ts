@@ -7,7 +7,7 @@ import type { OpsCase } from '../../schema/case.js';
 import type { ResultRow } from './row.js';
 
 export interface Attempt {
-  task: OpsCase;
+  testCase: OpsCase;
   result: AttemptResult;
   /** An attempt that ended in `error` has none. */
   evidence?: OpsEvidence;
@@ -19,9 +19,9 @@ export interface Attempt {
 type Verdict = Pick<ResultRow, 'result' | 'failures' | 'cliResults' | 'error'>;
 
 export function rowVerdict(attempt: Attempt): Verdict {
-  const { task, result, evidence, log } = attempt;
+  const { testCase, result, evidence, log } = attempt;
   if (!evidence || result.outcome === 'error') return { result: '', error: result.reason };
-  const cliResults = task.cliExpect.length > 0 ? cliResultsOf(task, evidence) : undefined;
+  const cliResults = testCase.cliExpect.length > 0 ? cliResultsOf(testCase, evidence) : undefined;
   if (result.outcome === 'pass') return { result: 'success', cliResults, error: '' };
   if (result.stop?.reason === 'crashed') {
     const error = `agent encountered error: ${result.stop.detail}\n---LOG---\n${lastLines(log, 3)}\n`;
@@ -31,9 +31,9 @@ export function rowVerdict(attempt: Attempt): Verdict {
   return { result: 'fail', failures, cliResults, error: '' };
 }
 
-function failuresOf({ task, result, log, verifier }: Attempt, evidence: OpsEvidence): string[] {
+function failuresOf({ testCase, result, log, verifier }: Attempt, evidence: OpsEvidence): string[] {
   const { stop } = result;
-  const stopped = stop?.budget === 'time' ? `task timed out after ${task.timeout}` : stop?.detail;
+  const stopped = stop?.budget === 'time' ? `task timed out after ${testCase.timeout}` : stop?.detail;
   const exitCode = evidence.verifier?.exitCode;
   const ending = exitCode === null ? 'signal: killed' : `exit status ${exitCode}`;
   const output = JSON.stringify(evidence.output);
@@ -44,12 +44,12 @@ function failuresOf({ task, result, log, verifier }: Attempt, evidence: OpsEvide
           `verifier script failed: running command ${verifier}: ${ending}\n---LOG---\n${log && `${lastLines(log, 19)}\n`}`,
         ]
       : []),
-    ...unmetExpectations(task, evidence).map(({ pattern, wanted }) => {
+    ...unmetExpectations(testCase, evidence).map(({ pattern, wanted }) => {
       const how = wanted
         ? `did not match output ${output}`
         : `matched output ${output} (should not have matched)`;
       return `regex ${JSON.stringify(pattern)} ${how}`;
     }),
-    ...cliFailures(task, evidence),
+    ...cliFailures(testCase, evidence),
   ];
 }

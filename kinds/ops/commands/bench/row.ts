@@ -26,7 +26,10 @@ export const resultRow = z.object({
 
 export type ResultRow = z.infer<typeof resultRow>;
 
-/** Its `error` is an agent that exited non-zero, which is the agent's failure. An empty result is a failed setup. */
+/**
+ * In k8s-ai-bench, `error` means that the agent exited non-zero, which we count as a failure. An empty result
+ * means that setup failed, which we count as an error.
+ */
 export function outcomeOf({ result }: ResultRow): Outcome {
   return ({ success: 'pass', fail: 'fail', error: 'fail', '': 'error' } as const)[result];
 }

@@ -7,8 +7,16 @@ import { InputError } from '../../../../domain/problems.js';
 import type { Model } from '../../../../domain/suite/model.js';
 import type { SuiteInput } from '../../../../domain/suite/suite.js';
 import { expandAll, variablesIn } from '../../schema/variables.js';
-import { connectorNamed } from './connectors.js';
 import type { MatrixAgent, MatrixModel } from './matrix.js';
+
+const spellings = {
+  codex: ['codex', 'codex-cli'],
+  'claude-code': ['claude', 'claude-code', 'claude-cli'],
+  openclaw: ['openclaw', 'openclaw-gateway'],
+  hermes: ['hermes', 'hermes-gateway'],
+};
+
+type Connector = keyof typeof spellings;
 
 type WrittenVariant = SuiteInput['variants'][number];
 
@@ -25,7 +33,7 @@ interface Pairing {
   llm: MatrixModel;
   /** What the agent would find in its environment. */
   env: Env;
-  /** The variable of ours that holds one of those. */
+  /** The name of our own variable that holds a secret which the agent expects under `name`. */
   holder(name: string): string;
 }
 
@@ -104,4 +112,10 @@ function bridge(wanted: string, { agent, llm, env, holder }: Pairing): Own {
 function option(args: string[], name: string): string | undefined {
   const at = args.findLastIndex((arg) => new RegExp(`^--?${name}(=|$)`).test(arg));
   return at < 0 ? undefined : (/=(.*)/.exec(args[at] ?? '')?.[1] ?? args[at + 1]);
+}
+
+/** The agent that k8s-ai-bench's bridge means by the value of its `--agent`. */
+function connectorNamed(text: string): Connector | undefined {
+  const connectors = Object.keys(spellings) as Connector[];
+  return connectors.find((name) => spellings[name].includes(text.trim().toLowerCase()));
 }

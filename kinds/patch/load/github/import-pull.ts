@@ -2,12 +2,26 @@ import type { Octokit } from 'octokit';
 import { explained, openGitHub, tokenOf } from '../../../../adapters/github/client.js';
 import type { Env } from '../../../../domain/env.js';
 import { InputError } from '../../../../domain/problems.js';
-import { giveaways } from './giveaways.js';
+import { linesOf, parseDiff } from '../../schema/diff.js';
+import { isProse, isTestFile } from '../../schema/file-roles.js';
 import type { ImportedPull } from './imported-pull.js';
 import { type Issue, linkedIssues, readIssues } from './linked-issues.js';
 import { pullDiff } from './pull-diff.js';
-import { pullLabels } from './pull-labels.js';
-import { type Reference, referenceName } from './reference.js';
+import { isSame, mentionsIn, type Reference, referenceName } from './reference.js';
+
+/** The sizes of Kubernetes' own bot, by changed lines. */
+const sizes = [
+  [10, 'XS'],
+  [30, 'S'],
+  [100, 'M'],
+  [500, 'L'],
+  [1000, 'XL'],
+] as const;
+
+/** Shorter lines, such as `return nil`, are in any program. */
+const shortestTelling = 20;
+
+const squeezed = (text: string) => text.replace(/\s+/g, '');
 
 export interface PullOptions {
   env: Env;
@@ -90,4 +104,35 @@ async function namedIssue(github: Octokit, issue: Reference): Promise<Issue[]> {
   const found = await readIssues(github, [issue]);
   if (found.length === 0) throw new InputError(`${referenceName(issue)} is not an issue, or cannot be read`);
   return found;
+}
+
+/** The ways in which an issue tells the fix, so that a pass would say little. */
+function giveaways(issue: string, diff: string, pull: Reference, host: string): string[] {
+  const files = parseDiff(diff).filter(({ path }) => !isTestFile(path) && !isProse(path));
+  const old = files.flatMap(({ patch }) =>
+    patch.hunks.flatMap(({ lines }) => lines.filter((line) => line[0] !== '+')),
+  );
+  const [before, said] = [squeezed(old.map((line) => line.slice(1)).join('')), squeezed(issue)];
+  const quoted = files
+    .flatMap((file) => linesOf(file, '+'))
+    .find((line) => {
+      const code = squeezed(line);
+      return code.length >= shortestTelling && said.includes(code) && !before.includes(code);
+    });
+  return [
+    ...(quoted ? [`it quotes a line that the fix adds: ${quoted.trim()}`] : []),
+    ...(/^(?:@@ -\d+(?:,\d+)? \+\d|```diff\b)/m.test(issue) ? ['it holds a diff'] : []),
+    ...(mentionsIn(issue, pull, host).some((each) => isSame(each, pull))
+      ? ['it links to the pull request']
+      : []),
+  ];
+}
+
+/** A case's `size` and `sig`, from a pull request's labels such as `size/M` and `sig/node`. */
+function pullLabels(names: string[], changedLines: number): Record<string, string> {
+  const under = (prefix: string) =>
+    names.flatMap((name) => new RegExp(`^${prefix}[/:] ?(.+)$`, 'i').exec(name)?.[1] ?? []).sort();
+  const size = under('size')[0] ?? sizes.find(([below]) => changedLines < below)?.[1] ?? 'XXL';
+  const sig = under('sig').join('+');
+  return sig ? { size, sig } : { size };
 }

@@ -32,7 +32,7 @@ type PullCase = z.infer<typeof pullCase>;
 export function withPullCases(patch: CaseFormat): CaseFormat {
   return {
     ...patch,
-    telltales: [...patch.telltales, 'github'],
+    identifyingKeys: [...patch.identifyingKeys, 'github'],
     written: z.union([patch.written, pullCase]),
     reader(context) {
       const reader = patch.reader(context);

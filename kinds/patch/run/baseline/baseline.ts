@@ -14,7 +14,7 @@ const filesRead = 3;
  */
 export const baselineAgent: Agent<PatchCase> = {
   async run(context) {
-    const { issue } = context.task;
+    const { issue } = context.testCase;
     const tools = new BaselineTools(context);
     const proposal = propose(issue, suspects(issue, await lookAround(issue, tools)));
     const edited = proposal && (await edit(proposal, tools));

@@ -16,7 +16,7 @@ export interface Facts {
 
 /** Judges see the issue and the diffs, and nothing that tells who made the patch or how it fared. */
 export async function askJudges(
-  { task, agent, reference, hidden, context }: Submission,
+  { testCase, agent, reference, hidden, context }: Submission,
   facts: Facts,
 ): Promise<Rubric> {
   const judges = judgesOf(context.suite);
@@ -24,7 +24,7 @@ export async function askJudges(
   if (agent.files.length === 0) return nothingToJudge();
   const made = new Set(placeNames(facts.agent));
   const question = {
-    issue: task.issue,
+    issue: testCase.issue,
     referencePatch: quoteDiff([...reference.files, ...hidden.files]),
     candidatePatch: quoteDiff(agent.files),
     testWork: facts.testWork,

@@ -47,7 +47,7 @@ export async function byTests(
     }
     return { outcome: passed ? 'pass' : 'fail', reason, tests: { ...counts, setAside: shown } };
   } finally {
-    // One that only the deadline asked for must not outlive the grade.
+    // A reference run that was started only to set the deadline must end before the grade does.
     await control?.catch(() => undefined);
     context.progress(undefined);
   }
@@ -59,11 +59,11 @@ async function judge(
   run: TestRun,
   getControl: () => Promise<ControlRecord>,
 ): Promise<Verdict> {
-  const { task, context } = submission;
+  const { testCase, context } = submission;
   const alone = verdictOf(test, run);
   const hasGuards = Boolean(test.passToPass?.length);
-  if (!alone.doubtful || (alone.passed && task.reference === undefined && !hasGuards)) return alone;
-  // Tests that this patch passes do work, whatever is wrong with the reference.
+  if (!alone.doubtful || (alone.passed && testCase.reference === undefined && !hasGuards)) return alone;
+  // A patch that passes shows that the tests work, so a broken reference run is then only noted.
   const control = await getControl().catch((error: unknown) => {
     if (!(alone.passed && error instanceof Fault && error.kind === 'permanent')) throw error;
   });
@@ -72,7 +72,7 @@ async function judge(
   const leftOut = brokenTests(test, 'passToPass', control);
   if (leftOut) {
     const place = control.onBase ? 'on the base' : 'with the reference';
-    const text = brokenCase(task.id, `Left out of its grade, since ${place} ${leftOut}`);
+    const text = brokenCase(testCase.id, `Left out of its grade, since ${place} ${leftOut}`);
     await context.journal.append({ type: 'note', text, caveat: true });
   }
   return verdictOf(test, run, control);

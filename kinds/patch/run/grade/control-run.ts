@@ -24,8 +24,8 @@ const controlRecord = testRun.extend({
 
 export type ControlRecord = z.infer<typeof controlRecord>;
 
-function placeOf({ task }: Submission): string {
-  return task.reference === undefined ? 'on the base' : 'with the reference';
+function placeOf({ testCase }: Submission): string {
+  return testCase.reference === undefined ? 'on the base' : 'with the reference';
 }
 
 /**
@@ -33,9 +33,9 @@ function placeOf({ task }: Submission): string {
  * broken patch, and how long the tests should take. All of a run's attempts at the case share one.
  */
 export async function controlRun(submission: Submission, test: HiddenTests): Promise<ControlRecord> {
-  const { task, reference, context } = submission;
+  const { testCase, reference, context } = submission;
   const { store } = context.services;
-  const hash = sha256(JSON.stringify([task.snapshot, task.reference, test, task.environment]));
+  const hash = sha256(JSON.stringify([testCase.snapshot, testCase.reference, test, testCase.environment]));
   const keyOf = (round: number) => keys.controlRun(context.ref.runId, `${hash}-${round}`);
   // An attempt that a broken control run has already ended is being resumed, perhaps with the machine
   // put right. It starts a new round, which the other attempts then use too.
@@ -49,7 +49,7 @@ export async function controlRun(submission: Submission, test: HiddenTests): Pro
     await context.checkDisk();
     const { text, cutBytes } = logOf(execution);
     const log = { text: new Redactor(context.services.env, context.suite).text(text), cutBytes };
-    return { format: 1, ...execution.run, onBase: task.reference === undefined, log };
+    return { format: 1, ...execution.run, onBase: testCase.reference === undefined, log };
   };
   context.progress(`running the hidden tests ${placeOf(submission)}`);
   return once(store, keyOf(round), controlRecord, run, { signal: context.signal });
@@ -61,7 +61,7 @@ export function whyBroken(
   test: HiddenTests,
   control: ControlRecord,
 ): string | undefined {
-  const { id } = submission.task;
+  const { id } = submission.testCase;
   const unusable = whyUnusable(test, control, !control.onBase);
   if (unusable) return `The test command of ${id} does not work even ${placeOf(submission)}: ${unusable}`;
   const fails = whyReferenceFails(test, control);

@@ -44,7 +44,8 @@ export function funnelOf(
       const surfaced = about.some((result) => surfacesPlace(result, path, place));
       return [{ path, symbol, step: furthest(changed, wasRead(place), surfaced) }];
     });
-    // With no function to stand for them, the file's step is that of the lines to change.
+    // Where the reference changes no function in a file, the file counts as read only if the lines to change were
+    // shown.
     const standsForLines = functions.length === 0 && places.some(({ lines }) => lines.length > 0);
     const fileRead = places.some(wasRead) || (opened && !standsForLines);
     return [{ path, step: furthest(theirs !== undefined, fileRead, about.length > 0) }, ...functions];

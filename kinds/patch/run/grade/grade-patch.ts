@@ -5,20 +5,28 @@ import type { PatchCase } from '../../schema/case.js';
 import { touchedPaths } from '../../schema/diff.js';
 import type { PatchEvidence } from '../../schema/evidence.js';
 import type { Rubric, TestFindings } from '../../schema/findings.js';
+import { type Dimension, dimension } from '../../schema/settings.js';
 import { againstReference } from './against-reference.js';
 import { byTests } from './by-tests.js';
 import { controlRun, requireSoundCase } from './control-run.js';
 import { causeOf } from './funnel.js';
-import { byRubric } from './rubric/pass-marks.js';
 import { loadSubmission, type Submission } from './submission.js';
+
+const defaultMarks: Record<Dimension, number> = {
+  files: 3,
+  location: 3,
+  mechanism: 3,
+  tests: 0,
+  completeness: 3,
+};
 
 /** Tests decide where a case has them, and otherwise the rubric. They run first: a fault in them then costs no judge call. */
 export async function gradePatch(
-  task: PatchCase,
+  testCase: PatchCase,
   evidence: PatchEvidence,
   context: GradeContext,
 ): Promise<Grade> {
-  const submission = await loadSubmission(task, evidence, context);
+  const submission = await loadSubmission(testCase, evidence, context);
   const decided = await withoutJudges(submission, evidence);
   const compared = await againstReference(submission);
   const { outcome, reason } = decided ?? withoutTests(submission, compared.rubric);
@@ -39,15 +47,28 @@ async function withoutJudges(
   submission: Submission,
   { rejected }: PatchEvidence,
 ): Promise<(Grade & { tests?: TestFindings }) | undefined> {
-  const { test } = submission.task;
+  const { test } = submission.testCase;
   if (rejected === undefined) return test && byTests(submission, test);
   if (test) await requireSoundCase(submission, test, await controlRun(submission, test));
   return { outcome: 'fail', reason: rejected };
 }
 
-function withoutTests({ task, context: { suite } }: Submission, rubric: Rubric): Grade {
+function withoutTests({ testCase, context: { suite } }: Submission, rubric: Rubric): Grade {
   const unscored = (reason: string): Grade => ({ outcome: 'unscored', reason });
-  if (task.reference === undefined) return unscored('the case has neither tests nor a reference');
+  if (testCase.reference === undefined) return unscored('the case has neither tests nor a reference');
   if (judgesOf(suite).length === 0) return unscored('the case has no tests, and the suite has no judge');
   return byRubric(rubric, suite.passMarks) ?? unscored('no judge gave valid scores');
+}
+
+/** The outcome of a case with no tests. Undefined when a dimension has no score. */
+function byRubric(rubric: Rubric, marks: Partial<Record<Dimension, number>> = {}): Grade | undefined {
+  const short: string[] = [];
+  for (const name of dimension.options) {
+    const [score, mark] = [rubric[name], marks[name] ?? defaultMarks[name]];
+    if (!score) return undefined;
+    if (score.level < mark) short.push(`${name} is ${score.level} and needs ${mark}`);
+  }
+  return short.length > 0
+    ? { outcome: 'fail', reason: short.join(', ') }
+    : { outcome: 'pass', reason: 'every dimension of the rubric reaches its mark' };
 }

@@ -42,7 +42,7 @@ export async function importable(
   names: string[],
   command: string,
   workspace: Workspace,
-  { task, context }: Submission,
+  { testCase, context }: Submission,
 ): Promise<string[]> {
   const pythons = new Set([
     'python',
@@ -56,7 +56,7 @@ export async function importable(
     workspace.exec({
       argv: ['sh', '-c', script, 'sh', probe, ...pythons],
       stdin: names.join('\n'),
-      env: task.environment.env,
+      env: testCase.environment.env,
       signal,
     }),
   );

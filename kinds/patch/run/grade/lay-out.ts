@@ -51,14 +51,14 @@ async function protectionFor(
   test: HiddenTests,
   patch: Diff,
 ): Promise<Protection> {
-  const { task, snapshot, reference, hidden } = submission;
+  const { testCase, snapshot, reference, hidden } = submission;
   const scripts = await runnerScripts(test.command, (path) => baseFile(snapshot, path));
   const inReference = new Set(reference.files.map(({ path }) => path));
   const shadows = await shadowingFiles(
     patch.files.filter(({ path }) => !inReference.has(path)),
     {
       test,
-      env: task.environment.env,
+      env: testCase.environment.env,
       entryPoints: [...scripts, ...hidden.files.map(({ path }) => path)],
       isPackage: async (folder) => (await baseFile(snapshot, `${folder}/__init__.py`)) !== undefined,
       importable: (names) => importable(names, test.command, workspace, submission),

@@ -54,7 +54,8 @@ export function protectionOf({ test, shadows, scripts, hidden, reference, agent 
     hidden.length === 0 ? isTestFile(path) : isNamedAsTest(path) || isBesideHidden(path);
   const saysKeep = picomatch(test.keep ?? [], { dot: true });
   const inReference = touchedPaths(reference);
-  // A part of the fix taken for a test would be given to every patch, so here only certainty will do.
+  // Only files that are certainly tests count here, because these are copied under every patch, and a part of the
+  // fix among them would make every patch pass.
   const itsTests = inReference.filter(
     (path) => (isSurelyTest(path) || isBesideHidden(path)) && !saysKeep(path),
   );
@@ -64,7 +65,8 @@ export function protectionOf({ test, shadows, scripts, hidden, reference, agent 
   const owned = [...hiddenPaths, ...referenceTests];
   const ofRunner = new Set([...scripts, ...shadows]);
   const isRunnerFile = picomatch([...runnerFiles, ...(test.protect ?? [])], { dot: true });
-  // A reference that bumps a version in a file gives no leave to configure the runner there.
+  // The agent may change a file's runner settings only if the reference changes runner settings there too, and not
+  // just a version number.
   const isPartOfFix = (path: string) =>
     inReference.includes(path) &&
     !(isRunnerFile(path) && setsRunner(agent, path) && !setsRunner(reference, path));

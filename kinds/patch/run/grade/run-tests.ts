@@ -38,8 +38,8 @@ export async function runTests(
   patch: Diff,
   deadline: Deadline,
 ): Promise<Execution> {
-  const { task, snapshot, hidden, reference, context } = submission;
-  const workspace = await openWorkspace(task, snapshot, context);
+  const { testCase, snapshot, hidden, reference, context } = submission;
+  const workspace = await openWorkspace(testCase, snapshot, context);
   try {
     const setAside = await layOut(workspace, submission, test, patch);
     const report = writesReport(test.command) ? await reportPath(workspace, context.signal) : '';
@@ -52,7 +52,7 @@ export async function runTests(
     const { code, stdout, cutBytes } = await workspace
       .exec({
         argv: ['sh', '-c', `exec 2>&1\n${fillCommand(test.command, files, report)}`],
-        env: task.environment.env,
+        env: testCase.environment.env,
         signal: AbortSignal.any([context.signal, over.signal]),
         maxOutputBytes,
       })

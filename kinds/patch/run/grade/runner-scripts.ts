@@ -5,7 +5,10 @@ import type { CodeReader } from '../../schema/change-map.js';
 const program =
   /(?:^|[;&|(\n])[ \t@]*(?:(?:exec|then|do) +)?(?:\w+=\S*[ \t]+)*(?:(?:\S*\/)?(?:\.|source|sh|bash|python[\d.]*|node|ruby|perl)[ \t]+(?:-\S+[ \t]+)*)?["']?(?:\.\/)?([\w./-]+)/g;
 const packageScript = /\b(?:npm|pnpm|yarn|bun)(?: +(?:run|run-script))?(?: +-\S+)* +([\w:.-]+)/g;
-/** Past the command itself, a script may as well be the program under test. These are not. */
+/**
+ * Folders and names of build tooling. Scripts that the command calls indirectly are protected only if they
+ * match, since any other may be the program under test.
+ */
 const tooling = /^(?:scripts?|tools|hack|ci)\/|\.(?:sh|bash)$|(?:^|\/)(?:run[_-]?)?tests?(?:\.\w+)?$/;
 const shellScript = /^#!.*\b(?:ba|da|z)?sh\b/;
 

@@ -11,7 +11,7 @@ export interface Diff {
 
 /** All that a grade is made from. A diff that the case lacks is empty. */
 export interface Submission {
-  task: PatchCase;
+  testCase: PatchCase;
   snapshot: Snapshot;
   agent: Diff;
   reference: Diff;
@@ -20,7 +20,7 @@ export interface Submission {
 }
 
 export async function loadSubmission(
-  task: PatchCase,
+  testCase: PatchCase,
   evidence: PatchEvidence,
   context: GradeContext,
 ): Promise<Submission> {
@@ -34,10 +34,10 @@ export async function loadSubmission(
     }
   };
   const [snapshot, agent, reference, hidden] = await Promise.all([
-    openSnapshot(task.snapshot, context.services),
+    openSnapshot(testCase.snapshot, context.services),
     load(evidence.patch),
-    load(task.reference),
-    load(task.test?.patch),
+    load(testCase.reference),
+    load(testCase.test?.patch),
   ]);
-  return { task, snapshot, agent, reference, hidden, context };
+  return { testCase, snapshot, agent, reference, hidden, context };
 }

@@ -53,7 +53,7 @@ function lockedUntilSearch(search: Tool, others: Tool[]): Toolbox {
   const objection = () => (searched ? undefined : `Call ${search.name} first.`);
   const unlocking: Tool = {
     ...search,
-    // A resumed attempt must be refused the same calls as before, and no more.
+    // Replayed after a crash, so that a resumed attempt unlocks the other tools at the same point as before.
     changesState: true,
     async run(input, signal) {
       const output = await search.run(input, signal);

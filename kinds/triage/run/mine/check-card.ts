@@ -25,7 +25,7 @@ export async function checkCard(
   const fingerprint = fingerprintOf(shown);
   for (const other of existing) {
     const evidence = other.evidence.filter((item) => !item.optional && hasMatcher(item));
-    // Only a card that these very lines would satisfy is worth its queries.
+    // Another card's queries are run, to look for a duplicate, only if these lines would satisfy its evidence.
     if (!evidence.every((item) => shown.some((line) => satisfies(item, line)))) continue;
     if (fingerprintOf((await lookUp({ ...other, evidence })).shown) === fingerprint)
       return duplicateOf(other.id, thread);

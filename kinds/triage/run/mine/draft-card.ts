@@ -1,5 +1,5 @@
 import { loopAgent } from '../../../../activities/attempt/agents/loop/loop.js';
-import { letWork } from '../../../../activities/attempt/run-attempt.js';
+import { runAgent } from '../../../../activities/attempt/run-attempt.js';
 import type { AgentEnding, AttemptContext } from '../../../../activities/context.js';
 import { workerIdentity } from '../../../../adapters/temporal/identity.js';
 import type { Variant } from '../../../../domain/suite/variant.js';
@@ -8,7 +8,7 @@ import { whyUnfinished } from '../../../../domain/trace/unfinished.js';
 import { cardOf } from '../../schema/case.js';
 import { declaredSources } from '../../schema/sources.js';
 import { type Thread, threadText } from '../../schema/threads.js';
-import { openStage } from '../environment.js';
+import { openEnvironment } from '../environment.js';
 import { prompt } from '../prompt.js';
 import { misfitOf } from './draft.js';
 
@@ -33,7 +33,7 @@ export async function draftCard(thread: Thread, context: AttemptContext): Promis
   const [{ text: report, at }] = thread.messages;
   const blank = cardOf({ id: thread.id, report, reported_at: at, expected_verdict: 'unknown' });
   const stage = {
-    ...(await openStage(blank, context)),
+    ...(await openEnvironment(blank, context)),
     system: prompt('mine-system'),
     task: prompt('mine-task', {
       thread: threadText(thread),
@@ -49,6 +49,6 @@ export async function draftCard(thread: Thread, context: AttemptContext): Promis
       return misfit ? prompt('mine-correction', { misfit }) : undefined;
     },
   };
-  const ending = await letWork(loopAgent, blank, stage, context).finally(() => stage.close());
+  const ending = await runAgent(loopAgent, blank, stage, context).finally(() => stage.close());
   return journal.append({ type: 'finished', ...ending, evidence: null });
 }

@@ -6,7 +6,7 @@ import { Fault } from '../../../../../domain/orchestration/faults.js';
 import { messageOf } from '../../../../../domain/problems.js';
 import { toMs } from '../../../../../domain/suite/fields.js';
 import { QueryError } from '../source.js';
-import { type Engine, queryCanceled } from './read-only.js';
+import { queryCanceled, type SqlConnection } from './read-only.js';
 
 /** It holds some hundreds of megabytes, which a long-running worker should get back. */
 const idleMs = 120_000;
@@ -17,7 +17,7 @@ export interface Script {
 }
 
 /** PostgreSQL in WebAssembly, filled from scripts. It starts at first use, and again after a query is ended. */
-export function pgliteEngine(scripts: Script[], timeout: string): Engine {
+export function pgliteEngine(scripts: Script[], timeout: string): SqlConnection {
   const turn = pLimit(1);
   let current: ChildProcess | undefined;
   /** Scripts that failed once fail every time, and each start takes a second. */

@@ -6,12 +6,12 @@ import { messageOf } from '../../../../../domain/problems.js';
 import { toMs } from '../../../../../domain/suite/fields.js';
 import type { SourceSetting } from '../../../schema/sources.js';
 import { QueryError, secretOf, sourceDown } from '../source.js';
-import type { Engine } from './read-only.js';
+import type { SqlConnection } from './read-only.js';
 
 /** How long past its own time limit a server may stay silent before it is taken for down. */
 const graceMs = 10_000;
 
-export function postgresEngine(setting: SourceSetting<'database', 'postgres'>, env: Env): Engine {
+export function postgresEngine(setting: SourceSetting<'database', 'postgres'>, env: Env): SqlConnection {
   const pool = new pg.Pool({
     connectionString: secretOf(setting.urlEnv, 'sources.database.urlEnv', env),
     application_name: 'retrial',
@@ -20,7 +20,8 @@ export function postgresEngine(setting: SourceSetting<'database', 'postgres'>, e
     connectionTimeoutMillis: graceMs,
     query_timeout: toMs(setting.timeout) + graceMs,
   });
-  // A connection that breaks is dropped, and a query on it rejects. Unheard, the event would end the process.
+  // An unhandled error event would end the process, so it is ignored: the pool drops a broken connection, and its
+  // query rejects.
   pool.on('error', () => {}).on('connect', (client) => client.on('error', () => {}));
   // The pool's own queue would count the wait for a free connection against its connection timeout.
   const turn = pLimit(setting.connections);

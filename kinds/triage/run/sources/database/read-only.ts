@@ -7,15 +7,15 @@ import { type Asking, type Database, firstOf, longestLine, QueryError, sourceDow
 export type Run = (statement: string) => Promise<string[]>;
 
 /** A PostgreSQL, real or embedded. */
-export interface Engine {
+export interface SqlConnection {
   /** Lends a connection that nobody else is using. */
   session<T>(work: (run: Run) => Promise<T>, signal: AbortSignal): Promise<T>;
 }
 
-export function readOnlyDatabase(engine: Engine, setting: SourceSetting<'database'>): Database {
+export function readOnlyDatabase(connection: SqlConnection, setting: SourceSetting<'database'>): Database {
   const reading = <T>({ signal }: Asking, work: (run: Run) => Promise<T>) =>
     untilAborted(
-      engine.session((run) => inReadOnly(run, setting.timeout, work), signal),
+      connection.session((run) => inReadOnly(run, setting.timeout, work), signal),
       signal,
     );
   return {

@@ -45,7 +45,10 @@ export class Api {
     return body === undefined ? undefined : this.#parse(body, schema);
   }
 
-  /** For what must be there whatever the agent asks. A private repository answers 404 to a stranger. */
+  /**
+   * Like `text`, for something that must exist, so a 404 is a fault. Hosts answer 404 for a private repository
+   * when the token is wrong.
+   */
   async require(request: Request, asking: Asking): Promise<void> {
     const found = await this.text(request, asking).catch((error: unknown) => {
       throw error instanceof QueryError ? this.#misconfigured(error.message) : error;
@@ -63,7 +66,8 @@ export class Api {
       items.push(...this.#parse(reply.body, page));
       const next = /<([^>]+)>;\s*rel="next"/.exec(reply.headers.get('link') ?? '')?.[1];
       if (!next || items.length >= most) return items;
-      // Only the query is taken: the token goes to no other host, and a proxy's inner address does no harm.
+      // Only the query string of the next link is used. So the token is never sent to another host, and a link
+      // with a proxy's inner address still works.
       url.search = new URL(next, url).search;
     }
   }
@@ -78,13 +82,13 @@ export class Api {
   }
 
   async #get(url: URL, { accept = 'application/json' }: Request, asking: Asking): Promise<Reply | undefined> {
-    let patienceMs = toMs(this.setting.retryFor);
+    let waitLeftMs = toMs(this.setting.retryFor);
     for (;;) {
       const reply = await this.#fetch(url, accept, asking.signal);
       const waitMs = rateLimitMs(reply);
       if (waitMs === undefined) return this.#accepted(reply);
-      patienceMs -= waitMs;
-      if (patienceMs < 0)
+      waitLeftMs -= waitMs;
+      if (waitLeftMs < 0)
         throw sourceDown(this.name, `its rate limit outlasts retryFor, ${this.setting.retryFor}`);
       await asking.wait(waitMs, `the rate limit of sources.${this.name}`);
     }

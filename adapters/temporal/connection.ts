@@ -13,7 +13,7 @@ export interface ConnectionSettings {
 }
 
 /** A connection to Temporal: the cluster that the environment names, or else the embedded server. */
-export interface Engine {
+export interface Temporal {
   readonly client: Client;
   readonly settings: ConnectionSettings;
   readonly namespace: string;
@@ -23,17 +23,20 @@ export interface Engine {
   close(): Promise<void>;
 }
 
-export async function openEngine(services: Pick<Services, 'home' | 'env'>): Promise<Engine> {
+export async function openTemporal(services: Pick<Services, 'home' | 'env'>): Promise<Temporal> {
   const { env } = services;
-  return connectEngine(env, env.TEMPORAL_ADDRESS ? undefined : await leaseEmbeddedServer(services));
+  return connectTemporal(env, env.TEMPORAL_ADDRESS ? undefined : await leaseEmbeddedServer(services));
 }
 
-export async function withEngine<T>(services: Services, work: (engine: Engine) => Promise<T>): Promise<T> {
-  const engine = await openEngine(services);
-  return work(engine).finally(() => engine.close());
+export async function withTemporal<T>(
+  services: Services,
+  work: (temporal: Temporal) => Promise<T>,
+): Promise<T> {
+  const temporal = await openTemporal(services);
+  return work(temporal).finally(() => temporal.close());
 }
 
-async function connectEngine(env: Env, lease: Lease | undefined): Promise<Engine> {
+async function connectTemporal(env: Env, lease: Lease | undefined): Promise<Temporal> {
   const settings = lease ? { address: lease.address } : clusterSettings(env);
   const namespace = (!lease && env.TEMPORAL_NAMESPACE) || 'default';
   // The embedded server is known to be up, so on a busy machine it is only slow.
@@ -82,7 +85,7 @@ function clusterSettings(env: Env): ConnectionSettings {
   };
 }
 
-export function workflowUrl({ uiUrl, namespace }: Engine, workflowId: string): string | undefined {
+export function workflowUrl({ uiUrl, namespace }: Temporal, workflowId: string): string | undefined {
   return (
     uiUrl &&
     `${uiUrl}/namespaces/${encodeURIComponent(namespace)}/workflows/${encodeURIComponent(workflowId)}`

@@ -7,12 +7,12 @@ import type { AgentContext } from '../agent.js';
 
 const searchTool = 'search_code';
 
-/** With no full stop, which Codex would drop: the trace is searched for these words. */
+/** Has no final full stop, because Codex drops one, and the trace is later searched for exactly this text. */
 const searchFirstRefusal = `The files are closed until you have searched with ${searchTool}`;
 const noFilesRefusal = 'There are no files here. Use the tools of the retrial server.';
 
 /** How an outside agent gets at its case. */
-export interface Access {
+export interface ToolOffer {
   /** Retrial's tools that it is offered over MCP. */
   served: Tool[];
   /** False in `rag`, where its own would have nothing to work on. */
@@ -21,12 +21,13 @@ export interface Access {
   searchFirst: boolean;
 }
 
-export function accessOf({ stage, variant }: AgentContext): Access {
-  const has = (name: string) => stage.tools.some((tool) => tool.name === name);
-  // Where `loop` has a shell, a program runs in the same place and needs nothing of ours but the index.
+export function toolOfferOf({ environment, variant }: AgentContext): ToolOffer {
+  const has = (name: string) => environment.tools.some((tool) => tool.name === name);
+  // Where the environment has a shell, the program runs there with its own tools, and Retrial offers it only the
+  // search tool.
   const inPlace = has('shell');
   return {
-    served: stage.tools.filter(({ name }) => !inPlace || name === searchTool),
+    served: environment.tools.filter(({ name }) => !inPlace || name === searchTool),
     ownTools: inPlace || variant.access !== 'rag',
     searchFirst: inPlace && has(searchTool) && variant.searchFirst !== false,
   };
@@ -37,7 +38,7 @@ export function accessOf({ stage, variant }: AgentContext): Access {
  * The two meet in a folder, which the worker and the sandbox may know by different paths.
  */
 export function guardOf(
-  { served, ownTools, searchFirst }: Access,
+  { served, ownTools, searchFirst }: ToolOffer,
   folder: { written: string; seen: string },
 ): { guard: string | undefined; tools: Tool[] } {
   const refuse = (why: string) => `{ echo '${why}' >&2; exit 2; }`;
@@ -46,7 +47,8 @@ export function guardOf(
     ...tool,
     async run(input, signal) {
       const output = await tool.run(input, signal);
-      // Exclusive, so that a link which the agent has put there is not followed.
+      // The file is created exclusively, so that a symbolic link which the agent has put at its path is not
+      // followed.
       if (!output.isError)
         await writeFile(join(folder.written, 'searched'), '', { flag: 'wx' }).catch(() => {});
       return output;
@@ -58,9 +60,9 @@ export function guardOf(
 
 /** What the report must say where the access mode could not be enforced, and was not kept. */
 export function accessBreach(context: AgentContext, fileTools?: readonly string[]): string | undefined {
-  if (context.stage.objection?.())
+  if (context.environment.objection?.())
     return `The agent ended without using ${searchTool}, which its access mode requires.`;
-  if (!accessOf(context).searchFirst) return undefined;
+  if (!toolOfferOf(context).searchFirst) return undefined;
   const results = eventsOf(survivingEvents(context.journal.events), 'tool_result');
   const search = results.findIndex(({ name, facts }) => name === searchTool && !facts?.own);
   const early = results.slice(0, Math.max(search, 0)).filter(({ facts }) => facts?.own);

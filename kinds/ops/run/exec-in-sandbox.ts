@@ -1,19 +1,19 @@
 import { writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import type { Stage } from '../../../activities/attempt/environment.js';
+import type { Environment } from '../../../activities/attempt/environment.js';
 import { kubeconfigText } from '../../../adapters/cluster/kubeconfig.js';
 import { openProxy } from '../../../adapters/cluster/proxy.js';
 import { kubectl } from '../../../adapters/cluster/tools.js';
 import { openSandbox } from '../../../adapters/sandbox/open-sandbox.js';
 import type { Forward, Mount } from '../../../adapters/sandbox/sandbox.js';
 import { Fault } from '../../../domain/orchestration/faults.js';
-import type { Site } from './site.js';
+import type { OpsContext } from './context.js';
 
 const apiPort = 16443;
 
 /** Runs the agent's commands in an empty workspace whose only way out leads to the cluster's API. */
-export async function sandboxPlace(site: Site): Promise<Stage['exec']> {
-  const { suite, services, paths, programs, defer, signal } = site;
+export async function execInSandbox(ops: OpsContext): Promise<Environment['exec']> {
+  const { suite, services, paths, programs, defer, signal } = ops;
   const sandbox = await openSandbox(suite.sandbox, services, { trusted: false });
   const mounts: Mount[] = [
     ...[paths.clis, paths.tools, ...programs].map((source) => ({ source })),
@@ -21,8 +21,8 @@ export async function sandboxPlace(site: Site): Promise<Stage['exec']> {
   ];
   const workspace = await sandbox.open({ mounts, hide: [suite.folder] });
   defer(() => workspace.close());
-  const forwards = sandbox.name === 'none' ? [] : [await forwardApi(site)];
-  const exec: Stage['exec'] = (command) =>
+  const forwards = sandbox.name === 'none' ? [] : [await forwardApi(ops)];
+  const exec: Environment['exec'] = (command) =>
     workspace.exec({
       ...command,
       env: { KUBECONFIG: paths.kubeconfig, ...command.env },
@@ -33,7 +33,13 @@ export async function sandboxPlace(site: Site): Promise<Stage['exec']> {
   throw new Fault('infrastructure', `kubectl does not work in the sandbox: ${stderr.trim()}`);
 }
 
-async function forwardApi({ cluster, paths, services: { env }, signal, defer }: Site): Promise<Forward> {
+async function forwardApi({
+  cluster,
+  paths,
+  services: { env },
+  signal,
+  defer,
+}: OpsContext): Promise<Forward> {
   const { socket, server } = await openProxy(cluster, paths.cluster, { env, signal });
   defer(() => server.stop(0));
   const view = ['config', 'view', '--minify', '--output=jsonpath={.contexts[0].context.namespace}'];

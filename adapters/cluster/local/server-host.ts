@@ -1,5 +1,5 @@
 /** Where a local cluster's servers run: on the worker's loopback, or in a node's namespaces. */
-export interface Site {
+export interface ServerHost {
   /** For the servers' files. It has the same path for them as for the worker. */
   readonly stateDir: string;
   /** Where the API server listens, as the other servers see it. */

@@ -1,10 +1,10 @@
 import { existsSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
-import type { Stage } from '../../../activities/attempt/environment.js';
+import type { Environment } from '../../../activities/attempt/environment.js';
 import { isInside, userPath } from '../../../adapters/paths.js';
 import { requireProgram } from '../../../adapters/programs/programs.js';
 import { Fault } from '../../../domain/orchestration/faults.js';
-import { benchEnv, type Site } from './site.js';
+import { benchEnv, type OpsContext } from './context.js';
 
 const caveats = {
   asUser: "As in k8s-ai-bench, the agent ran with the user's environment, files and network.",
@@ -14,48 +14,51 @@ const caveats = {
 };
 
 /** Runs the agent's commands as k8s-ai-bench does, except that the task's files are empty to them. */
-export async function userPlace(site: Site): Promise<Stage['exec']> {
-  const { suite, host, journal, signal } = site;
+export async function execAsUser(ops: OpsContext): Promise<Environment['exec']> {
+  const { suite, host, journal, signal } = ops;
   const cwd = existsSync(suite.folder) ? suite.folder : undefined;
-  const behind =
-    (veil: string[]): Stage['exec'] =>
+  const execThrough =
+    (wrapper: string[]): Environment['exec'] =>
     (command) =>
       host.exec({
         ...command,
         cwd,
-        argv: [...veil, ...command.argv],
-        env: { ...benchEnv(site, 'agent'), ...command.env },
+        argv: [...wrapper, ...command.argv],
+        env: { ...benchEnv(ops, 'agent'), ...command.env },
       });
   const note = (...more: string[]): Promise<unknown> =>
     journal.append({ type: 'note', text: [caveats.asUser, ...more].join(' '), caveat: true });
   // A snap, or a credential plugin that needs sudo, works only outside bubblewrap.
   const probe = { argv: ['kubectl', 'get', '--raw=/version', '--request-timeout=60s'], signal };
 
-  const { hidden, spared } = secretsOf(site);
-  const veil = await veilOver(hidden, site);
-  if (veil && (await behind(veil)(probe)).code === 0) {
+  const { hidden, spared } = secretsOf(ops);
+  const wrapper = await hidingWrapper(hidden, ops);
+  if (wrapper && (await execThrough(wrapper)(probe)).code === 0) {
     await note(...(spared.length > 0 ? [caveats.spared] : []));
-    return behind(veil);
+    return execThrough(wrapper);
   }
-  const { code, stderr } = await behind([])(probe);
+  const { code, stderr } = await execThrough([])(probe);
   signal.throwIfAborted();
   if (code !== 0) throw new Fault('infrastructure', `kubectl does not work for the agent: ${stderr.trim()}`);
   await note(caveats.unveiled);
-  return behind([]);
+  return execThrough([]);
 }
 
-/** What gives the answer away. A folder is spared where the agent could not run without it. */
-function secretsOf(site: Site): { hidden: string[]; spared: string[] } {
-  const { suite, task, paths, services, variant, variables } = site;
-  const home = resolve(suite.folder, task.source);
+/**
+ * The paths that would give the answer away, and so are hidden. A folder that the agent needs in order to run is
+ * spared, and reported.
+ */
+function secretsOf(ops: OpsContext): { hidden: string[]; spared: string[] } {
+  const { suite, testCase, paths, services, variant, variables } = ops;
+  const home = resolve(suite.folder, testCase.source);
   const inTask = (name?: string): string[] => (name ? [resolve(home, name)] : []);
   const inSuite = (path: string): string => userPath(path, suite.folder);
   const named = [...textsIn([variant.agent, variables]), services.env.PATH ?? ''];
   const needed = ['.', ...named.flatMap((text) => text.split(/[:=]/))].map(inSuite).filter(existsSync);
   const isNeeded = (path: string): boolean => needed.some((each) => isInside(each, path));
-  const others = [...task.neighbours.flatMap(inTask), ...(suite.hiddenDirs ?? []).map(inSuite)];
+  const others = [...testCase.neighbours.flatMap(inTask), ...(suite.hiddenDirs ?? []).map(inSuite)];
   const hidden = [
-    ...[task.scripts.verifier, task.scripts.solution, 'task.yaml'].flatMap(inTask),
+    ...[testCase.scripts.verifier, testCase.scripts.solution, 'task.yaml'].flatMap(inTask),
     ...[home, ...others].filter((path) => !isNeeded(path)),
     ...[services.home, services.store.location, paths.cluster].filter(
       (path) => !isInside(suite.folder, path),
@@ -69,7 +72,10 @@ function textsIn(value: unknown): string[] {
 }
 
 /** What goes before a command. Undefined where bubblewrap is unwanted or missing. */
-async function veilOver(hidden: string[], { suite, services }: Site): Promise<string[] | undefined> {
+async function hidingWrapper(
+  hidden: string[],
+  { suite, services }: OpsContext,
+): Promise<string[] | undefined> {
   if (suite.sandbox === 'none' || process.platform !== 'linux') return undefined;
   const bwrap = await requireProgram('bwrap', services.env).catch(() => undefined);
   if (!bwrap) return undefined;

@@ -6,12 +6,12 @@ import type { MiddlewareHandler } from 'hono';
 import { HTTPException } from 'hono/http-exception';
 import type { Env } from '../../domain/env.js';
 import { InputError } from '../../domain/problems.js';
-import type { Access, ApiEnv } from './context.js';
+import type { ApiEnv, AuthSettings } from './context.js';
 
 const loopback = /^(localhost|127(\.\d{1,3}){3}|::1)$/i;
 
 /** Refuses any setting that would let others in without a token. */
-export function accessOf(env: Env, host: string, allowedHosts: string[] = []): Access {
+export function accessOf(env: Env, host: string, allowedHosts: string[] = []): AuthSettings {
   const [token, readToken] = ['RETRIAL_API_TOKEN', 'RETRIAL_API_READ_TOKEN'].map((name) =>
     tokenIn(env, name),
   );
@@ -34,7 +34,7 @@ export function accessOf(env: Env, host: string, allowedHosts: string[] = []): A
 }
 
 /** A page on another site can make a browser send requests here, directly or by pointing its own name at us. */
-export function checkHostAndOrigin({ hosts }: Access): MiddlewareHandler {
+export function checkHostAndOrigin({ hosts }: AuthSettings): MiddlewareHandler {
   return async (c, next) => {
     const { host, hostname } = new URL(c.req.url);
     if (hostname !== 'localhost' && !isIP(hostname.replace(/^\[|\]$/g, '')) && !hosts.includes(hostname)) {
@@ -44,7 +44,8 @@ export function checkHostAndOrigin({ hosts }: Access): MiddlewareHandler {
     }
     const origin = c.req.header('origin');
     const from = origin !== undefined && URL.canParse(origin) ? new URL(origin) : undefined;
-    // A proxy may have rewritten Host, so a listed name will also do. Another port of this machine will not.
+    // A proxy may have rewritten the Host header, so an origin in the allowed hosts is accepted too. An origin on
+    // another port of this machine is not.
     const listed =
       from && hosts.includes(from.hostname) && !isIP(from.hostname) && from.hostname !== 'localhost';
     if (origin !== undefined && from?.host !== host && !listed) {
@@ -54,7 +55,7 @@ export function checkHostAndOrigin({ hosts }: Access): MiddlewareHandler {
   };
 }
 
-export function checkToken({ token, readToken }: Access): MiddlewareHandler<ApiEnv> {
+export function checkToken({ token, readToken }: AuthSettings): MiddlewareHandler<ApiEnv> {
   return async (c, next) => {
     const [, given] = /^Bearer +(.+)$/i.exec(c.req.header('authorization') ?? '') ?? [];
     const readOnly = token !== undefined && !matches(given, token);

@@ -13,7 +13,7 @@ export interface Moment {
 const retryMs = 15_000;
 
 /** What is still on its way, by name. */
-export function inMotion(items: Workload[], moment: Moment): string[] {
+export function unsettledWorkloads(items: Workload[], moment: Moment): string[] {
   const pods = new Map(items.filter(({ kind }) => kind === 'Pod').map((pod) => [pod, stateOf(pod, moment)]));
   const blocked = new Set(
     [...pods].flatMap(([pod, state]) => (state === 'stuck' ? [pod.metadata.namespace] : [])),
@@ -38,7 +38,7 @@ function stateOf(pod: Workload, { now, since, hasNode }: Moment): 'fine' | 'movi
     ({ ready }) => !ready,
   );
   const crashes = unready.flatMap(({ state, lastState }) => state.terminated ?? lastState.terminated ?? []);
-  // A fix to what a container reads shows only when it next starts.
+  // A crashing container picks up a fix only when it next restarts, so it counts as unsettled until then.
   if (crashes.length > 0) {
     return hadTime && crashes.some(({ startedAt }) => (startedAt ?? 0) >= since) ? 'stuck' : 'moving';
   }

@@ -12,13 +12,13 @@ const longestQuote = 2000;
 const drifted =
   'After a crash, a replayed tool call gave another result, so the workspace may differ from the one that the agent had seen.';
 
-/** Brings a fresh stage to where the last try left its own, calling no model. Records any call that now ends otherwise. */
-export async function restoreStage(context: AgentContext): Promise<void> {
-  const { journal, stage, suite, services, progress } = context;
+/** Brings a fresh environment to where the last try left its own, calling no model. Records any call that now ends otherwise. */
+export async function restoreEnvironment(context: AgentContext): Promise<void> {
+  const { journal, environment, suite, services, progress } = context;
   const redactor = new Redactor(services.env, suite);
   let hasChanged = false;
   for (const first of eventsOf(survivingEvents(journal.events), 'tool_result')) {
-    const changesState = stage.tools.some((tool) => tool.name === first.name && tool.changesState);
+    const changesState = environment.tools.some((tool) => tool.name === first.name && tool.changesState);
     // Reading a file again changes nothing, but shows a command that silently wrote other content.
     if (!changesState && !(hasChanged && first.seen?.some(({ how }) => how === 'read'))) continue;
     hasChanged = true;
@@ -38,13 +38,13 @@ export async function restoreStage(context: AgentContext): Promise<void> {
 /** Undefined for a call that the time budget cut short, which has no result to compare. */
 async function replay(
   { callId, name, input, ms, clockMs }: EventOf<'tool_result'>,
-  { stage, meter, signal, checkDisk }: AgentContext,
+  { environment, meter, signal, checkDisk }: AgentContext,
 ): Promise<ToolOutput | undefined> {
-  // Such a call may never end by itself.
+  // A command that was stopped by the budget, such as a server, may never end by itself.
   const wasCut = clockMs >= toMs(meter.budget.time);
   const overdue = AbortSignal.timeout(wasCut ? ms : ms * allowance.times + allowance.plusMs);
   const result = await runTool(
-    stage.tools,
+    environment.tools,
     { id: callId, name, input },
     AbortSignal.any([signal, overdue]),
   ).catch((error: unknown) => {
