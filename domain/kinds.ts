@@ -34,8 +34,8 @@ export interface KindRecords<C extends Case = Case> {
   readonly runsCommands: boolean;
   /** What a reader is shown beside a trace: the case's text, and the blob of its known fix if that is a diff. */
   describe(testCase: C): { task: string; reference?: string };
-  /** The blob of the agent's diff, for a kind whose evidence holds one. */
-  diffIn?(evidence: unknown): string;
+  /** For a kind whose agents leave a diff: its blob, and the snapshot that it applies to. */
+  readonly diff?: { blobIn(evidence: unknown): string; baseOf(testCase: C): string };
   /** The paths on the worker's disk that a case mounts. A rerun looks at whether they have changed. */
   mountsOf?(testCase: C): string[];
   /** The tags that its findings give a failure, as `failure`. `retrial label` can overrule them. */

@@ -45,7 +45,7 @@ export class Preparations {
     for (const attempt of attempts) {
       if (this.pending >= atOnce) return;
       const unready = this.#firstUnready(attempt);
-      if (unready && !unready.state) void this.#prepare(unready.stage, unready.key, attempt.case);
+      if (unready && !unready.state) void this.#prepare(unready.preparation, unready.key, attempt.case);
     }
   }
 

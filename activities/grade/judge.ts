@@ -3,6 +3,7 @@ import type { Reply } from '../../adapters/models/model-call.js';
 import { ProviderError } from '../../adapters/models/provider-error.js';
 import { withRetries } from '../../adapters/models/retries.js';
 import { sha256 } from '../../adapters/store/keys.js';
+import { embeddedJson } from '../../domain/json.js';
 import { modelNamed } from '../../domain/runs/lookup.js';
 import { toMs } from '../../domain/suite/fields.js';
 import { type EventOf, eventsOf, survivingEvents } from '../../domain/trace/events.js';
@@ -51,8 +52,8 @@ export function judgeFor(
   }
 
   return async (question) => {
-    const shape = JSON.stringify(z.toJSONSchema(question.schema, { io: 'input' }));
-    const system = `${question.system.trimEnd()}\n\nReply with one JSON object that fits this JSON Schema, and nothing else:\n${shape}`;
+    const shape = z.toJSONSchema(question.schema, { io: 'input' });
+    const system = `${question.system.trimEnd()}\n\nReply with one JSON object that fits this JSON Schema, and nothing else:\n${JSON.stringify(shape)}`;
     let prompt = question.prompt;
     for (let nth = 1; nth <= triesPerQuestion; nth++) {
       const reply = await replyTo({ ...question, system, prompt }, nth).catch((error: unknown) => {
@@ -62,20 +63,13 @@ export function judgeFor(
       if (!reply) return undefined;
       // JSON in a reply that was cut may be a draft, and not the verdict.
       const unfinished = unfinishedReplies.get(reply.finishReason);
-      const parsed = question.schema.safeParse(jsonIn(reply.text));
+      const parsed = question.schema.safeParse(
+        embeddedJson(reply.text, ...Object.keys(shape.properties ?? {})),
+      );
       if (parsed.success && !unfinished) return parsed.data;
       const why = unfinished ? `It ${unfinished.what}.` : parsed.error && z.prettifyError(parsed.error);
       prompt = `${question.prompt}\n\nAn earlier reply to this was refused:\n${why}`;
     }
     return undefined;
   };
-}
-
-/** Models often wrap their JSON in a code fence or a sentence. */
-function jsonIn(text: string): unknown {
-  try {
-    return JSON.parse(text.slice(text.indexOf('{'), text.lastIndexOf('}') + 1));
-  } catch {
-    return undefined;
-  }
 }

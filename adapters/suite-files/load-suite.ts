@@ -2,8 +2,6 @@ import { dirname } from 'node:path';
 import pMap from 'p-map';
 import { type Case, kindFields } from '../../domain/kinds.js';
 import type { CaseEntry, FrozenSuite } from '../../domain/runs/run.js';
-import { checkSuite, tooManyAttempts } from '../../domain/suite/check-suite.js';
-import { type FieldProblem, isMapping } from '../../domain/suite/field-path.js';
 import type { Suite, WrittenSuite } from '../../domain/suite/suite.js';
 import type { Services } from '../services.js';
 import type { Entry, LoadContext } from './case-reader.js';
@@ -11,25 +9,30 @@ import { CaseFinder } from './find-cases.js';
 import { type KindFormat, loadFormats } from './formats.js';
 import { applyOptions, type LoadOptions, noCases, selectorOf } from './load-options.js';
 import { MountCheck } from './mount-check.js';
-import { droppedSettings, machineProblems, unpricedModels } from './preflight.js';
+import { preflight } from './preflight.js';
 import { ProblemList } from './problem-list.js';
-import { CaseReaders, checkAgents } from './read-cases.js';
+import { CaseReaders } from './read-cases.js';
 import { defaultName, parseSuite, type SuiteSource, suiteEntryOf } from './read-suite.js';
 import { freezeVariantFiles } from './variant-files.js';
 
 export type { LoadOptions, SuiteSource };
 
-/** Reads and checks a suite and its cases, and freezes them in the store. Throws all problems as one InputError. */
+/**
+ * Loads a suite in four steps: read it, read its cases, check the whole, and freeze it in the store. Each step
+ * records its problems and goes on, so that all of them are thrown together as one InputError.
+ */
 export async function loadSuite(
   source: SuiteSource,
   services: Services,
   options: LoadOptions = {},
 ): Promise<FrozenSuite> {
   const problems = new ProblemList();
+  const caveats = new Set<string>();
+
+  // 1. Read the suite's own file, and apply the command's options to it.
   const suiteEntry = await suiteEntryOf(source, problems);
   const { written, refused } = parseSuite(suiteEntry);
   const suite = applyOptions(completed(written, suiteEntry), options, services.env, problems);
-  const caveats = new Set<string>();
   const context: LoadContext = {
     services,
     suite,
@@ -40,33 +43,29 @@ export async function loadSuite(
     caveat: (text) => void caveats.add(text),
   };
 
+  // 2. Find the case files, and have each case read by its kind.
   const formats = await loadFormats();
   const readers = new CaseReaders(context, problems);
-  const found = await new CaseFinder(context, formats, problems).find();
-  const selected = await readers.read(found);
+  const selected = await readers.read(await new CaseFinder(context, formats, problems).find());
   const used = formats.filter(({ kind }) => selected.some((testCase) => testCase.kind === kind));
   if ((options.attempts ?? written.attempts) === undefined) takeDefaults(suite, written, used);
 
-  checkAgents(context, used);
-  report(suiteEntry, checkSuite(suite, modelNames(suite, suiteEntry)));
-  report(suiteEntry, tooManyAttempts(suite, selected.length));
-  report(suiteEntry, await unpricedModels(suite));
-  report(suiteEntry, await droppedSettings(context));
-  if (options.runsHere !== false) report(suiteEntry, await machineProblems(context, selected));
+  // 3. Check that the variants, models and cases fit each other, and this machine.
+  await preflight(context, selected, options);
+
+  // 4. Put every file that the run needs in the store. If a kind's own suite keys were refused, its cases are left
+  // out: it would report those keys as missing, or fetch from the wrong place.
   await freezeVariantFiles(context);
-  // If a kind's own suite keys were refused, its cases are not finished: it would report those keys as missing, or
-  // fetch from the wrong place.
-  const cases = refused.some(([key]) => key && key in kindFields('suiteFields'))
-    ? []
-    : await readers.finish(selected);
+  const isKindRefused = refused.some(([key]) => key && key in kindFields('suiteFields'));
+  const cases = isKindRefused ? [] : await readers.finish(selected);
   await context.mounts.report(context);
+
   if (problems.empty && cases.length === 0) problems.add(noCases(options, readers.ids, caveats));
   for (const warning of problems.warnings) {
     options.progress?.(warning);
     caveats.add(warning);
   }
   problems.throwIfAny();
-
   return {
     suite,
     suiteFile: typeof source === 'string' ? suiteEntry.file : undefined,
@@ -91,14 +90,6 @@ function takeDefaults(suite: Suite, written: WrittenSuite, used: KindFormat[]): 
   const defaults = used.flatMap((format) => format.defaults ?? []);
   suite.attempts = Math.max(1, ...defaults.map(({ attempts }) => attempts));
   suite.extraAttempts = written.extraAttempts ?? Math.max(0, ...defaults.map((each) => each.extraAttempts));
-}
-
-function modelNames(suite: Suite, { value }: Entry): string[] {
-  return Object.keys({ ...(isMapping(value.models) && value.models), ...suite.models });
-}
-
-function report(entry: Entry, problems: FieldProblem[]): void {
-  for (const { path, message, fix } of problems) entry.problem(path, message, fix);
 }
 
 async function freeze(testCase: Case, { blobs }: Services): Promise<CaseEntry> {

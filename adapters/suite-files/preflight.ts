@@ -1,18 +1,60 @@
-/** Checks that need more than the suite's own text. */
+/** The checks of a suite as a whole, made before anything is spent. */
 
-import { agentOf } from '../../domain/agents/agents.js';
+import { agentName, agentOf, canAttempt } from '../../domain/agents/agents.js';
 import type { Case } from '../../domain/kinds.js';
 import { kindNamed } from '../../domain/kinds.js';
 import type { Problem } from '../../domain/problems.js';
-import { modelsInUse, modelsOnDollarLimits, unsetKeys } from '../../domain/suite/check-suite.js';
+import {
+  checkSuite,
+  modelsInUse,
+  modelsOnDollarLimits,
+  tooManyAttempts,
+  unsetKeys,
+} from '../../domain/suite/check-suite.js';
 import type { FieldProblem } from '../../domain/suite/field-path.js';
+import { isMapping } from '../../domain/suite/field-path.js';
 import type { Suite } from '../../domain/suite/suite.js';
 import { outsideAgentProblems } from '../gateway/check-agents.js';
 import { sandboxProblem } from '../sandbox/open-sandbox.js';
 import type { Services } from '../services.js';
 import type { LoadContext } from './case-reader.js';
+import type { LoadOptions } from './load-options.js';
 
 const oneToken = { input: 1, output: 0, cacheRead: 0, cacheWrite: 0 };
+
+/** Records every problem at its line of the suite. */
+export async function preflight(
+  context: LoadContext,
+  cases: Case[],
+  { runsHere }: LoadOptions,
+): Promise<void> {
+  const { suite, suiteEntry } = context;
+  // A model that was refused is missing from the suite, but must not also be reported as unknown.
+  const { models } = suiteEntry.value;
+  const modelNames = Object.keys({ ...(isMapping(models) && models), ...suite.models });
+  const found = [
+    ...unableAgents(suite, cases),
+    ...checkSuite(suite, modelNames),
+    ...tooManyAttempts(suite, cases.length),
+    ...(await unpricedModels(suite)),
+    ...(await droppedSettings(context)),
+    ...(runsHere === false ? [] : await machineProblems(context, cases)),
+  ];
+  for (const { path, message, fix } of found) suiteEntry.problem(path, message, fix);
+}
+
+function unableAgents({ variants }: Suite, cases: Case[]): FieldProblem[] {
+  const kinds = [...new Set(cases.map(({ kind }) => kind))];
+  return variants.flatMap(({ agent }, at) =>
+    kinds
+      .filter((kind) => !canAttempt(agent, kind))
+      .map((kind) => ({
+        path: ['variants', at, 'agent'],
+        message: `the ${agentName(agent)} agent cannot attempt ${kind} cases`,
+        fix: `Move the ${kind} cases to a suite of their own, or leave them out with --select`,
+      })),
+  );
+}
 
 /** A limit in dollars would never be reached by a model whose calls cost an unknown amount. */
 export async function unpricedModels(suite: Suite): Promise<FieldProblem[]> {
@@ -29,7 +71,7 @@ export async function unpricedModels(suite: Suite): Promise<FieldProblem[]> {
 }
 
 /** Settings that would be dropped on the way to the model. Those that only may be become caveats. */
-export async function droppedSettings({ suite, caveat }: LoadContext): Promise<FieldProblem[]> {
+async function droppedSettings({ suite, caveat }: LoadContext): Promise<FieldProblem[]> {
   const problems: FieldProblem[] = [];
   for (const [name, spec] of modelsInUse(suite)) {
     if (
@@ -48,10 +90,7 @@ export async function droppedSettings({ suite, caveat }: LoadContext): Promise<F
 }
 
 /** What would stop the suite's agents on this machine. */
-export async function machineProblems(
-  { suite, services }: LoadContext,
-  cases: Case[],
-): Promise<FieldProblem[]> {
+async function machineProblems({ suite, services }: LoadContext, cases: Case[]): Promise<FieldProblem[]> {
   const sandbox = await sandboxProblemFor(suite, cases, services);
   return [
     ...unsetKeys(suite, services.env),

@@ -1,4 +1,3 @@
-import { agentName, canAttempt } from '../../domain/agents/agents.js';
 import type { Case } from '../../domain/kinds.js';
 import type { CaseReader, Entry, LoadContext } from './case-reader.js';
 import type { Found } from './find-cases.js';
@@ -53,16 +52,5 @@ export class CaseReaders {
     }
     const places = new Map(cases.map(({ id }, at) => [id, at]));
     return finished.flat().sort((a, b) => (places.get(a.id) ?? 0) - (places.get(b.id) ?? 0));
-  }
-}
-
-/** An agent that some kinds list as their own can attempt only those. */
-export function checkAgents({ suite, suiteEntry }: LoadContext, used: KindFormat[]): void {
-  for (const [at, { agent }] of suite.variants.entries()) {
-    const name = agentName(agent);
-    for (const { kind } of used.filter((format) => !canAttempt(agent, format.kind))) {
-      const fix = `Move the ${kind} cases to a suite of their own, or leave them out with --select`;
-      suiteEntry.problem(['variants', at, 'agent'], `the ${name} agent cannot attempt ${kind} cases`, fix);
-    }
   }
 }

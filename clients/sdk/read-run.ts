@@ -24,8 +24,8 @@ export async function readResult(services: Services, ref: AttemptRef): Promise<A
 
 /** The diff that an agent left, once it has finished, where its kind of case has one. */
 export async function readPatch({ runs, blobs }: Services, ref: AttemptRef): Promise<string | undefined> {
-  const { diffIn } = kindNamed(caseNamed(await runs.get(ref.runId), ref.case).kind).schema;
-  if (!diffIn) return undefined;
+  const { diff } = kindNamed(caseNamed(await runs.get(ref.runId), ref.case).kind).schema;
+  if (!diff) return undefined;
   const finished = eventsOf(await runs.trace(ref), 'finished').at(-1);
-  return finished && blobs.text(diffIn(finished.evidence));
+  return finished && blobs.text(diff.blobIn(finished.evidence));
 }

@@ -35,3 +35,7 @@ export const storedVariant = fromKinds(() =>
 );
 
 export type Variant = z.infer<ReturnType<typeof storedVariant>>;
+
+export function commandTimeoutOf({ commandTimeout = '2m' }: Pick<Variant, 'commandTimeout'>): string {
+  return commandTimeout;
+}

@@ -37,7 +37,7 @@ export function register(program: Command): void {
         const { label } = await import('../../sdk/label.js');
         const result = await label({ runId, case: id, variant, attempt }, tag ?? null, flags);
         if (flags.json) return printJson(result);
-        const { failure, label: given } = result.findings?.kind === 'triage' ? result.findings : {};
+        const { failure, label: given } = (await import('../../../domain/runs/labels.js')).tagsOf(result);
         print(`The rules say ${failure}. ${given ? `You say ${given.tag}` : 'There is no label'}.`);
       },
     );

@@ -11,8 +11,6 @@ import { variantOf } from '../../../domain/report/selection.js';
 import { listOf, plural } from '../../../domain/report/text.js';
 import type { CaseEntry } from '../../../domain/runs/run.js';
 import { eventsOf } from '../../../domain/trace/events.js';
-import { patchCase } from '../../../kinds/patch/schema/case.js';
-import { patchEvidence } from '../../../kinds/patch/schema/evidence.js';
 import { jsonLines } from '../../render/json.js';
 import type { Exported, ExportSource } from './exporter.js';
 
@@ -20,7 +18,7 @@ import type { Exported, ExportSource } from './exporter.js';
 export async function swebenchPredictions(source: ExportSource): Promise<Exported> {
   const { services, run, attempt = 1 } = source;
   const variant = variantOf(run, source.variant, '--variant').id;
-  const cases = run.cases.filter(({ kind }) => kindNamed(kind).schema.diffIn);
+  const cases = run.cases.filter(({ kind }) => kindNamed(kind).schema.diff);
   if (cases.length === 0) throw new InputError(`Run ${run.id} has no patch cases, so it has no predictions.`);
   const rows = await pMap(
     cases,
@@ -42,9 +40,10 @@ export async function swebenchPredictions(source: ExportSource): Promise<Exporte
 /** Undefined until the agent has finished. */
 async function patchText(services: Services, entry: CaseEntry, ref: AttemptRef): Promise<string | undefined> {
   const finished = eventsOf(await services.runs.trace(ref), 'finished').at(-1);
-  if (!finished) return undefined;
-  const patch = await services.blobs.get(patchEvidence.parse(finished.evidence).patch);
+  const { diff } = kindNamed(entry.kind).schema;
+  if (!finished || !diff) return undefined;
+  const patch = await services.blobs.get(diff.blobIn(finished.evidence));
   if (isUtf8(patch)) return new TextDecoder().decode(patch);
-  const { snapshot } = patchCase.parse(await services.runs.case(entry));
+  const snapshot = diff.baseOf(await services.runs.case(entry));
   return asUtf8Patch(await openSnapshot(snapshot, services), patch);
 }

@@ -34,7 +34,7 @@ export const patchSchema: KindSchema<PatchCase> = {
   agents,
   runsCommands: true,
   describe: ({ issue, reference }) => ({ task: issue, reference }),
-  diffIn: (evidence) => patchEvidence.parse(evidence).patch,
+  diff: { blobIn: (evidence) => patchEvidence.parse(evidence).patch, baseOf: ({ snapshot }) => snapshot },
   mountsOf: ({ environment }) => environment.mounts,
   rerun: {
     // `source` is only where the snapshot was found.

@@ -1,8 +1,7 @@
 import { z } from 'zod';
-import { jsonOf } from '../../../domain/json.js';
+import { embeddedJson, jsonOf } from '../../../domain/json.js';
 import { nameAmong } from '../../../domain/suite/suggest.js';
 import { type Verdict, verdict, writtenVerdict } from '../schema/verdict.js';
-import { embeddedJson } from './embedded-json.js';
 
 const definite = 'user[ _-]{0,3}error|code[ _-]{0,3}bug';
 const notAChoice = '(?![a-z])(?!\\W{0,2}(?:\\||/|or ))';

@@ -1,9 +1,9 @@
 /** From the mining model's last words to a card, or to the reason why there is none. */
 import { z } from 'zod';
+import { embeddedJson } from '../../../../domain/json.js';
 import { expectedEvidence, type WrittenCard } from '../../schema/case.js';
 import type { Thread } from '../../schema/threads.js';
 import { writtenVerdict } from '../../schema/verdict.js';
-import { embeddedJson } from '../embedded-json.js';
 import { occursIn } from '../observations.js';
 import type { Rejection } from './job.js';
 
