@@ -2,12 +2,13 @@ import { readFile } from 'node:fs/promises';
 import { availableParallelism } from 'node:os';
 import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import { Tokenizer } from '@huggingface/tokenizers';
-import onnx from 'onnxruntime-node';
+import type * as Onnx from 'onnxruntime-common';
 import type { Env } from '../../../domain/env.js';
 import type { LocalEmbeddings } from '../../../domain/search/settings.js';
 import { identifiersIn, wordsOf } from '../../../domain/search/terms.js';
 import type { Embedder } from './embedder.js';
 import { modelFile } from './model-files.js';
+import { onnxRuntime } from './onnx-runtime.js';
 
 const mostWords = 64;
 
@@ -20,6 +21,7 @@ export async function localEmbedder(spec: LocalEmbeddings, env: Env): Promise<Em
   const json = async (name: string) => JSON.parse(await readFile(await modelFile(spec, name, env), 'utf8'));
   const tokenizer = new Tokenizer(await json('tokenizer.json'), await json('tokenizer_config.json'));
   const weights = await modelFile(spec, 'onnx/model_quantized.onnx', env);
+  const onnx = await onnxRuntime(env);
   const session = await onnx.InferenceSession.create(weights, { intraOpNumThreads: threads });
 
   return {
@@ -30,7 +32,7 @@ export async function localEmbedder(spec: LocalEmbeddings, env: Env): Promise<Em
       for (const text of texts) {
         await yieldToEventLoop();
         signal.throwIfAborted();
-        vectors.push(await pooled(session, truncated(tokenizer.encode(text).ids)));
+        vectors.push(await pooled(onnx, session, truncated(tokenizer.encode(text).ids)));
       }
       return { vectors, tokens: 0 };
     },
@@ -42,13 +44,17 @@ function truncated(ids: number[]): number[] {
   return ids.length > mostTokens ? [...ids.slice(0, mostTokens - 1), ...ids.slice(-1)] : ids;
 }
 
-async function pooled(session: onnx.InferenceSession, ids: number[]): Promise<Float32Array> {
+async function pooled(
+  onnx: typeof Onnx,
+  session: Onnx.InferenceSession,
+  ids: number[],
+): Promise<Float32Array> {
   const inputs: Record<string, number[]> = { input_ids: ids, attention_mask: ids.map(() => 1) };
   const feeds = session.inputNames.map((name) => {
     const values = BigInt64Array.from(inputs[name] ?? ids.map(() => 0), BigInt);
     return [name, new onnx.Tensor('int64', values, [1, ids.length])];
   });
-  const [output] = Object.values(await session.run(Object.fromEntries(feeds))) as [onnx.Tensor];
+  const [output] = Object.values(await session.run(Object.fromEntries(feeds))) as [Onnx.Tensor];
   const states = output.data as Float32Array;
   const mean = new Float32Array(output.dims.at(-1) ?? 0);
   for (let i = 0; i < states.length; i++) {

@@ -1,13 +1,12 @@
-import type { Octokit } from 'octokit';
-import { explained, openGitHub, tokenOf } from '../../../../adapters/github/client.js';
+import { z } from 'zod';
+import { explained, type GitHub, openGitHub, repoPath, tokenOf } from '../../../../adapters/github/client.js';
 import type { Env } from '../../../../domain/env.js';
 import { InputError } from '../../../../domain/problems.js';
-import { linesOf, parseDiff } from '../../schema/diff.js';
-import { isProse, isTestFile } from '../../schema/file-roles.js';
+import { giveaways } from './giveaways.js';
 import type { ImportedPull } from './imported-pull.js';
 import { type Issue, linkedIssues, readIssues } from './linked-issues.js';
 import { pullDiff } from './pull-diff.js';
-import { isSame, mentionsIn, type Reference, referenceName } from './reference.js';
+import { type Reference, referenceName } from './reference.js';
 
 /** The sizes of Kubernetes' own bot, by changed lines. */
 const sizes = [
@@ -18,10 +17,17 @@ const sizes = [
   [1000, 'XL'],
 ] as const;
 
-/** Shorter lines, such as `return nil`, are in any program. */
-const shortestTelling = 20;
+const commit = z.object({ sha: z.string() });
 
-const squeezed = (text: string) => text.replace(/\s+/g, '');
+const pullReply = z.object({
+  body: z.string().nullable(),
+  labels: z.array(z.object({ name: z.string() })),
+  base: commit.extend({ repo: z.object({ full_name: z.string(), clone_url: z.string() }) }),
+  head: commit,
+  changed_files: z.int(),
+  additions: z.int(),
+  deletions: z.int(),
+});
 
 export interface PullOptions {
   env: Env;
@@ -41,12 +47,12 @@ export async function importPull(pull: Reference, options: PullOptions): Promise
 }
 
 async function fetchPull(
-  github: Octokit,
+  github: GitHub,
   pull: Reference,
   options: PullOptions,
 ): Promise<ImportedPull | undefined> {
   const { owner, repo, number } = pull;
-  const { data } = await github.rest.pulls.get({ owner, repo, pull_number: number });
+  const data = await github.json({ path: repoPath(pull, 'pulls', number) }, pullReply);
   const { full_name, clone_url } = data.base.repo;
   const { host } = new URL(clone_url);
   const { issues, guessed } =
@@ -61,13 +67,8 @@ async function fetchPull(
 
   // `base.sha` is where the target branch stood, which may be well past where the change forked from it.
   const basehead = `${data.base.sha}...${data.head.sha}`;
-  const comparison = await github.rest.repos.compareCommitsWithBasehead({
-    owner,
-    repo,
-    basehead,
-    per_page: 1,
-  });
-  const base = comparison.data.merge_base_commit.sha;
+  const comparison = { path: repoPath(pull, 'compare', basehead), query: { per_page: 1 } };
+  const base = (await github.json(comparison, z.object({ merge_base_commit: commit }))).merge_base_commit.sha;
   const { diff, binaryFiles } = await pullDiff(github, {
     ...pull,
     base,
@@ -100,32 +101,10 @@ async function fetchPull(
   };
 }
 
-async function namedIssue(github: Octokit, issue: Reference): Promise<Issue[]> {
+async function namedIssue(github: GitHub, issue: Reference): Promise<Issue[]> {
   const found = await readIssues(github, [issue]);
   if (found.length === 0) throw new InputError(`${referenceName(issue)} is not an issue, or cannot be read`);
   return found;
-}
-
-/** The ways in which an issue tells the fix, so that a pass would say little. */
-function giveaways(issue: string, diff: string, pull: Reference, host: string): string[] {
-  const files = parseDiff(diff).filter(({ path }) => !isTestFile(path) && !isProse(path));
-  const old = files.flatMap(({ patch }) =>
-    patch.hunks.flatMap(({ lines }) => lines.filter((line) => line[0] !== '+')),
-  );
-  const [before, said] = [squeezed(old.map((line) => line.slice(1)).join('')), squeezed(issue)];
-  const quoted = files
-    .flatMap((file) => linesOf(file, '+'))
-    .find((line) => {
-      const code = squeezed(line);
-      return code.length >= shortestTelling && said.includes(code) && !before.includes(code);
-    });
-  return [
-    ...(quoted ? [`it quotes a line that the fix adds: ${quoted.trim()}`] : []),
-    ...(/^(?:@@ -\d+(?:,\d+)? \+\d|```diff\b)/m.test(issue) ? ['it holds a diff'] : []),
-    ...(mentionsIn(issue, pull, host).some((each) => isSame(each, pull))
-      ? ['it links to the pull request']
-      : []),
-  ];
 }
 
 /** A case's `size` and `sig`, from a pull request's labels such as `size/M` and `sig/node`. */

@@ -1,7 +1,7 @@
 /** Diffs are Latin-1 strings here: one character a byte, whatever the encoding of the files. */
 import { createPatch } from 'diff';
-import type { Octokit } from 'octokit';
-import { hasStatus } from '../../../../adapters/github/client.js';
+import { z } from 'zod';
+import { type GitHub, hasStatus, repoPath } from '../../../../adapters/github/client.js';
 import { InputError } from '../../../../domain/problems.js';
 import { type Reference, referenceName } from './reference.js';
 
@@ -11,19 +11,22 @@ export interface Change extends Reference {
   changedFiles: number;
 }
 
-type ListedFile = Awaited<ReturnType<Octokit['rest']['pulls']['listFiles']>>['data'][number];
+const listedFile = z.object({
+  filename: z.string(),
+  previous_filename: z.string().optional(),
+  status: z.string(),
+  changes: z.int(),
+  patch: z.string().optional(),
+});
+
+type ListedFile = z.infer<typeof listedFile>;
 
 const mostListedFiles = 3000;
-const unparsed = { parseSuccessResponseBody: false };
 const binaryMark = /^Binary files .* differ$/m;
-
-async function bytesOf({ data }: { data: unknown }): Promise<string> {
-  return Buffer.from(await new Response(data as ReadableStream).arrayBuffer()).toString('latin1');
-}
 
 /** GitHub's diffs name binary files without their content, which no tool can apply. They are left out. */
 export async function pullDiff(
-  github: Octokit,
+  github: GitHub,
   change: Change,
 ): Promise<{ diff: Buffer; binaryFiles: number }> {
   const sections = await wholeDiff(github, change).catch((error: unknown) => {
@@ -35,36 +38,31 @@ export async function pullDiff(
 }
 
 /** Refused past 300 files or 20,000 lines. */
-async function wholeDiff(github: Octokit, { owner, repo, number }: Change): Promise<string[]> {
-  const request = { owner, repo, pull_number: number, mediaType: { format: 'diff' }, request: unparsed };
-  return (await bytesOf(await github.rest.pulls.get(request))).split(/(?<=\n)(?=diff --git )/);
+async function wholeDiff(github: GitHub, change: Change): Promise<string[]> {
+  const request = { path: repoPath(change, 'pulls', change.number), accept: 'application/vnd.github.diff' };
+  return (await github.bytes(request)).toString('latin1').split(/(?<=\n)(?=diff --git )/);
 }
 
-async function diffByFile(github: Octokit, change: Change): Promise<string[]> {
-  const { owner, repo, number, changedFiles } = change;
+async function diffByFile(github: GitHub, change: Change): Promise<string[]> {
+  const { number, changedFiles } = change;
   if (changedFiles > mostListedFiles) {
     const message = `${referenceName(change)} changes ${changedFiles} files, and GitHub lists at most ${mostListedFiles}`;
     throw new InputError([
       { message, fix: `Write its case by hand, with: git diff ${change.base} ${change.head}` },
     ]);
   }
-  const files = await github.paginate(github.rest.pulls.listFiles, {
-    owner,
-    repo,
-    pull_number: number,
-    per_page: 100,
-  });
+  const files = await github.list(repoPath(change, 'pulls', number, 'files'), listedFile);
   const sections: string[] = [];
   for (const file of files) sections.push(sectionOf(file, await hunksOf(github, change, file)));
   return sections;
 }
 
 /** The listing has no patch for a large file, which is then compared here. Undefined for a binary one. */
-async function hunksOf(github: Octokit, change: Change, file: ListedFile): Promise<string | undefined> {
+async function hunksOf(github: GitHub, change: Change, file: ListedFile): Promise<string | undefined> {
   if (file.patch) return Buffer.from(`${file.patch}\n`).toString('latin1');
   const contentAt = async (ref: string, path: string) => {
-    const request = { owner: change.owner, repo: change.repo, path, ref, mediaType: { format: 'raw' } };
-    return bytesOf(await github.rest.repos.getContent({ ...request, request: unparsed }));
+    const request = { path: repoPath(change, 'contents', ...path.split('/')), query: { ref } };
+    return (await github.bytes({ ...request, accept: 'application/vnd.github.raw' })).toString('latin1');
   };
   if (file.status === 'renamed' && file.changes === 0) return '';
   const before = isNew(file) ? '' : await contentAt(change.base, file.previous_filename ?? file.filename);

@@ -1,5 +1,11 @@
 import type { z } from 'zod';
-import { fetchFor } from '../../../../../adapters/proxy.js';
+import {
+  type Caller,
+  HttpApi,
+  type Request as HttpRequest,
+  type Reply,
+  Unreachable,
+} from '../../../../../adapters/http-api.js';
 import type { Env } from '../../../../../domain/env.js';
 import { Fault } from '../../../../../domain/orchestration/faults.js';
 import { messageOf } from '../../../../../domain/problems.js';
@@ -13,31 +19,34 @@ interface Setting {
   retryFor: string;
 }
 
-export interface Request {
-  path: string;
-  query?: Record<string, string | number | undefined>;
-  accept?: string;
-}
+export type Request = Omit<HttpRequest, 'json'>;
 
-interface Reply {
-  status: number;
-  headers: Headers;
-  body: string;
-}
-
-/** A service's HTTP API. It can only GET, which is what keeps these sources read-only. */
+/** A source's HTTP API, whose failures are told as the source's. It can only GET, which is what keeps these sources read-only. */
 export class Api {
+  readonly #http: HttpApi;
+
   constructor(
     readonly name: SourceName,
     private readonly base: string,
-    private readonly headers: Record<string, string>,
+    headers: Record<string, string>,
     private readonly setting: Setting,
-    private readonly env: Env,
-  ) {}
+    env: Env,
+  ) {
+    this.#http = new HttpApi({
+      base,
+      headers,
+      env,
+      timeoutMs: toMs(setting.timeout),
+      retryForMs: toMs(setting.retryFor),
+    });
+  }
 
   /** Undefined when there is no such thing. */
   async text(request: Request, asking: Asking): Promise<string | undefined> {
-    return (await this.#get(this.#urlOf(request), request, asking))?.body;
+    const reply = await this.#http.send(checked(request), this.#caller(asking)).catch((error: unknown) => {
+      throw this.#explained(error);
+    });
+    return this.#accepted(reply);
   }
 
   async json<T>(request: Request, schema: z.ZodType<T>, asking: Asking): Promise<T | undefined> {
@@ -56,65 +65,38 @@ export class Api {
     if (found === undefined) throw this.#missing(request);
   }
 
-  /** Follows `Link: rel="next"`, as GitHub and GitLab both send it, until it has `most` items. */
+  /** Turns pages until it has `most` items. */
   async list<T>(request: Request, page: z.ZodType<T[]>, most: number, asking: Asking): Promise<T[]> {
     const items: T[] = [];
-    const url = this.#urlOf(request);
-    for (;;) {
-      const reply = await this.#get(url, request, asking);
-      if (!reply) throw this.#missing(request);
-      items.push(...this.#parse(reply.body, page));
-      const next = /<([^>]+)>;\s*rel="next"/.exec(reply.headers.get('link') ?? '')?.[1];
-      if (!next || items.length >= most) return items;
-      // Only the query string of the next link is used. So the token is never sent to another host, and a link
-      // with a proxy's inner address still works.
-      url.search = new URL(next, url).search;
-    }
-  }
-
-  #urlOf({ path, query = {} }: Request): URL {
-    if (/\/\.\.?(\/|$)/.test(path)) throw new QueryError('A path may not hold . or ..');
-    const url = new URL(this.base.replace(/\/+$/, '') + path);
-    for (const [key, value] of Object.entries(query)) {
-      if (value !== undefined) url.searchParams.set(key, String(value));
-    }
-    return url;
-  }
-
-  async #get(url: URL, { accept = 'application/json' }: Request, asking: Asking): Promise<Reply | undefined> {
-    let waitLeftMs = toMs(this.setting.retryFor);
-    for (;;) {
-      const reply = await this.#fetch(url, accept, asking.signal);
-      const waitMs = rateLimitMs(reply);
-      if (waitMs === undefined) return this.#accepted(reply);
-      waitLeftMs -= waitMs;
-      if (waitLeftMs < 0)
-        throw sourceDown(this.name, `its rate limit outlasts retryFor, ${this.setting.retryFor}`);
-      await asking.wait(waitMs, `the rate limit of sources.${this.name}`);
-    }
-  }
-
-  async #fetch(url: URL, accept: string, caller: AbortSignal): Promise<Reply> {
-    const timeout = AbortSignal.timeout(toMs(this.setting.timeout));
     try {
-      const signal = AbortSignal.any([caller, timeout]);
-      const response = await fetchFor(this.env)(url, { headers: { ...this.headers, accept }, signal });
-      return { status: response.status, headers: response.headers, body: await response.text() };
+      for await (const reply of this.#http.pages(checked(request), this.#caller(asking))) {
+        const body = this.#accepted(reply);
+        if (body === undefined) throw this.#missing(request);
+        items.push(...this.#parse(body, page));
+        if (items.length >= most) break;
+      }
+      return items;
     } catch (error) {
-      caller.throwIfAborted();
-      const cause = error instanceof Error && error.cause ? error.cause : error;
-      throw sourceDown(
-        this.name,
-        timeout.aborted ? `no answer within its timeout, ${this.setting.timeout}` : cause,
-      );
+      throw this.#explained(error);
     }
   }
 
-  #accepted(reply: Reply): Reply | undefined {
-    const { status, body } = reply;
-    const said = `HTTP ${status}: ${body.trim().slice(0, 300)}`;
-    if (status < 300) return reply;
+  #caller(asking: Asking): Caller {
+    return { signal: asking.signal, wait: (ms) => asking.wait(ms, `the rate limit of sources.${this.name}`) };
+  }
+
+  #explained(error: unknown): unknown {
+    if (!(error instanceof Unreachable)) return error;
+    return sourceDown(this.name, error.cause ?? `no answer within its timeout, ${this.setting.timeout}`);
+  }
+
+  #accepted({ status, body, isRateLimited }: Reply): string | undefined {
+    if (isRateLimited)
+      throw sourceDown(this.name, `its rate limit outlasts retryFor, ${this.setting.retryFor}`);
+    const text = new TextDecoder().decode(body);
+    if (status < 300) return text;
     if (status === 404 || status === 410) return undefined;
+    const said = `HTTP ${status}: ${text.trim().slice(0, 300)}`;
     if (status === 401 || status === 403) throw this.#misconfigured(said);
     throw [400, 413, 414, 422].includes(status) ? new QueryError(said) : sourceDown(this.name, said);
   }
@@ -139,12 +121,7 @@ export class Api {
   }
 }
 
-/** GitHub's rule, which covers the others: Retry-After, else the time of the reset, else a minute. */
-function rateLimitMs({ status, headers, body }: Reply): number | undefined {
-  const retryAfter = Number(headers.get('retry-after') ?? Number.NaN);
-  const isSpent = headers.get('x-ratelimit-remaining') === '0';
-  if (status !== 429 && !(status === 403 && (isSpent || /rate limit/i.test(body)))) return undefined;
-  if (retryAfter >= 0) return Math.max(retryAfter, 1) * 1000;
-  const resetMs = Number(headers.get('x-ratelimit-reset')) * 1000;
-  return isSpent && resetMs ? Math.max(resetMs - Date.now(), 0) + 1000 : 60_000;
+function checked(request: Request): Request {
+  if (/\/\.\.?(\/|$)/.test(request.path)) throw new QueryError('A path may not hold . or ..');
+  return request;
 }
