@@ -3,7 +3,7 @@
 import '../dist/kinds/index.js';
 import { readFileSync } from 'node:fs';
 import { runnerImport } from 'vite';
-import { openEngine } from '../dist/adapters/temporal/connection.js';
+import { openTemporal } from '../dist/adapters/temporal/connection.js';
 
 const sizes = process.argv.length > 2 ? process.argv.slice(2).map(Number) : [2000, 20_000];
 const attempts = 10;
@@ -14,7 +14,7 @@ const peakMb = (pid) =>
   Math.round(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1] / 1024);
 
 async function longestHistory(env) {
-  const engine = await openEngine({ home: env.RETRIAL_HOME, env });
+  const engine = await openTemporal({ home: env.RETRIAL_HOME, env });
   let longest = 0;
   for await (const { historyLength } of engine.client.workflow.list({ query: 'WorkflowType = "run"' })) {
     longest = Math.max(longest, historyLength);

@@ -8,7 +8,7 @@ import { cron, timeZone } from './cron.js';
 /** Leaves room in a run's id for the time of its firing. */
 export const campaignId = handle.max(70);
 
-export const overlap = z
+const overlap = z
   .enum(['skip', 'buffer', 'cancel', 'allow'])
   .describe('When the last run is still going: drop the firing, queue one, cancel that run, or run both');
 

@@ -23,7 +23,7 @@ export function stoppingEarly(run: RunRecord, gate: Omit<UntilDecided, 'looks' |
 }
 
 /** The looks of a new run. Its id seeds the order of its cases. */
-export function planLooks(run: {
+function planLooks(run: {
   id: string;
   suite: { attempts: number };
   cases: { id: string }[];

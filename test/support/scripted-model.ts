@@ -7,7 +7,7 @@ import { anthropic } from './scripted-model/anthropic.js';
 import { chat } from './scripted-model/chat.js';
 import { gemini } from './scripted-model/gemini.js';
 import { responses } from './scripted-model/responses.js';
-import type { Answer, Dialect, Script, ScriptedReply, ScriptedRequest } from './scripted-model/script.js';
+import type { Answer, Dialect, Script, ScriptedRequest } from './scripted-model/script.js';
 
 export type { Script, ScriptedReply, ScriptedRequest };
 

@@ -2,15 +2,13 @@ import { mkdir, mkdtemp, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { afterAll } from 'vitest';
-import { loopAgent } from '../../../activities/attempt/agents/loop/loop.js';
-import { outsideAgents } from '../../../activities/attempt/agents/outside/index.js';
+import { agentFor } from '../../../activities/attempt/agents/registry.js';
 import { Meter } from '../../../activities/attempt/meter.js';
 import { judgeFor } from '../../../activities/grade/judge.js';
 import { openSandbox } from '../../../adapters/sandbox/open-sandbox.js';
 import { removeScratch } from '../../../adapters/sandbox/scratch.js';
 import { openServices } from '../../../adapters/services.js';
 import { Journal } from '../../../adapters/store/journal.js';
-import { agentName } from '../../../domain/agents/agents.js';
 import { storedVariant } from '../../../domain/suite/variant.js';
 import { eventsOf } from '../../../domain/trace/events.js';
 import { Redactor } from '../../../domain/trace/redactor.js';
@@ -40,7 +38,7 @@ export async function attempt(
     provider,
     model,
     budget,
-    stage,
+    environment,
     sandbox,
     files = {},
     env,
@@ -88,12 +86,12 @@ export async function attempt(
       ...variant,
     }),
     prompt,
-    stage: { tools: [], exec: (command) => workspace.exec(command), ...stage },
+    environment: { tools: [], exec: (command) => workspace.exec(command), ...environment },
   };
   const meter = new Meter({ time: '3m', ...budget }, 0, context);
   journal.clock = meter.clock;
+  const runner = await agentFor(context.variant, {});
   meter.clock.start();
-  const runner = agent === 'loop' ? loopAgent : outsideAgents[agentName(context.variant.agent)];
   const ending = await (isJudge ? agent(judgeFor(context)) : runner.run({ ...context, meter })).catch(
     (fault) => ({ fault }),
   );

@@ -18,7 +18,7 @@ afterEach(() => server?.close());
 async function askRemote(script, options = {}, budget = {}) {
   server = await scriptedModel(script);
   const remote = { url: server.url, target: 'theirs', apiKeyEnv: 'SCRIPTED_KEY', ...options };
-  return attempt({ remote }, { budget, stage: { tools: [echo] } });
+  return attempt({ remote }, { budget, environment: { tools: [echo] } });
 }
 
 describe.skipIf(lacksPrograms('bwrap'))('a remote agent', () => {
@@ -55,7 +55,7 @@ describe.skipIf(lacksPrograms('bwrap'))('a remote agent', () => {
     expect((await askRemote(script, {}, { [name]: amount })).stop).toMatchObject({ budget: name });
   });
 
-  test('that fails in mid-work is not asked again on the same stage', async () => {
+  test('that fails in mid-work is not asked again on the same environment', async () => {
     expect((await askRemote(() => ({ status: 502 }))).fault).toMatchObject({ kind: 'infrastructure' });
     expect(server.requests).toHaveLength(1);
   });

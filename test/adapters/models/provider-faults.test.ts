@@ -69,7 +69,7 @@ describe.skipIf(lacksPrograms('bwrap')).each(['loop', 'gateway', 'judge'])('%s',
         model: { ...api.model, ...row.model },
         budget: { modelCalls: 20, ...row.budget },
         redact: row.redact,
-        stage: { tools: caller === 'loop' ? [note] : [] },
+        environment: { tools: caller === 'loop' ? [note] : [] },
       });
       const { fault, stop, events, notes, scripted } = ran;
       const calls = events(caller === 'judge' ? 'judge_call' : 'model_call');

@@ -10,7 +10,7 @@ import { storeRun } from '../../domain/report/stored-run.js';
 export const markup = '</script><!--<script><img src=x onerror=alert(1)>';
 export const oddCase = `../${markup}?a=1&b#%2F`;
 export const secret = 'only-in-the-trace';
-export const escaped = `\u001b[31mred\u001b[0m \u202egnp.exe ${markup}`;
+const escaped = `\u001b[31mred\u001b[0m \u202egnp.exe ${markup}`;
 
 const tokens = { input: 1200, output: 80, cacheRead: 0, cacheWrite: 0 };
 const read = (path, output) => ({
