@@ -1,10 +1,9 @@
 import { LRUCache } from 'lru-cache';
-import type { Workspace } from '../sandbox/sandbox.js';
+import type { FileEntry, Sandbox } from '../sandbox/sandbox.js';
 import { sha256 } from '../store/keys.js';
-import { addEntries, addPlaceholders, changedEntries, entriesOf } from './entries.js';
+import { changedEntries, deletedMode, type Entry } from './entries.js';
 import { type Fit, fitPatch } from './fit-patch.js';
 import { fromRaw, type RawPath, type Repository } from './git.js';
-import { isClear, type PlainFile, readPlain, writePlain } from './plain-files.js';
 import { type Snapshot, withPrivateRepository } from './snapshot.js';
 
 export interface Applied extends Fit {
@@ -20,50 +19,45 @@ export interface ApplyOptions {
   signal?: AbortSignal;
 }
 
+/** What a patch does to a snapshot. */
 interface Effect {
   applied: Applied;
-  paths: RawPath[];
-  plain: Map<RawPath, PlainFile>;
+  written: FileEntry[];
+  deleted: RawPath[];
 }
 
-/** Past this many files, git writes them sooner than Node does. */
-const mostDirect = 500;
+const typeOfMode: Record<string, FileEntry['type']> = {
+  '100644': 'file',
+  '100755': 'executable',
+  '120000': 'link',
+};
 
-/** Cached, because a case's hidden tests and reference are applied for every attempt. */
+/** A case's hidden tests and reference are applied for every attempt. */
 const effects = new LRUCache<string, Effect>({
   max: 500,
   maxSize: 32 * 2 ** 20,
-  sizeCalculation: ({ plain }) =>
-    [...plain.values()].reduce((sum, { content }) => sum + content.length + 200, 1),
+  sizeCalculation: ({ written }) => written.reduce((sum, { content }) => sum + content.length + 200, 1),
 });
 
 /**
- * Applies a patch to the snapshot's files, and writes those that it touches over whatever the workspace
- * has in their place. A patch that does not apply changes nothing. No command may be running.
+ * Applies a patch to the snapshot's files, and writes those that it touches over whatever the workspace has in
+ * their place. It ends the sandbox's processes. A patch that does not apply changes nothing.
  */
 export async function applyPatch(
-  workspace: Workspace,
+  sandbox: Sandbox,
   snapshot: Snapshot,
   patch: Uint8Array,
   { exclude, contents, signal }: ApplyOptions = {},
 ): Promise<Applied> {
-  const { applied, paths, plain } = await effectOf(snapshot, patch, signal);
-  const chosen = paths.filter((path) => !exclude?.(fromRaw(path)));
-  const { written } = workspace.view;
-  const isDirect =
-    chosen.length <= mostDirect && chosen.every((path) => plain.has(path) && isClear(written, path));
-  if (!isDirect) {
-    const checkOut = async (repository: Repository, base: string, scratch: string) => {
-      await fitPatch(repository, base, scratch, patch);
-      await overwrite(repository, workspace, await repository.line(['write-tree']), chosen);
-    };
-    await withPrivateRepository(snapshot, checkOut, signal);
-  }
-  for (const path of chosen) {
-    const [file, content] = [plain.get(path), contents?.get(fromRaw(path))];
-    if (file && (isDirect || content))
-      await writePlain(written, path, { ...file, content: content ?? file.content });
-  }
+  const { applied, written, deleted } = await effectOf(snapshot, patch, signal);
+  const isChosen = (path: RawPath): boolean => !exclude?.(fromRaw(path));
+  const files = written
+    .filter(({ path }) => isChosen(path))
+    .map((file) => {
+      const content = file.type === 'link' ? undefined : contents?.get(fromRaw(file.path));
+      return content ? { ...file, content } : file;
+    });
+  await sandbox.putFiles(files, deleted.filter(isChosen));
   return applied;
 }
 
@@ -78,8 +72,8 @@ export async function patchedFiles(
   patch: Uint8Array,
   signal?: AbortSignal,
 ): Promise<Map<string, Buffer>> {
-  const { plain } = await effectOf(snapshot, patch, signal);
-  return new Map([...plain].map(([path, { content }]) => [fromRaw(path), content]));
+  const regular = (await effectOf(snapshot, patch, signal)).written.filter(({ type }) => type !== 'link');
+  return new Map(regular.map(({ path, content }) => [fromRaw(path), content]));
 }
 
 async function effectOf(snapshot: Snapshot, patch: Uint8Array, signal?: AbortSignal): Promise<Effect> {
@@ -93,32 +87,26 @@ function tryPatch(snapshot: Snapshot, patch: Uint8Array, signal?: AbortSignal): 
   const measure = async (repository: Repository, base: string, scratch: string) => {
     const fit = await fitPatch(repository, base, scratch, patch);
     const entries = fit.applied ? await changedEntries(repository, base) : [];
-    const paths = entries.map(({ path }) => path);
     return {
-      applied: { ...fit, files: paths.map(fromRaw) },
-      paths,
-      plain: await readPlain(repository, entries),
+      applied: { ...fit, files: entries.map(({ path }) => fromRaw(path)) },
+      written: await readEntries(repository, entries),
+      deleted: entries.filter(({ mode }) => mode === deletedMode).map(({ path }) => path),
     };
   };
   return withPrivateRepository(snapshot, measure, signal);
 }
 
-/**
- * Writes the changed paths by a git checkout between two trees that hold only those paths. A checkout never
- * follows a symbolic link, so nothing outside the workspace can be written.
- */
-async function overwrite(
-  repository: Repository,
-  { view }: Workspace,
-  tree: string,
-  paths: RawPath[],
-): Promise<void> {
-  if (paths.length === 0) return;
-  const absent = new Set(paths);
-  const present = (await entriesOf(repository, tree)).filter(({ path }) => absent.delete(path));
-  await repository.run(['read-tree', '--empty']);
-  await addEntries(repository, present);
-  const wanted = await repository.line(['write-tree']);
-  if (absent.size > 0) await addPlaceholders(repository, [...absent]);
-  await repository.over(view).run(['read-tree', '--reset', '-u', wanted]);
+/** The files and links among the entries, with their content. */
+async function readEntries(repository: Repository, entries: Entry[]): Promise<FileEntry[]> {
+  const blobs = entries.filter(({ mode }) => mode in typeOfMode);
+  if (blobs.length === 0) return [];
+  const input = blobs.map(({ hash }) => `${hash}\n`).join('');
+  const all = await repository.run(['cat-file', '--batch=%(objectsize)', '--buffer'], { input });
+  let at = 0;
+  return blobs.map(({ path, mode }) => {
+    const start = all.indexOf('\n', at) + 1;
+    const end = start + Number(all.toString('latin1', at, start));
+    at = end + 1;
+    return { path, type: typeOfMode[mode] ?? 'file', content: all.subarray(start, end) };
+  });
 }

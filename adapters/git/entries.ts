@@ -8,6 +8,7 @@ export interface Entry {
 }
 
 export const submoduleMode = '160000';
+export const deletedMode = '000000';
 
 export async function entriesOf(repository: Repository, tree: string): Promise<Entry[]> {
   return (await repository.records(['ls-tree', '-r', '-z', tree])).map((record) => {
@@ -17,7 +18,7 @@ export async function entriesOf(repository: Repository, tree: string): Promise<E
   });
 }
 
-/** The index's entries that differ from a tree's. A deleted one has the mode 000000. */
+/** The index's entries that differ from a tree's. A deleted one has `deletedMode`. */
 export async function changedEntries(repository: Repository, tree: string): Promise<Entry[]> {
   const records = await repository.records(['diff-index', '--cached', '-z', tree]);
   return records.flatMap((record, at) => {
@@ -26,13 +27,13 @@ export async function changedEntries(repository: Repository, tree: string): Prom
   });
 }
 
-export function addEntries(repository: Repository, entries: Entry[]): Promise<void> {
+function addEntries(repository: Repository, entries: Entry[]): Promise<void> {
   const records = entries.map(({ mode, hash, path }) => `${mode} ${hash}\t${path}`);
   return repository.feed(['update-index', '-z', '--index-info'], records);
 }
 
 /** Tracks paths whatever they hold, if anything. */
-export async function addPlaceholders(repository: Repository, paths: RawPath[]): Promise<void> {
+async function addPlaceholders(repository: Repository, paths: RawPath[]): Promise<void> {
   const hash = (await repository.run(['hash-object', '-w', '--stdin'], { input: '' })).toString().trim();
   await addEntries(
     repository,

@@ -3,17 +3,18 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import type { Env } from '../../domain/env.js';
 import { Fault } from '../../domain/orchestration/faults.js';
-import type { View } from '../sandbox/sandbox.js';
+import type { RawPath } from '../sandbox/sandbox.js';
 
-export interface Streams {
+export interface RunOptions {
   input?: string | Uint8Array;
   inputFile?: string;
   outputFile?: string;
+  /** An exit status besides 0 that is no failure. */
+  allowedCode?: number;
 }
 
-interface GitOptions extends Streams {
+interface GitOptions extends RunOptions {
   env: Env;
-  wrapper?: string[];
   signal?: AbortSignal;
 }
 
@@ -24,10 +25,9 @@ export class GitError extends Error {
 
 export async function git(
   args: string[],
-  { wrapper = [], signal, outputFile, ...rest }: GitOptions,
+  { allowedCode, signal, outputFile, ...rest }: GitOptions,
 ): Promise<Buffer> {
-  const [program = 'git', ...before] = [...wrapper, 'git'];
-  const result = await execa(program, [...before, ...args], {
+  const result = await execa('git', args, {
     ...rest,
     stdout: outputFile ? { file: outputFile } : 'pipe',
     buffer: { stdout: !outputFile },
@@ -40,16 +40,15 @@ export async function git(
   });
   signal?.throwIfAborted();
   if (result.code === 'ENOENT') throw new Fault('permanent', 'git is not installed, or not on PATH');
-  // git's own exit codes go up to 129. A higher one is a signal, which the sandbox's wrapper reports as 128 plus
-  // its number.
+  // git's own exit codes go up to 129. A higher one is a signal, reported as 128 plus its number.
   if (result.exitCode === undefined || result.exitCode > 129)
     throw new Fault('infrastructure', result.shortMessage ?? 'git was killed');
-  if (result.exitCode !== 0) throw new GitError(new TextDecoder().decode(result.stderr).trim());
+  if (result.exitCode !== 0 && result.exitCode !== allowedCode)
+    throw new GitError(new TextDecoder().decode(result.stderr).trim());
   return Buffer.from(result.stdout ?? []);
 }
 
-/** A file name as git has it, one character a byte, since names need not be UTF-8. */
-export type RawPath = string;
+export type { RawPath };
 
 export const toRaw = (path: string): RawPath => Buffer.from(path).toString('latin1');
 export const fromRaw = (path: RawPath): string => Buffer.from(path, 'latin1').toString();
@@ -72,13 +71,13 @@ const config = `[core]
 const attributes = '* -text -filter -ident !eol !working-tree-encoding !diff\n';
 
 /** What running the code leaves behind, in projects that do not ignore it themselves. */
-const litter = ['__pycache__/', '*.pyc', '.pytest_cache/', 'node_modules/'];
+const alwaysIgnored = ['__pycache__/', '*.pyc', '.pytest_cache/', 'node_modules/'];
 
 /** A repository of our own making, which no configuration of the user's or an agent's reaches. */
 export class Repository {
   private constructor(
     readonly gitDir: string,
-    private readonly view?: Pick<View, 'wrapper' | 'dir'>,
+    private readonly workTree?: string,
     private readonly signal?: AbortSignal,
   ) {}
 
@@ -98,26 +97,22 @@ export class Repository {
       writeFile(join(gitDir, 'HEAD'), 'ref: refs/heads/main\n'),
       writeFile(join(gitDir, 'config'), like.length === 64 ? config + sha256 : config),
       writeFile(join(gitDir, 'info/attributes'), attributes),
-      writeFile(join(gitDir, 'info/exclude'), `${litter.join('\n')}\n`),
+      writeFile(join(gitDir, 'info/exclude'), `${alwaysIgnored.join('\n')}\n`),
     ]);
     return new Repository(gitDir);
   }
 
   /** The same repository with these files as its work tree. */
-  over(view: Pick<View, 'wrapper' | 'dir'> | string): Repository {
-    return new Repository(
-      this.gitDir,
-      typeof view === 'string' ? { wrapper: [], dir: view } : view,
-      this.signal,
-    );
+  over(workTree: string): Repository {
+    return new Repository(this.gitDir, workTree, this.signal);
   }
 
   /** The same repository, whose commands the signal ends. */
   until(signal: AbortSignal | undefined): Repository {
-    return new Repository(this.gitDir, this.view, signal);
+    return new Repository(this.gitDir, this.workTree, signal);
   }
 
-  run(args: string[], options: Streams = {}): Promise<Buffer> {
+  run(args: string[], options: RunOptions = {}): Promise<Buffer> {
     const env = {
       PATH: process.env.PATH,
       LC_ALL: 'C',
@@ -127,8 +122,8 @@ export class Repository {
       GIT_AUTHOR_DATE: '2000-01-01T00:00:00Z',
       GIT_COMMITTER_DATE: '2000-01-01T00:00:00Z',
     };
-    const place = ['-C', this.view?.dir ?? this.gitDir, '--work-tree=.'];
-    return git([...place, ...args], { ...options, env, wrapper: this.view?.wrapper, signal: this.signal });
+    const location = ['-C', this.workTree ?? this.gitDir, '--work-tree=.'];
+    return git([...location, ...args], { ...options, env, signal: this.signal });
   }
 
   async line(args: string[]): Promise<string> {

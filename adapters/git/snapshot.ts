@@ -4,6 +4,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import pMap from 'p-map';
 import { scratchOf, withScratch } from '../sandbox/scratch.js';
+import { pathIn } from '../sandbox/workspace-files.js';
 import type { Services } from '../services.js';
 import { DamagedRecord, readRecord, unlessDamaged } from '../store/records.js';
 import { entriesOf } from './entries.js';
@@ -47,10 +48,6 @@ export function withPrivateRepository<T>(
     await copyFile(join(shared, 'index'), join(repository.gitDir, 'index'));
     return use(repository.until(signal), base, scratch);
   });
-}
-
-export function pathIn(dir: string, path: RawPath): Buffer {
-  return Buffer.concat([Buffer.from(`${dir}/`), Buffer.from(path, 'latin1')]);
 }
 
 function fill(dir: string, keys: { record: string; pack: string }, services: Services): Promise<void> {

@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import type { Env } from '../../domain/env.js';
 import { withScratch } from '../sandbox/scratch.js';
-import { GitError, git, Repository, type Streams } from './git.js';
+import { GitError, git, Repository, type RunOptions } from './git.js';
 
 const fullHash = /^([0-9a-f]{40}|[0-9a-f]{64})$/i;
 
@@ -42,7 +42,7 @@ export function sourceGit(
   gitDir: string,
   args: string[],
   { env, signal }: GitContext,
-  streams: Streams = {},
+  streams: RunOptions = {},
 ): Promise<Buffer> {
   const own = Object.entries({ PATH: process.env.PATH, ...env }).filter(([name]) => !redirecting.test(name));
   const quiet = { GIT_TERMINAL_PROMPT: '0', GIT_NO_REPLACE_OBJECTS: '1', LC_ALL: 'C' };

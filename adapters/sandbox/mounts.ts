@@ -4,16 +4,22 @@ import { basename, dirname, join, relative, resolve } from 'node:path';
 import { execa } from 'execa';
 import { Fault } from '../../domain/orchestration/faults.js';
 import { isInside } from '../paths.js';
-import type { Forward, Mount } from './sandbox.js';
+import type { Folders } from './folders.js';
+import type { Mount } from './sandbox.js';
 
 export const systemPath = ['/usr/local/sbin', '/usr/local/bin', '/usr/sbin', '/usr/bin', '/sbin', '/bin'];
 
-/** Where a sandbox shows the job's folder, the home folder and the sockets that lead out. */
-export const inside = {
-  job: '/run/retrial/job',
-  sockets: '/run/retrial/sockets',
-  home: '/home/agent',
-} as const;
+/** Where a sandbox shows two of its own `Folders`. */
+export const inside = { jobs: '/run/retrial/jobs', home: '/home/agent' } as const;
+
+export function ownMounts({ files, home, tmp, jobs }: Folders, workdir: string): Required<Mount>[] {
+  return [
+    { source: files, target: workdir, writable: true },
+    { source: home, target: inside.home, writable: true },
+    { source: tmp, target: '/tmp', writable: true },
+    { source: jobs, target: inside.jobs, writable: false },
+  ];
+}
 
 /** Each mount by its real source, with what it needs to work: where a link leads, and a venv's Python. */
 export async function resolveMounts(mounts: Mount[]): Promise<Required<Mount>[]> {
@@ -58,15 +64,6 @@ export function hiddenIn(mounts: Required<Mount>[], hidden: string[]): string[] 
       .filter((path) => path !== source && isInside(path, source))
       .map((path) => join(target, relative(source, path))),
   );
-}
-
-/** Sockets get short paths inside, since a socket's path is cut at 108 bytes. */
-export function forwardsInside(forwards: Forward[]): { forwards: Forward[]; mounts: Mount[] } {
-  const at = (port: number): string => join(inside.sockets, String(port));
-  return {
-    forwards: forwards.map(({ port }) => ({ port, socket: at(port) })),
-    mounts: forwards.map(({ port, socket }) => ({ source: socket, target: at(port) })),
-  };
 }
 
 let libraries: Promise<string[]> | undefined;

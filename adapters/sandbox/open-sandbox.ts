@@ -4,25 +4,25 @@ import { messageOf, type Problem } from '../../domain/problems.js';
 import { containerSetting, type SandboxSetting, sandboxName } from '../../domain/suite/sandbox.js';
 import type { Services } from '../services.js';
 import { Bubblewrap } from './bubblewrap/bubblewrap.js';
-import { ContainerSandbox } from './container/container.js';
+import { Containers } from './container/container.js';
 import { noSandbox } from './none.js';
-import type { Sandbox } from './sandbox.js';
+import type { SandboxProvider } from './sandbox.js';
 
 export interface Trust {
   /** Nothing that a model wrote will run, so where the default sandbox does not work, none is needed. */
   trusted: boolean;
 }
 
-/** Only what works is remembered, so a passing failure does not last for the worker's life. */
-const working = new WeakMap<Services, Map<string, Promise<Sandbox>>>();
+/** Only providers that work are remembered, so that a temporary failure is tried again. */
+const working = new WeakMap<Services, Map<string, Promise<SandboxProvider>>>();
 
-export async function openSandbox(
+export async function openSandboxProvider(
   setting: SandboxSetting | undefined,
   services: Services,
   { trusted }: Trust,
-): Promise<Sandbox> {
+): Promise<SandboxProvider> {
   try {
-    return await remembered(setting, services);
+    return await cachedProvider(setting, services);
   } catch (cause) {
     if (trusted && setting === undefined) return noSandbox(services.env);
     const { message, fix } = await explain(setting, cause);
@@ -30,32 +30,32 @@ export async function openSandbox(
   }
 }
 
-/** Why `openSandbox` would refuse on this machine, if it would. */
+/** Why `openSandboxProvider` would refuse on this machine, if it would. */
 export async function sandboxProblem(
   setting: SandboxSetting | undefined,
   services: Services,
   { trusted }: Trust,
 ): Promise<Problem | undefined> {
   if (trusted && setting === undefined) return undefined;
-  return remembered(setting, services).then(
+  return cachedProvider(setting, services).then(
     () => undefined,
     (error) => explain(setting, error),
   );
 }
 
-function remembered(setting: SandboxSetting | undefined, services: Services): Promise<Sandbox> {
-  const known = working.get(services) ?? new Map<string, Promise<Sandbox>>();
+function cachedProvider(setting: SandboxSetting | undefined, services: Services): Promise<SandboxProvider> {
+  const known = working.get(services) ?? new Map<string, Promise<SandboxProvider>>();
   const key = JSON.stringify(setting ?? 'bubblewrap');
-  const sandbox = known.get(key) ?? start(setting, services);
-  working.set(services, known.set(key, sandbox));
-  sandbox.catch(() => known.delete(key));
-  return sandbox;
+  const provider = known.get(key) ?? connect(setting, services);
+  working.set(services, known.set(key, provider));
+  provider.catch(() => known.delete(key));
+  return provider;
 }
 
-async function start(setting: SandboxSetting | undefined, services: Services): Promise<Sandbox> {
+async function connect(setting: SandboxSetting | undefined, services: Services): Promise<SandboxProvider> {
   const container = containerSetting(setting);
-  if (container) return ContainerSandbox.start(container, services);
-  return setting === 'none' ? noSandbox(services.env) : Bubblewrap.start(services);
+  if (container) return Containers.open(container, services);
+  return setting === 'none' ? noSandbox(services.env) : Bubblewrap.open(services);
 }
 
 async function explain(setting: SandboxSetting | undefined, error: unknown): Promise<Problem> {
@@ -74,5 +74,5 @@ async function bubblewrapFix(): Promise<string> {
   const restriction = '/proc/sys/kernel/apparmor_restrict_unprivileged_userns';
   return (await readFile(restriction, 'utf8').catch(() => '')).trim() === '1'
     ? 'Ubuntu restricts user namespaces: give bwrap an AppArmor profile that allows userns. Otherwise'
-    : 'It needs the bubblewrap package, and user namespaces. Otherwise';
+    : 'It needs the packages bubblewrap and util-linux, and user namespaces. Otherwise';
 }

@@ -5,10 +5,10 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import { withScratch } from './scratch.js';
 
-/** Making them takes a process, so they are made many at a time. */
+/** Making a pipe takes a `mkfifo` process, so one process makes this many. */
 const batch = 32;
 
-/** The descriptors of its two ends, which the taker closes. */
+/** The descriptors of its two ends, which the caller of `takePipe` must close. */
 export interface Pipe {
   reading: number;
   writing: number;

@@ -17,10 +17,14 @@ export interface Command {
   stdin?: string | Uint8Array;
   /** Added to a minimal environment. Nothing of the worker's own passes through. */
   env?: Record<string, string>;
+  /** Besides the sandbox's own. Give them with its first command: to add one, a sandbox may end its processes. */
   mounts?: Mount[];
+  /** They stay open afterwards, for the processes that the command leaves running. */
   forwards?: Forward[];
-  /** Ends the command and all that it started. `exec` then resolves, with `killed`. */
+  /** Kills the command and the processes that it started, and no others. `exec` then resolves, with `killed`. */
   signal?: AbortSignal;
+  /** Kills what the command leaves in the background as soon as it exits. */
+  endsItsProcesses?: boolean;
   /** How much of each stream to keep, half from its start and half from its end. */
   maxOutputBytes?: number;
 }
@@ -35,47 +39,64 @@ export interface Exit {
   cutBytes: number;
 }
 
-/** How the worker's own programs reach a workspace's files while no command runs. */
-export interface View {
-  /** Goes before a program's argv. The program is not confined, so it must follow no link and run nothing. */
-  wrapper: string[];
-  /** Where such a program finds the files. */
-  dir: string;
-  /** A plain folder that holds at least every file that commands have written. */
-  written: string;
+/** A path relative to the workspace, one character a byte (Latin-1), since file names need not be UTF-8. */
+export type RawPath = string;
+
+export interface FileEntry {
+  path: RawPath;
+  type: 'file' | 'executable' | 'link';
+  /** For a link, its target. */
+  content: Buffer;
+}
+
+/** A file or link that may differ from the base's. One that was only touched, or written with the same bytes, is listed too. */
+export interface Change {
+  path: RawPath;
+  deleted: boolean;
+  bytes: number;
 }
 
 /**
- * A folder that commands start in. Its files, `$HOME` and `$TMPDIR` last from one command to the next;
- * no process does. Commands on an overlay take turns.
+ * Where one try's commands run. Files and background processes last from one command to the next, and all of it ends
+ * with `stop` or with the worker. Only bytes cross this interface, so the sandbox may be on another machine.
+ *
+ * The three methods on files do as `endProcesses` first, so that nothing a command left running can change what is
+ * read, or see what is written.
  */
-export interface Workspace {
-  /** The folder as commands see it. */
-  readonly path: string;
-  readonly view: View;
-  /** A command that fails is an `Exit`. A sandbox that fails throws. */
+export interface Sandbox {
+  /** The workspace as commands see it. They start there. */
+  readonly workdir: string;
+  /** Resolves when the command exits, whatever it leaves running. A command that fails is an `Exit`. A sandbox that fails throws. */
   exec(command: Command): Promise<Exit>;
-  close(): Promise<void>;
+  /** Removes paths from the workspace, then writes files over whatever is in their way. */
+  putFiles(files: FileEntry[], removed?: RawPath[]): Promise<void>;
+  /** Follows no link, and leaves out paths that hold neither a file nor a link. */
+  getFiles(paths: RawPath[]): Promise<FileEntry[]>;
+  listChanges(): Promise<Change[]>;
+  /** Kills every process. Only the files in the workspace, `$HOME` and `$TMPDIR` are kept for the next command. */
+  endProcesses(): Promise<void>;
+  /** Kills every process and deletes every file. It never throws. */
+  stop(): Promise<void>;
 }
 
-export interface WorkspaceOptions {
-  /** The folder to start from, which is never changed. Empty by default. */
+export interface StartOptions {
+  /** A folder of the worker's that the workspace starts as. It is never changed. Empty by default. */
   base?: string;
-  /** For every command. */
   mounts?: Mount[];
-  /** Copies `base` instead of overlaying it: slower to open, but commands can run side by side. */
+  /** Copies `base` instead of overlaying it, which is slower. */
   copy?: boolean;
   /** Folders to keep out of sight even if they lie among the system's programs. */
   hide?: string[];
   /** For sandboxes that run images. */
   image?: string;
-  /** Commands will have forwards, so what those need is fetched now, and not in a command's time. */
+  /** Commands will have forwards, so the image that those need is pulled now, and not in a command's time. */
   forwards?: boolean;
-  /** Ends that fetch. */
+  /** Cancels that pull. */
   signal?: AbortSignal;
 }
 
-export interface Sandbox {
+/** One way to run sandboxes, such as bubblewrap or Podman, which has been found to work on this worker. */
+export interface SandboxProvider {
   readonly name: string;
-  open(options: WorkspaceOptions): Promise<Workspace>;
+  start(options: StartOptions): Promise<Sandbox>;
 }

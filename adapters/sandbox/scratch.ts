@@ -7,7 +7,7 @@ import { execa } from 'execa';
 import type { Services } from '../services.js';
 
 const pidNamespace = existsSync('/proc/self/ns/pid') ? readlinkSync('/proc/self/ns/pid') : '';
-/** A process id means something only to those who share this. */
+/** Identifies the host and PID namespace, outside which a folder's process id cannot be checked. */
 const machine = createHash('sha256').update(`${hostname()} ${pidNamespace}`).digest('hex').slice(0, 8);
 const abandonedAfterMs = 7 * 24 * 3600_000;
 const sweeps = new Map<string, Promise<void>>();

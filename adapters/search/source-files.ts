@@ -1,7 +1,8 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { fromRaw, type RawPath, Repository } from '../git/git.js';
-import { pathIn, type Snapshot } from '../git/snapshot.js';
+import type { Snapshot } from '../git/snapshot.js';
+import { pathIn } from '../sandbox/workspace-files.js';
 import { sha256 } from '../store/keys.js';
 import { grammarOf } from './grammars.js';
 

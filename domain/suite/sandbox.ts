@@ -16,9 +16,14 @@ const container = z.strictObject({
   relayImage: imageName
     .default('docker.io/library/node:22-slim')
     .describe('Any image with Node. It runs beside an outside agent, and leads it to the gateway'),
-  memory: z.string({ error: sizeHelp }).trim().regex(size, sizeHelp).optional().describe('For each command'),
-  cpus: z.number().min(0.01).optional().describe('For each command'),
-  pids: z.int().min(8).optional().describe('Processes and threads, for each command'),
+  memory: z
+    .string({ error: sizeHelp })
+    .trim()
+    .regex(size, sizeHelp)
+    .optional()
+    .describe('For all the processes of one sandbox'),
+  cpus: z.number().min(0.01).optional().describe('For all the processes of one sandbox'),
+  pids: z.int().min(8).optional().describe('Processes and threads in one sandbox'),
 });
 
 /** The suite's `sandbox:` key. */

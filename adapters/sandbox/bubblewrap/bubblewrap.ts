@@ -2,62 +2,101 @@ import { mkdir, writeFile } from 'node:fs/promises';
 import { homedir, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { requireProgram } from '../../programs/programs.js';
+import { onPath, requireProgram } from '../../programs/programs.js';
 import type { Services } from '../../services.js';
-import { withFolders } from '../folders.js';
-import type { Sandbox, Workspace, WorkspaceOptions } from '../sandbox.js';
+import { clearMountPoints, copyInto, type Folders, withFolders } from '../folders.js';
+import type { Instance } from '../instance.js';
+import { LocalSandbox } from '../local-sandbox.js';
+import { inside, mountedPath, ownMounts, resolveMounts, systemPath } from '../mounts.js';
+import type { Mount, Sandbox, SandboxProvider, StartOptions } from '../sandbox.js';
 import { scratchOf, withScratch } from '../scratch.js';
-import { BubblewrapWorkspace } from './workspace.js';
+import { bind, fileSystem, programPath } from './file-system.js';
+import { BubblewrapInstance, type Programs, workdir } from './instance.js';
 
 /** Installed globally, the bundled suites and their answers lie under /usr. */
 const bundledCases = fileURLToPath(new URL('../../../../cases', import.meta.url));
 
-export class Bubblewrap implements Sandbox {
+export class Bubblewrap implements SandboxProvider {
   readonly name = 'bubblewrap';
   /** Whether overlays work here. They need bwrap 0.11, Linux 5.11 and a file system that can hold one. */
   overlays = true;
 
   private constructor(
-    private readonly bwrap: string,
+    private readonly programs: Programs,
     private readonly services: Services,
   ) {}
 
   /** Throws unless a command really runs. */
-  static async start(services: Services): Promise<Bubblewrap> {
+  static async open(services: Services): Promise<Bubblewrap> {
     if (process.platform !== 'linux') throw new Error('it needs Linux');
-    const sandbox = new Bubblewrap(await requireProgram('bwrap', services.env), services);
+    const programs = {
+      bwrap: await requireProgram('bwrap', services.env),
+      nsenter: utilLinux('nsenter'),
+      setpriv: utilLinux('setpriv'),
+      setsid: utilLinux('setsid'),
+    };
+    const provider = new Bubblewrap(programs, services);
     await withScratch(scratchOf(services), async (base) => {
       await mkdir(join(base, 'folder'));
       await writeFile(join(base, 'folder/file'), '');
-      await sandbox.probe(base).catch(() => {
-        sandbox.overlays = false;
-        return sandbox.probe(base);
+      await provider.probe(base).catch(() => {
+        provider.overlays = false;
+        return provider.probe(base);
       });
     });
-    return sandbox;
+    return provider;
   }
 
-  open({ base, copy, mounts = [], hide = [] }: WorkspaceOptions): Promise<Workspace> {
-    const { home, store } = this.services;
+  start(options: StartOptions): Promise<Sandbox> {
+    const { base, copy, hide = [] } = options;
+    const overlayBase = this.overlays && !copy ? base : undefined;
+    return withFolders(scratchOf(this.services), async (folders) => {
+      if (overlayBase) await mkdir(join(folders.root, 'work'));
+      else if (base) await copyInto(folders.files, base);
+      const boot = (mounts: Mount[]) => this.boot(folders, overlayBase, mounts, hide);
+      return new LocalSandbox(folders, { workdir, isOverlay: overlayBase !== undefined, boot }, options);
+    });
+  }
+
+  private async boot(
+    folders: Folders,
+    overlayBase: string | undefined,
+    declared: Mount[],
+    hide: string[],
+  ): Promise<Instance> {
+    const own = ownMounts(folders, workdir);
+    const mounts = await resolveMounts(declared);
+    await clearMountPoints(own, mounts);
+    const overlay = overlayBase && {
+      target: workdir,
+      args: ['--overlay-src', overlayBase, '--overlay', folders.files, join(folders.root, 'work'), workdir],
+    };
+    const layers = own.map((mount) => (overlay && mount.target === workdir ? overlay : bind(mount)));
     const hidden = {
-      always: [home, store.location],
+      always: [this.services.home, this.services.store.location],
       unlessMounted: [...hide, process.cwd(), homedir(), tmpdir(), bundledCases],
     };
-    const overlay = this.overlays && base !== undefined && !copy;
-    return withFolders(scratchOf(this.services), (folders) =>
-      BubblewrapWorkspace.open(folders, { bwrap: this.bwrap, base, overlay, mounts, hidden }),
-    );
+    const PATH = [...mountedPath(declared), ...programPath()].join(':');
+    const env = { PATH, HOME: inside.home, USER: 'agent', TMPDIR: '/tmp' };
+    return BubblewrapInstance.boot(this.programs, await fileSystem(layers, mounts, hidden), env);
   }
 
   /** Replacing a folder is what fails on an overlay that mounts but has no extended attributes. */
   private async probe(base: string): Promise<void> {
-    const workspace = await this.open({ base });
+    const sandbox = await this.start({ base });
     try {
       const script = 'rm -r folder && mkdir folder && test ! -e folder/file';
-      const { code, stderr } = await workspace.exec({ argv: ['sh', '-c', script] });
+      const { code, stderr } = await sandbox.exec({ argv: ['sh', '-c', script] });
       if (code !== 0) throw new Error(stderr.trim());
     } finally {
-      await workspace.close();
+      await sandbox.stop();
     }
   }
+}
+
+/** From the system's folders, since `setsid` runs inside the sandbox, which sees no others. */
+function utilLinux(name: string): string {
+  const program = onPath(name, { PATH: systemPath.join(':') });
+  if (!program) throw new Error(`it needs ${name}, from the package util-linux`);
+  return program;
 }

@@ -19,24 +19,28 @@ const notPrograms = ['/usr/src', '/usr/local/src', '/usr/local/etc', '/usr/local
 const indispensable = [...systemPath, '/usr/lib', '/usr/lib64', '/usr/local/lib', '/usr/share'];
 
 /** Arguments for bwrap that put something at `target`. */
-export interface Layer {
+export interface MountArgs {
   target: string;
   args: string[];
 }
 
-export interface Hidden {
+export interface HiddenPaths {
   /** Hidden even inside a declared mount. */
   always: string[];
   /** Hidden where they lie under a system folder. */
   unlessMounted: string[];
 }
 
-export function bind({ source, target = source, writable }: Mount): Layer {
+export function bind({ source, target = source, writable }: Mount): MountArgs {
   return { target, args: [writable ? '--bind' : '--ro-bind', source, target] };
 }
 
 /** All that a command sees, as arguments for bwrap. */
-export async function fileSystem(own: Layer[], mounts: Required<Mount>[], hidden: Hidden): Promise<string[]> {
+export async function fileSystem(
+  own: MountArgs[],
+  mounts: Required<Mount>[],
+  hidden: HiddenPaths,
+): Promise<string[]> {
   const covered = existing([...notPrograms, ...hidden.unlessMounted, ...hidden.always]).filter(
     (path) => isSystem(path) && !indispensable.some((needed) => isInside(needed, path)),
   );
@@ -47,7 +51,7 @@ export async function fileSystem(own: Layer[], mounts: Required<Mount>[], hidden
     writable: false,
   }));
   const added = [...node, ...mounts].filter(({ target, writable }) => writable || !isShown(target));
-  const layers = [
+  const all = [
     ...system(),
     ...etc(),
     ...[...covered, ...hiddenIn(added, hidden.always)].map(cover),
@@ -55,7 +59,7 @@ export async function fileSystem(own: Layer[], mounts: Required<Mount>[], hidden
     ...added.map(bind),
   ];
   // Parents first, so that a mount shows inside a hidden folder and the reverse.
-  return layers.sort((a, b) => depth(a.target) - depth(b.target)).flatMap(({ args }) => args);
+  return all.sort((a, b) => depth(a.target) - depth(b.target)).flatMap(({ args }) => args);
 }
 
 /** Node's own folder comes first, unless that would reorder the system's. */
@@ -64,7 +68,7 @@ export function programPath(): string[] {
   return systemPath.includes(own) ? systemPath : [own, ...systemPath];
 }
 
-function system(): Layer[] {
+function system(): MountArgs[] {
   return systemFolders
     .filter((path) => existsSync(path))
     .map((target) =>
@@ -74,7 +78,7 @@ function system(): Layer[] {
     );
 }
 
-function etc(): Layer[] {
+function etc(): MountArgs[] {
   const names = [...readdirSync('/etc').filter((name) => etcNames.test(name)), ...etcPaths];
   const theirs = names.map((name) => join('/etc', name));
   const ours = ['passwd', 'group', 'hosts'].map((name) => ({
@@ -84,7 +88,7 @@ function etc(): Layer[] {
   return [...theirs.filter((path) => existsSync(path)).map((source) => ({ source })), ...ours].map(bind);
 }
 
-function cover(target: string): Layer {
+function cover(target: string): MountArgs {
   const isFile = statSync(target, { throwIfNoEntry: false })?.isFile();
   return isFile ? bind({ source: '/dev/null', target }) : { target, args: ['--tmpfs', target] };
 }

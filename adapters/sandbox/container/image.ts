@@ -7,7 +7,7 @@ import { messageOf } from '../../../domain/problems.js';
 import { Repository } from '../../git/git.js';
 import type { Services } from '../../services.js';
 import { scratchOf, withScratch } from '../scratch.js';
-import { containerName, type Engine } from './engine.js';
+import { type ContainerCli, containerName } from './container-cli.js';
 
 const inspection = z.tuple([
   z.object({
@@ -30,16 +30,16 @@ export interface Project {
 }
 
 /** Pulls the image if the engine lacks it. */
-export async function findImage(name: string, engine: Engine, signal?: AbortSignal): Promise<Image> {
-  const inspect = () => engine.ask('image', 'inspect', '--', name);
-  const said = await inspect().catch(async () => {
-    await engine.askUntil(signal, 'pull', '--quiet', '--', name).catch((cause: unknown) => {
+export async function findImage(name: string, cli: ContainerCli, signal?: AbortSignal): Promise<Image> {
+  const inspect = () => cli.run(['image', 'inspect', '--', name]);
+  const printed = await inspect().catch(async () => {
+    await cli.run(['pull', '--quiet', '--', name], signal).catch((cause: unknown) => {
       signal?.throwIfAborted();
       throw new Fault('infrastructure', `The image ${name} cannot be pulled: ${messageOf(cause)}`, { cause });
     });
     return inspect();
   });
-  const [{ Id, Config }] = inspection.parse(JSON.parse(said));
+  const [{ Id, Config }] = inspection.parse(JSON.parse(printed));
   const env = Object.fromEntries((Config.Env ?? []).map((pair) => pair.split(/=(.*)/s)));
   return { id: Id.replace('sha256:', ''), env, workingDir: Config.WorkingDir?.replace(/\/+$/, '') ?? '' };
 }
@@ -51,31 +51,36 @@ export async function findImage(name: string, engine: Engine, signal?: AbortSign
  */
 export async function projectIn(
   image: Image,
-  engine: Engine,
+  cli: ContainerCli,
   services: Services,
 ): Promise<Project | undefined> {
   if (!image.workingDir) return undefined;
-  const kept = join(services.cacheDir, 'images', image.id);
-  if (!existsSync(kept)) await extract(image, kept, engine, services);
-  const products = join(kept, 'products');
+  const cached = join(services.cacheDir, 'images', image.id);
+  if (!existsSync(cached)) await extract(image, cached, cli, services);
+  const products = join(cached, 'products');
   return existsSync(products) ? { path: image.workingDir, products } : undefined;
 }
 
-function extract({ id, workingDir }: Image, kept: string, engine: Engine, services: Services): Promise<void> {
+function extract(
+  { id, workingDir }: Image,
+  cached: string,
+  cli: ContainerCli,
+  services: Services,
+): Promise<void> {
   return withScratch(scratchOf(services), async (scratch) => {
     const [name, draft] = [containerName(), join(scratch, 'draft')];
     const products = join(draft, 'products');
     await mkdir(draft);
-    await engine.ask('create', `--name=${name}`, '--network=none', '--entrypoint=true', id);
-    await engine
-      .ask('cp', `${name}:${workingDir}`, products)
-      .finally(() => engine.ask('rm', '--volumes', name));
+    await cli.run(['create', `--name=${name}`, '--network=none', '--entrypoint=true', id]);
+    await cli
+      .run(['cp', `${name}:${workingDir}`, products])
+      .finally(() => cli.run(['rm', '--volumes', name]));
     const entries = await readdir(products, { withFileTypes: true });
     if (entries.some(isOfProject)) await keepIgnored(products, scratch);
     else await rm(products, { recursive: true });
-    await mkdir(dirname(kept), { recursive: true });
-    await rename(draft, kept).catch((error) => {
-      if (!existsSync(kept)) throw error;
+    await mkdir(dirname(cached), { recursive: true });
+    await rename(draft, cached).catch((error) => {
+      if (!existsSync(cached)) throw error;
     });
   });
 }

@@ -1,8 +1,8 @@
 import { Fault } from '../../../domain/orchestration/faults.js';
 import { type ContainerSetting, toBytes } from '../../../domain/suite/sandbox.js';
-import type { Workspace } from '../sandbox.js';
+import type { Sandbox } from '../sandbox.js';
 
-/** In microseconds. It is the engines' own, which `--cpus` multiplies. */
+/** In microseconds. Both engines use this period for `--cpus`. */
 const cpuPeriod = 100_000;
 
 interface Limit {
@@ -41,10 +41,10 @@ export function limitFlags(setting: ContainerSetting): string[] {
 }
 
 /** An engine that has no cgroup to give accepts a limit and ignores it, so each is read back from inside. */
-export async function checkLimits(setting: ContainerSetting, workspace: Workspace): Promise<void> {
+export async function checkLimits(setting: ContainerSetting, sandbox: Sandbox): Promise<void> {
   const ignored: string[] = [];
   for (const { key, files, value } of limitsOf(setting)) {
-    const { stdout } = await workspace.exec({
+    const { stdout } = await sandbox.exec({
       argv: ['cat', ...files.map((file) => `/sys/fs/cgroup/${file}`)],
     });
     if (Number.parseInt(stdout, 10) !== value) ignored.push(`sandbox.${key}`);

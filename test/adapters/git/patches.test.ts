@@ -5,8 +5,8 @@ import { applyPatch, checkPatch } from '../../../adapters/git/apply.js';
 import { diffWorkspace } from '../../../adapters/git/diff.js';
 import type { Snapshot } from '../../../adapters/git/snapshot.js';
 import { snapshotOf } from '../../../adapters/git/snapshot-of.js';
-import { openSandbox } from '../../../adapters/sandbox/open-sandbox.js';
-import type { Workspace } from '../../../adapters/sandbox/sandbox.js';
+import { openSandboxProvider } from '../../../adapters/sandbox/open-sandbox.js';
+import type { Sandbox } from '../../../adapters/sandbox/sandbox.js';
 import { openServices, type Services } from '../../../adapters/services.js';
 import type { SandboxSetting } from '../../../domain/suite/sandbox.js';
 import { lacksOnPath, lacksPrograms } from '../../support/programs.js';
@@ -36,39 +36,36 @@ beforeAll(async () => {
   snapshot = await snapshotOf(repo, undefined, services);
 });
 
-async function open(setting: SandboxSetting, script = ''): Promise<Workspace> {
-  const workspace = await (await openSandbox(setting, services, { trusted: false })).open({
+async function open(setting: SandboxSetting, script = ''): Promise<Sandbox> {
+  const sandbox = await (await openSandboxProvider(setting, services, { trusted: false })).start({
     base: snapshot.dir,
   });
-  onTestFinished(() => workspace.close());
-  expect(await sh(workspace, `set -e; ${script}`)).toMatchObject({ code: 0 });
-  return workspace;
+  onTestFinished(() => sandbox.stop());
+  expect(await sh(sandbox, `set -e; ${script}`)).toMatchObject({ code: 0 });
+  return sandbox;
 }
 
-async function content(workspace: Workspace): Promise<string> {
+async function content(sandbox: Sandbox): Promise<string> {
   const list = 'find . -name .git -prune -o -type f -exec cksum {} + -o -type l -exec readlink {} +';
-  return (await sh(workspace, `{ ${list}; find . -name .git -prune -o -type f -perm -100 -print; } | sort`))
+  return (await sh(sandbox, `{ ${list}; find . -name .git -prune -o -type f -perm -100 -print; } | sort`))
     .stdout;
 }
 
 const settings: SandboxSetting[] = lacksPrograms('bwrap') ? ['none'] : ['bubblewrap', 'none'];
 
 describe.each(settings)('in %s', (setting) => {
-  const changed = async (workspace: Workspace) =>
-    (await checkPatch(snapshot, (await diffWorkspace(workspace, snapshot)).patch)).files;
+  const changed = async (sandbox: Sandbox) =>
+    (await checkPatch(snapshot, (await diffWorkspace(sandbox, snapshot)).patch)).files;
 
   it('gives the agent a working git, and an empty diff until it changes something', async () => {
-    const workspace = await open(
-      setting,
-      'touch numbers.txt new.log; mkdir __pycache__; touch __pycache__/x',
-    );
-    expect((await diffWorkspace(workspace, snapshot)).patch).toHaveLength(0);
+    const sandbox = await open(setting, 'touch numbers.txt new.log; mkdir __pycache__; touch __pycache__/x');
+    expect((await diffWorkspace(sandbox, snapshot)).patch).toHaveLength(0);
     const { stdout } = await sh(
-      workspace,
+      sandbox,
       'echo A > src/a.txt; git status --short; git commit -qam mine; git log --format=%s',
     );
     expect(stdout).toBe(' M src/a.txt\nmine\nBase\n');
-    expect(await changed(workspace)).toEqual(['src/a.txt']);
+    expect(await changed(sandbox)).toEqual(['src/a.txt']);
   });
 
   it.each([
@@ -104,19 +101,19 @@ describe.each(settings)('in %s', (setting) => {
 
   it("takes no orders from the agent's git, and is not held up by pipes or permissions", async () => {
     const marker = join(folder(), 'ran');
-    const workspace = await open(
+    const sandbox = await open(
       setting,
       `git update-index --assume-unchanged src/a.txt; echo '*' > .git/info/exclude; git init -q module
        for d in . module; do git -C $d config core.fsmonitor 'touch ${marker}'; git -C $d config filter.x.clean 'touch ${marker}'; done
        echo '* filter=x -diff' > .gitattributes; echo x > src/a.txt; echo x > src/new; mkfifo test/.gitignore; chmod 0 src/new src`,
     );
-    expect(await changed(workspace)).toEqual(['.gitattributes', 'src/a.txt', 'src/new']);
+    expect(await changed(sandbox)).toEqual(['.gitattributes', 'src/a.txt', 'src/new']);
     expect(existsSync(marker)).toBe(false);
   });
 
   it('leaves out what is too large and says so, and takes ignored files on request', async () => {
-    const workspace = await open(setting, 'echo x > src/a.txt; truncate -s 50G core; echo x > wanted.log');
-    const { patch, omitted } = await diffWorkspace(workspace, snapshot, { include: ['wanted.log'] });
+    const sandbox = await open(setting, 'echo x > src/a.txt; truncate -s 50G core; echo x > wanted.log');
+    const { patch, omitted } = await diffWorkspace(sandbox, snapshot, { include: ['wanted.log'] });
     expect(omitted).toEqual([{ path: 'core', bytes: 50 * 2 ** 30 }]);
     expect((await checkPatch(snapshot, patch)).files).toEqual(['src/a.txt', 'wanted.log']);
   });
@@ -128,12 +125,12 @@ describe.each(settings)('in %s', (setting) => {
     );
     const { patch } = await diffWorkspace(tests, snapshot);
     const outside = folder({ 'a.txt': '' });
-    const workspace = await open(
+    const sandbox = await open(
       setting,
       `rm -r test src; ln -s ${outside} test; ln -s ${outside} src; mkdir -p new.txt/in`,
     );
-    await applyPatch(workspace, snapshot, patch, { exclude: (path) => path === 'skipped' });
-    expect((await sh(workspace, 'cat test/check.txt new.txt skipped')).stdout).toBe('new\nnew\n');
+    await applyPatch(sandbox, snapshot, patch, { exclude: (path) => path === 'skipped' });
+    expect((await sh(sandbox, 'cat test/check.txt new.txt skipped')).stdout).toBe('new\nnew\n');
     expect(readdirSync(outside)).toEqual(['a.txt']);
   });
 });
@@ -146,9 +143,9 @@ describe.skipIf(lacksOnPath('patch'))('patches that others wrote', () => {
   const plain = header + good;
 
   async function apply(patch: string) {
-    const workspace = await open('none');
-    const result = await applyPatch(workspace, snapshot, Buffer.from(patch));
-    const lines = (await sh(workspace, 'git diff -U0 | grep "^[-+][^-+]"; git ls-files --others')).stdout;
+    const sandbox = await open('none');
+    const result = await applyPatch(sandbox, snapshot, Buffer.from(patch));
+    const lines = (await sh(sandbox, 'git diff -U0 | grep "^[-+][^-+]"; git ls-files --others')).stdout;
     return { ...result, lines };
   }
 

@@ -15,7 +15,7 @@ import { expect, test } from 'vitest';
 import { applyPatch } from '../../../adapters/git/apply.js';
 import { diffWorkspace } from '../../../adapters/git/diff.js';
 import { snapshotOf } from '../../../adapters/git/snapshot-of.js';
-import { openSandbox } from '../../../adapters/sandbox/open-sandbox.js';
+import { openSandboxProvider } from '../../../adapters/sandbox/open-sandbox.js';
 import { openServices } from '../../../adapters/services.js';
 import { mapChanges } from '../../../kinds/patch/schema/change-map.js';
 import { parseDiff, touchedPaths } from '../../../kinds/patch/schema/diff.js';
@@ -117,19 +117,19 @@ function read(root: string, dir = root, tree: Tree = new Map()): Tree {
 
 test('a captured patch gives the edited tree, and parses to the files and lines that changed', async () => {
   const services = await openServices({ ...process.env, RETRIAL_HOME: folder() });
-  const sandbox = await openSandbox('none', services, { trusted: false });
+  const provider = await openSandboxProvider('none', services, { trusted: false });
   const holds = fc.asyncProperty(trees, async ({ before, after }) => {
     const snapshot = await snapshotOf(write(folder(), before), undefined, services);
     const [worked, fresh] = [
-      await sandbox.open({ base: snapshot.dir }),
-      await sandbox.open({ base: snapshot.dir }),
+      await provider.start({ base: snapshot.dir }),
+      await provider.start({ base: snapshot.dir }),
     ];
-    write(worked.view.written, after);
+    write(worked.workdir, after);
     const { patch } = await diffWorkspace(worked, snapshot);
     const { applied, detail, files } = await applyPatch(fresh, snapshot, patch);
     expect(applied, detail).toBe('clean');
-    const rebuilt = read(fresh.view.written);
-    await Promise.all([worked.close(), fresh.close()]);
+    const rebuilt = read(fresh.workdir);
+    await Promise.all([worked.stop(), fresh.stop()]);
 
     const changed = [...new Set([...before.keys(), ...after.keys()])]
       .filter((path) => JSON.stringify(before.get(path)) !== JSON.stringify(after.get(path)))

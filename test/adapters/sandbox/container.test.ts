@@ -1,7 +1,7 @@
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
-import { openSandbox, sandboxProblem } from '../../../adapters/sandbox/open-sandbox.js';
+import { openSandboxProvider, sandboxProblem } from '../../../adapters/sandbox/open-sandbox.js';
 import { openServices } from '../../../adapters/services.js';
 import { tinyCases } from '../../pipeline/scene.js';
 import { lacksOnPath, lacksPrograms } from '../../support/programs.js';
@@ -22,11 +22,11 @@ describe.skipIf(lacksOnPath('podman', 'crun', 'busybox'))('podman', () => {
 
   async function open(more, options) {
     const services = await openServices({ ...process.env, ...engine.env, RETRIAL_HOME: folder() });
-    const workspace = await (await openSandbox({ ...setting, ...more }, services, { trusted: true })).open(
-      options,
-    );
-    onTestFinished(() => workspace.close());
-    return workspace;
+    const sandbox = await (
+      await openSandboxProvider({ ...setting, ...more }, services, { trusted: true })
+    ).start(options);
+    onTestFinished(() => sandbox.stop());
+    return sandbox;
   }
 
   beforeAll(async () => {
@@ -56,18 +56,31 @@ describe.skipIf(lacksOnPath('podman', 'crun', 'busybox'))('podman', () => {
       filter: (path) => !path.endsWith('/node'),
     });
     await importImage(engine.podman, 'localhost/project', installed, 'WORKDIR /testbed', 'ENV MODE=a=b');
-    const workspace = await open(
+    const sandbox = await open(
       {},
       { image: 'localhost/project', base: folder({ 'lib/code.py': 'buggy\n' }) },
     );
-    const { stdout } = await sh(workspace, 'pwd; echo $MODE; ls -A; cat lib/*');
+    const { stdout } = await sh(sandbox, 'pwd; echo $MODE; ls -A; cat lib/*');
     expect(stdout).toBe('/testbed\na=b\nlib\nbuggy\nbuilt\n');
+  });
+
+  it('keeps what a command installs, in an image that has nothing but sh', async () => {
+    const bare = folder();
+    cpSync(join(root, 'bin/busybox'), join(bare, 'bin/sh'));
+    await importImage(engine.podman, 'localhost/bare', bare);
+    const sandbox = await open({}, { image: 'localhost/bare' });
+    const stop = new AbortController();
+    const looping = sh(sandbox, 'echo installed > /bin/tool; while :; do :; done', { signal: stop.signal });
+    await sh(sandbox, 'until [ -s /bin/tool ]; do :; done');
+    stop.abort();
+    expect((await looping).killed).toBe(true);
+    expect((await sh(sandbox, 'read -r line < /bin/tool; echo $line')).stdout).toBe('installed\n');
   });
 
   it('mounts a path with commas and quotes in it', async () => {
     const source = join(folder({ 'a,"b":c/file': 'here' }), 'a,"b":c');
-    const workspace = await open({}, { mounts: [{ source, target: '/mounted' }] });
-    expect((await sh(workspace, 'cat /mounted/file')).stdout).toBe('here');
+    const sandbox = await open({}, { mounts: [{ source, target: '/mounted' }] });
+    expect((await sh(sandbox, 'cat /mounted/file')).stdout).toBe('here');
   });
 
   it.skipIf(lacksPrograms('temporal'))(
@@ -113,5 +126,5 @@ it('says that an engine is missing, and never runs its cases outside their image
   expect(await sandboxProblem('docker', services, { trusted: true })).toMatchObject({
     message: 'docker does not work here: it is not on PATH',
   });
-  await expect(openSandbox('docker', services, { trusted: true })).rejects.toThrow('docker info');
+  await expect(openSandboxProvider('docker', services, { trusted: true })).rejects.toThrow('docker info');
 });

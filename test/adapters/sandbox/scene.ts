@@ -2,7 +2,7 @@ import { mkdirSync, mkdtempSync, readdirSync, readFileSync, realpathSync, writeF
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { afterAll } from 'vitest';
-import type { Command, Exit, Workspace } from '../../../adapters/sandbox/sandbox.js';
+import type { Command, Exit, Sandbox } from '../../../adapters/sandbox/sandbox.js';
 import { removeScratch } from '../../../adapters/sandbox/scratch.js';
 
 /** Makes folders of files that are removed after the test file. */
@@ -19,8 +19,8 @@ export function folders(): (files?: Record<string, string | Uint8Array>) => stri
   };
 }
 
-export function sh(workspace: Workspace, script: string, rest: Partial<Command> = {}): Promise<Exit> {
-  return workspace.exec({ argv: ['sh', '-c', script], ...rest });
+export function sh(sandbox: Sandbox, script: string, rest: Partial<Command> = {}): Promise<Exit> {
+  return sandbox.exec({ argv: ['sh', '-c', script], ...rest });
 }
 
 let naps = 0;

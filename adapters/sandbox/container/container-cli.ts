@@ -14,11 +14,19 @@ const isRootless = z.union([
     .object({ SecurityOptions: z.array(z.string()).nullable() })
     .transform((info) => info.SecurityOptions?.includes('name=rootless') ?? false),
 ]);
+const localPodman = z.object({ host: z.object({ serviceIsRemote: z.literal(false) }) });
+
+/** Engines hand these to every container from the user's own settings, passwords and all, unless they are given. */
+const proxyVariables = ['http', 'https', 'ftp', 'all', 'no'].flatMap((scheme) => [
+  `${scheme}_proxy`,
+  `${scheme.toUpperCase()}_PROXY`,
+]);
 
 /** Docker or Podman, through the flags that their command lines share. */
-export class Engine {
+export class ContainerCli {
   /** The user inside a container whose files are the worker's own outside it. */
   #user = `${process.getuid?.()}:${process.getgid?.()}`;
+  #isLocalPodman = false;
 
   private constructor(
     readonly program: string,
@@ -26,22 +34,20 @@ export class Engine {
   ) {}
 
   /** Throws unless the engine answers. */
-  static async connect(name: string, env: Env): Promise<Engine> {
+  static async connect(name: string, env: Env): Promise<ContainerCli> {
     const program = onPath(name, env);
     if (!program) throw new Error('it is not on PATH');
-    const engine = new Engine(program, env);
+    const cli = new ContainerCli(program, env);
     // Asked for a format, Docker's client succeeds with no daemon behind it.
-    await engine.ask('version');
-    if (isRootless.parse(JSON.parse(await engine.ask('info', '--format', '{{json .}}'))))
-      engine.#user = '0:0';
-    return engine;
+    await cli.run(['version']);
+    const info = JSON.parse(await cli.run(['info', '--format', '{{json .}}']));
+    if (isRootless.parse(info)) cli.#user = '0:0';
+    cli.#isLocalPodman = localPodman.safeParse(info).success;
+    return cli;
   }
 
-  ask(...args: string[]): Promise<string> {
-    return this.askUntil(undefined, ...args);
-  }
-
-  async askUntil(cancelSignal: AbortSignal | undefined, ...args: string[]): Promise<string> {
+  /** Returns what it prints. */
+  async run(args: string[], cancelSignal?: AbortSignal): Promise<string> {
     const options = {
       env: this.env,
       extendEnv: false,
@@ -57,9 +63,8 @@ export class Engine {
     );
   }
 
-  /** A container that reads standard input, has no privileges, and is removed when it ends. */
-  container(flags: string[], image: string, [entrypoint = '', ...args]: string[]): Container {
-    const name = containerName();
+  /** The command line of a container that reads standard input, has no privileges, and is removed when it ends. */
+  runArgv(name: string, flags: string[], image: string, [entrypoint = '', ...args]: string[]): string[] {
     const lifetime = [
       '--rm',
       '--interactive',
@@ -71,22 +76,12 @@ export class Engine {
     // Relabelling mounts for SELinux would change the user's own files.
     const security = ['--cap-drop=ALL', '--security-opt=no-new-privileges', '--security-opt=label=disable'];
     const identity = [`--name=${name}`, `--user=${this.#user}`, '--workdir=/', `--entrypoint=${entrypoint}`];
-    return {
-      name,
-      argv: [this.program, 'run', ...lifetime, ...security, ...identity, ...flags, image, ...args],
-      remove: async () => {
-        // Podman's forced removal alone would first wait ten seconds for a SIGTERM to work.
-        for (const verb of [['kill'], ['rm', '--force']])
-          await this.ask(...verb, name).catch(() => undefined);
-      },
-    };
+    const variables = proxyVariables.map((variable) => `--env=${variable}=`);
+    // Podman's containers.conf can pass on all of the worker's variables, keys included. Its remote client lacks the flag.
+    if (this.#isLocalPodman) variables.push('--env-host=false');
+    const options = [...lifetime, ...security, ...identity, ...variables, ...flags];
+    return [this.program, 'run', ...options, image, ...args];
   }
-}
-
-export interface Container {
-  name: string;
-  argv: string[];
-  remove(): Promise<void>;
 }
 
 export function containerName(): string {
