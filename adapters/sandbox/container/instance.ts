@@ -29,7 +29,7 @@ export interface ContainerOptions {
 /** One container, which each command enters with the engine's `exec`. */
 export class ContainerInstance implements Instance {
   readonly jobsDir = inside.jobs;
-  readonly launcherFlags = ['--discard-late-output'];
+  readonly launcherFlags = ['--container'];
   readonly env: Record<string, string>;
   readonly #name = containerName();
   readonly #remover: Daemon;

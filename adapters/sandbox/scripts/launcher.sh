@@ -2,6 +2,11 @@
 # program that entered the sandbox, so nothing inside can forge it.
 job=$1
 
+# kill-tree.sh finds a command's orphans by their session. crun starts this in one whose id reads as 0 inside.
+if [ "$2" = --container ] && read -r stat </proc/$$/stat; then
+  case $stat in *") "?" 0 0 0 "*) command -v setsid >/dev/null && exec setsid /bin/sh "$0" "$@" ;; esac
+fi
+
 # The worker sends a line once it could end this process. If the worker died first, nothing runs.
 read -r _ || exit 1
 
@@ -12,10 +17,12 @@ discard() {
   read -r _ <&3
   cat <&5 || while read -r _; do :; done <&5
 }
-if [ "$2" = --discard-late-output ]; then
+if [ "$2" = --container ]; then
   exec 3<&0
   (discard & (exec >&2; discard) &)
   exec 3<&-
+  # The worker blanked these, so that the engine would not pass on the user's own.
+  unset http_proxy https_proxy ftp_proxy all_proxy no_proxy HTTP_PROXY HTTPS_PROXY FTP_PROXY ALL_PROXY NO_PROXY
 fi
 
 # Scripts often clean up with `kill 0`, which must not replace their exit status with this shell's.
