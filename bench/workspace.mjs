@@ -1,4 +1,5 @@
 // Times a workspace on 25,000 files, from a warm cache until its first command has run, against `git worktree add`.
+// It also times each later command.
 // Usage: node scripts/build.mjs && node bench/workspace.mjs
 import '../dist/kinds/index.js';
 import { execFileSync } from 'node:child_process';
@@ -8,7 +9,7 @@ import { join } from 'node:path';
 import { diffWorkspace } from '../dist/adapters/git/diff.js';
 import { openSnapshot } from '../dist/adapters/git/snapshot.js';
 import { storeCommit } from '../dist/adapters/git/store-snapshot.js';
-import { openSandbox } from '../dist/adapters/sandbox/open-sandbox.js';
+import { openSandboxProvider } from '../dist/adapters/sandbox/open-sandbox.js';
 import { openServices } from '../dist/adapters/services.js';
 
 const [files, rounds] = [25_000, 5];
@@ -27,7 +28,7 @@ git('add', '-A');
 git('commit', '-qm', 'Base');
 const commit = git('rev-parse', 'HEAD');
 const services = await openServices({ ...process.env, RETRIAL_HOME: join(root, 'home'), RETRIAL_STORE: '' });
-const sandbox = await openSandbox('bubblewrap', services, { trusted: false });
+const provider = await openSandboxProvider('bubblewrap', services, { trusted: false });
 
 const times = {};
 async function timed(name, work) {
@@ -45,22 +46,23 @@ await timed('store and cache the commit, once', async () => {
 for (let round = 0; round < rounds; round++) {
   // Unmounting an overlay flushes its disk, which would charge the last round's worktree to this workspace.
   execFileSync('sync');
-  const { snapshot, workspace } = await timed('workspace', async () => {
+  const { snapshot, sandbox } = await timed('workspace', async () => {
     const snapshot = await openSnapshot(commit, services);
-    const workspace = await sandbox.open({ base: snapshot.dir });
-    const { code } = await workspace.exec({ argv: ['sh', '-c', 'echo edit >> pkg0/part0/file0.go'] });
+    const sandbox = await provider.start({ base: snapshot.dir });
+    const { code } = await sandbox.exec({ argv: ['sh', '-c', 'echo edit >> pkg0/part0/file0.go'] });
     if (code !== 0) throw new Error('The command failed');
-    return { snapshot, workspace };
+    return { snapshot, sandbox };
   });
-  const { patch } = await timed('its diff', () => diffWorkspace(workspace, snapshot));
+  for (let at = 0; at < 10; at++) await timed('a later command', () => sandbox.exec({ argv: ['true'] }));
+  const { patch } = await timed('its diff', () => diffWorkspace(sandbox, snapshot));
   if (!patch.includes('+edit')) throw new Error('The diff lacks the edit');
-  await timed('closing it', () => workspace.close());
+  await timed('stopping it', () => sandbox.stop());
   await timed('git worktree add', () => git('worktree', 'add', '-q', '--detach', join(root, `tree${round}`)));
 }
 
 console.table(Object.keys(times).map((step) => ({ step, 'median ms': Math.round(median(step)) })));
 const ratio = median('git worktree add') / median('workspace');
 console.log(
-  `${ratio.toFixed(0)} times faster; overlays: ${sandbox.overlays}; load ${loadavg()[0].toFixed(1)}`,
+  `${ratio.toFixed(0)} times faster; overlays: ${provider.overlays}; load ${loadavg()[0].toFixed(1)}`,
 );
 rmSync(root, { recursive: true, force: true });

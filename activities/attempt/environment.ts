@@ -14,6 +14,8 @@ export interface Environment<Evidence = unknown> {
   readonly budget?: Budget;
   /** Runs a program where the agent works. */
   exec(command: Command): Promise<Exit>;
+  /** Kills what those programs left in the background. Absent where they can leave nothing. */
+  endProcesses?(): Promise<void>;
   /** Why the agent may not answer yet, if it may not. */
   objection?(): string | undefined;
   /** Does what the case's known answer does, and returns that answer. */
@@ -22,3 +24,5 @@ export interface Environment<Evidence = unknown> {
   collect(ending: AgentEnding): Promise<Evidence>;
   close(): Promise<void>;
 }
+
+export type CommandRunner = Pick<Environment, 'exec' | 'endProcesses'>;

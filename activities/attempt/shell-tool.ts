@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { withTimeLimit } from '../../adapters/programs/time-limit.js';
 import { toMs } from '../../domain/suite/fields.js';
-import type { Environment } from './environment.js';
+import type { CommandRunner } from './environment.js';
 import { defineTool, type Tool } from './tool.js';
 
 const maxOutputBytes = 32_000;
@@ -16,10 +16,13 @@ const command = z
   .refine((text) => !text.includes('\0'), 'NUL characters are not allowed');
 
 /** `purpose` opens the description. `limit` is the variant's `commandTimeout`. */
-export function shellTool(purpose: string, exec: Environment['exec'], limit: string): Tool {
+export function shellTool(purpose: string, { exec, endProcesses }: CommandRunner, limit: string): Tool {
+  const lasting = endProcesses
+    ? 'Files and background processes last between calls, but each call is a new shell.'
+    : 'Files last between calls, and processes do not.';
   return defineTool({
     name: 'shell',
-    description: `${purpose} Files last between calls, and processes do not. A command is stopped after ${limit}.`,
+    description: `${purpose} ${lasting} A command is stopped after ${limit}.`,
     input: z.object({ command }),
     changesState: true,
     async run({ command }, signal) {

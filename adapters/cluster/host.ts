@@ -1,7 +1,3 @@
-import { mkdtemp, readFile } from 'node:fs/promises';
-import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
-import { fileURLToPath } from 'node:url';
 import type { Env } from '../../domain/env.js';
 import { noSandbox } from '../sandbox/none.js';
 import type { Command, Exit } from '../sandbox/sandbox.js';
@@ -17,54 +13,22 @@ export interface Host {
   close(): Promise<void>;
 }
 
-const launcher = fileURLToPath(new URL('launch.sh', import.meta.url));
-
 export async function openHost(env: Env): Promise<Host> {
-  const workspace = await noSandbox(env).open({});
+  const sandbox = await noSandbox(env).start({});
   const inherited = Object.fromEntries(
     Object.entries(env).flatMap(([name, value]) => (value === undefined ? [] : [[name, value]])),
   );
-  const exec: Exec = ({ cwd = workspace.path, argv, ...command }) =>
-    workspace.exec({
+  const launch: Exec = ({ cwd = sandbox.workdir, argv, ...command }) =>
+    sandbox.exec({
       ...command,
+      // A file is in sight at its own path already, and a new mount would end what `launch` left running.
+      mounts: command.mounts?.filter(({ source, target = source }) => source !== target),
       argv: ['/bin/sh', '-c', 'cd "$0" && exec "$@"', cwd, ...argv],
       env: { ...inherited, ...command.env },
     });
-  const stops: (() => Promise<unknown>)[] = [];
-
-  const launch: Exec = async ({ argv, signal, ...command }) => {
-    const dir = await mkdtemp(join(workspace.path, 'launched-'));
-    const lifetime = new AbortController();
-    const group = exec({ ...command, argv: ['/bin/sh', launcher, dir, ...argv], signal: lifetime.signal });
-    let isOver = false;
-    const over = group
-      .catch(() => undefined)
-      .then(() => {
-        isOver = true;
-      });
-    const stop = (): Promise<unknown> => {
-      lifetime.abort();
-      return over;
-    };
-    stops.push(stop);
-    let status = '';
-    while (!status && !isOver && !signal?.aborted) {
-      await sleep(50);
-      status = await readFile(join(dir, 'status'), 'utf8').catch(() => '');
-    }
-    if (!status) await stop();
-    const { code, killed } = status ? { code: Number(status), killed: false } : await group;
-    // The log is printed through `exec`, so that it is cut to the same limit as any command's output.
-    const printed = await exec({ argv: ['/bin/sh', '-c', 'cat stdout; cat stderr >&2'], cwd: dir });
-    return { ...printed, code, killed };
-  };
-
   return {
-    exec,
+    exec: (command) => launch({ ...command, endsItsProcesses: true }),
     launch,
-    async close() {
-      await Promise.all(stops.map((stop) => stop()));
-      await workspace.close();
-    },
+    close: () => sandbox.stop(),
   };
 }

@@ -32,7 +32,7 @@ const typeOfMode: Record<string, FileEntry['type']> = {
   '120000': 'link',
 };
 
-/** A case's hidden tests and reference are applied for every attempt. */
+/** Cached, because a case's hidden tests and reference are applied for every attempt. */
 const effects = new LRUCache<string, Effect>({
   max: 500,
   maxSize: 32 * 2 ** 20,

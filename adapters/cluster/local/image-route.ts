@@ -4,7 +4,7 @@ import { connect, type Socket } from 'node:net';
 import { publicRegistries } from '../../../domain/cluster/image-pulls.js';
 import type { Env } from '../../../domain/env.js';
 import { Fault } from '../../../domain/orchestration/faults.js';
-import { addressOf, type Listener, listen, relay, splice } from '../relay.js';
+import { type Listener, listen, relay, splice } from '../../relay/relay.cjs';
 
 /** Where containerd finds the route, on the node's loopback. */
 export const imagePort = 5000;
@@ -25,6 +25,11 @@ export async function openImageRoute(socket: string, env: Env): Promise<ImageRou
   }
   const listener = await openTunnel(socket, [443, ...(mirror ? [addressOf(mirror).port] : [])]);
   return { ...listener, env: { HTTPS_PROXY: insideUrl }, hosts: mirror ? allFrom(mirror.origin) : {} };
+}
+
+function addressOf(url: URL): { host: string; port: number } {
+  const port = Number(url.port || (url.protocol === 'http:' ? 80 : 443));
+  return { host: url.hostname.replace(/^\[|\]$/g, ''), port };
 }
 
 function mirrorOf({ RETRIAL_REGISTRY_MIRROR: url }: Env): URL | undefined {

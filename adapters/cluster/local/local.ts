@@ -1,6 +1,5 @@
 import { chown, mkdir, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { needsNode } from '../../../domain/cluster/node-need.js';
 import type { ClusterOf } from '../../../domain/cluster/setting.js';
 import type { Env } from '../../../domain/env.js';
@@ -8,10 +7,10 @@ import { messageOf } from '../../../domain/problems.js';
 import type { Program } from '../../programs/catalogue.js';
 import { requireProgram } from '../../programs/programs.js';
 import { freePort } from '../../programs/servers.js';
+import { type Listener, loopback, relay, relayArgs } from '../../relay/relay.cjs';
 import { removeScratch } from '../../sandbox/scratch.js';
 import type { Cluster, ClusterRequest } from '../cluster.js';
 import { kubeconfigText, saveKubeconfig } from '../kubeconfig.js';
-import { type Listener, loopback, relay } from '../relay.js';
 import {
   type ControlPlane,
   controlPlanePrograms,
@@ -127,12 +126,12 @@ async function withNode(works: Works, controlPlane: Paths, support: NodeSupport)
   const images = await openImageRoute(sockets.images.path, env);
   works.listeners.push(images);
   works.listeners.push(await relay(loopback(workerPort), sockets.api));
-  const routes = JSON.stringify([
-    [sockets.api, api],
-    [loopback(imagePort), sockets.images],
-  ]);
-  const relays = fileURLToPath(new URL('relays.cjs', import.meta.url));
-  servers.start('relay', [...namespaces.onNetwork, process.execPath, relays, routes]);
+  // These are the only ways into and out of the node's network.
+  const routes = [
+    { from: sockets.api, to: api },
+    { from: loopback(imagePort), to: sockets.images },
+  ];
+  servers.start('relay', [...namespaces.onNetwork, process.execPath, ...relayArgs({ routes })]);
 
   const serverHost: ServerHost = {
     stateDir,

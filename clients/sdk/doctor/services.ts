@@ -1,7 +1,7 @@
 /** Checks that use each service for real. What they throw is the finding. */
 
 import { Bubblewrap } from '../../../adapters/sandbox/bubblewrap/bubblewrap.js';
-import { openSandbox, sandboxProblem } from '../../../adapters/sandbox/open-sandbox.js';
+import { openSandboxProvider, sandboxProblem } from '../../../adapters/sandbox/open-sandbox.js';
 import { searchServicesOf } from '../../../adapters/search/search-services.js';
 import type { Services } from '../../../adapters/services.js';
 import { keys } from '../../../adapters/store/keys.js';
@@ -36,8 +36,8 @@ export async function checkSandbox(
   const problem = await sandboxProblem(setting, services, { trusted: false });
   // The model-free agents run without the default sandbox.
   if (problem) return { status: setting ? 'failed' : 'absent', detail: problem.message, fix: problem.fix };
-  const sandbox = await openSandbox(setting, services, { trusted: false });
-  if (!(sandbox instanceof Bubblewrap) || sandbox.overlays) return ok(sandbox.name);
+  const provider = await openSandboxProvider(setting, services, { trusted: false });
+  if (!(provider instanceof Bubblewrap) || provider.overlays) return ok(provider.name);
   const fix = 'Overlays are faster. They need bubblewrap 0.11, Linux 5.11 and RETRIAL_HOME on a local disk.';
   return { ...ok('bubblewrap, copying each workspace'), fix };
 }

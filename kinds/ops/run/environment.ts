@@ -1,5 +1,5 @@
 import { readFile } from 'node:fs/promises';
-import type { Environment } from '../../../activities/attempt/environment.js';
+import type { CommandRunner, Environment } from '../../../activities/attempt/environment.js';
 import { shellTool } from '../../../activities/attempt/shell-tool.js';
 import type { AgentEnding, AttemptContext } from '../../../activities/context.js';
 import { agentOf } from '../../../domain/agents/agents.js';
@@ -65,36 +65,44 @@ async function prepare(ops: OpsContext): Promise<Omit<OpsEnvironment, 'close'>> 
   const { runs } = agentOf(variant);
   const runsNoCommands = runs === 'nowhere' || runs === 'remote';
   await journal.append({ type: 'note', text: cluster.caveat, caveat: true });
-  const exec = runsNoCommands ? ops.host.exec : await (runsAsUser(variant) ? execAsUser : execInSandbox)(ops);
+  const commands: CommandRunner = runsNoCommands ? { exec: ops.host.exec } : await agentCommands(ops);
 
   // What a lost try's agent did must not count for this one.
   if (ops.isRetry && isShared(ops.setting)) await cleanUp(ops);
   let cleaned: Promise<void> | undefined;
   const cleanUpOnce = (): Promise<void> => (cleaned ??= cleanUp(ops));
   ops.defer(cleanUpOnce);
+  // What the agent left running must not act on the cluster while it is verified or cleaned up.
+  const endAgent = async (): Promise<void> => commands.endProcesses?.();
+  ops.defer(endAgent);
   await setUp(ops);
   const isSuspect = await suspectsOf(ops);
 
   const bringsOwnPrompt = runs === 'host' || runsNoCommands;
   return {
     ops,
-    exec,
+    ...commands,
     system: bringsOwnPrompt ? '' : await readFile(new URL('prompts/system.txt', import.meta.url), 'utf8'),
     task: taskPrompt(testCase),
     tools: runsNoCommands
       ? []
-      : [shellTool('Runs a bash command, with kubectl at hand.', exec, commandTimeoutOf(variant))],
+      : [shellTool('Runs a bash command, with kubectl at hand.', commands, commandTimeoutOf(variant))],
     budget: { time: testCase.timeout },
     objection: () =>
       variant.protocol === 'text' ? blockReminder(survivingEvents(journal.events)) : undefined,
     applyReference: async () => (await runScript(ops, 'solution'))?.stdout ?? '',
     async collect(ending) {
+      await endAgent();
       const evidence = await examine(ops, ending);
       if (gradeTask(testCase, evidence).outcome === 'fail') await throwIfClusterFailed(ops, isSuspect);
       await cleanUpOnce();
       return { ...evidence, artifacts: await storeArtifacts(ops) };
     },
   };
+}
+
+async function agentCommands(ops: OpsContext): Promise<CommandRunner> {
+  return runsAsUser(ops.variant) ? { exec: await execAsUser(ops) } : execInSandbox(ops);
 }
 
 async function setUp(ops: OpsContext): Promise<void> {

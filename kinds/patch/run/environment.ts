@@ -5,14 +5,14 @@ import { applyPatch, checkPatch } from '../../../adapters/git/apply.js';
 import { diffWorkspace } from '../../../adapters/git/diff.js';
 import type { Fit } from '../../../adapters/git/fit-patch.js';
 import { openSnapshot, type Snapshot } from '../../../adapters/git/snapshot.js';
-import type { Command, Exit, Workspace } from '../../../adapters/sandbox/sandbox.js';
+import type { Command, Exit, Sandbox } from '../../../adapters/sandbox/sandbox.js';
 import { listOf, oneLine } from '../../../domain/report/text.js';
 import type { PatchCase } from '../schema/case.js';
 import type { PatchEvidence } from '../schema/evidence.js';
 import { mustApply } from './must-apply.js';
 import { systemPrompt } from './prompts.js';
+import { startSandbox } from './start-sandbox.js';
 import { searchToolFor, type Toolbox, toolboxFor } from './tools/toolbox.js';
-import { openWorkspace } from './workspace.js';
 
 /** An overlay of the base commit, and the tools that the variant's access mode allows on it. */
 export class PatchEnvironment implements Environment<PatchEvidence> {
@@ -20,7 +20,7 @@ export class PatchEnvironment implements Environment<PatchEvidence> {
   readonly tools: readonly Tool[];
   readonly objection: Toolbox['objection'];
   /** Where a program runs in `rag` mode, which has no repository on its disk. */
-  private emptyWorkspace?: Promise<Workspace>;
+  private emptySandbox?: Promise<Sandbox>;
   /** What a replayed patch wrote counts even where the project ignores it. */
   private written: string[] = [];
   private rejection?: PatchEvidence;
@@ -30,7 +30,7 @@ export class PatchEnvironment implements Environment<PatchEvidence> {
     toolbox: Toolbox,
     private readonly patchCase: PatchCase,
     private readonly snapshot: Snapshot,
-    private readonly workspace: Workspace,
+    private readonly sandbox: Sandbox,
     private readonly context: AttemptContext,
   ) {
     this.task = patchCase.issue;
@@ -45,17 +45,22 @@ export class PatchEnvironment implements Environment<PatchEvidence> {
     const hidden = testCase.test?.patch && (await services.blobs.get(testCase.test.patch));
     if (hidden) mustApply("The hidden tests' patch", await checkPatch(snapshot, hidden));
     const [system, search] = await Promise.all([systemPrompt(variant), searchToolFor(snapshot, context)]);
-    const workspace = await openWorkspace(testCase, snapshot, context);
-    const toolbox = toolboxFor(variant, workspace, search, testCase.environment.env);
-    return new PatchEnvironment(system, toolbox, testCase, snapshot, workspace, context);
+    const sandbox = await startSandbox(testCase, snapshot, context);
+    const toolbox = toolboxFor(variant, sandbox, search, testCase.environment.env);
+    return new PatchEnvironment(system, toolbox, testCase, snapshot, sandbox, context);
   }
 
   async exec(command: Command): Promise<Exit> {
     if (this.context.variant.access !== 'rag') {
-      return this.workspace.exec({ ...command, env: { ...this.patchCase.environment.env, ...command.env } });
+      return this.sandbox.exec({ ...command, env: { ...this.patchCase.environment.env, ...command.env } });
     }
-    this.emptyWorkspace ??= openWorkspace(this.patchCase, undefined, this.context);
-    return (await this.emptyWorkspace).exec(command);
+    this.emptySandbox ??= startSandbox(this.patchCase, undefined, this.context);
+    return (await this.emptySandbox).exec(command);
+  }
+
+  async endProcesses(): Promise<void> {
+    const empty = await this.emptySandbox?.catch(() => undefined);
+    await Promise.all([this.sandbox.endProcesses(), empty?.endProcesses()]);
   }
 
   async applyReference(): Promise<string> {
@@ -68,7 +73,7 @@ export class PatchEnvironment implements Environment<PatchEvidence> {
   /** Makes a finished patch the agent's work. One that does not apply is kept as it is, and fails. */
   async replay(patch: Uint8Array): Promise<Fit> {
     const { journal, services } = this.context;
-    const fit = await applyPatch(this.workspace, this.snapshot, patch, { signal: this.context.signal });
+    const fit = await applyPatch(this.sandbox, this.snapshot, patch, { signal: this.context.signal });
     this.written = fit.files;
     if (fit.applied === 'fuzzy') {
       await journal.append({ type: 'note', text: `The patch applied only with fuzz:\n${fit.detail}` });
@@ -83,7 +88,7 @@ export class PatchEnvironment implements Environment<PatchEvidence> {
   async collect(): Promise<PatchEvidence> {
     if (this.rejection) return this.rejection;
     const { journal, services } = this.context;
-    const { patch, omitted } = await diffWorkspace(this.workspace, this.snapshot, {
+    const { patch, omitted } = await diffWorkspace(this.sandbox, this.snapshot, {
       include: this.written,
       signal: this.context.signal,
     });
@@ -100,7 +105,7 @@ export class PatchEnvironment implements Environment<PatchEvidence> {
   }
 
   async close(): Promise<void> {
-    const empty = await this.emptyWorkspace?.catch(() => undefined);
-    await Promise.all([this.workspace.close(), empty?.close()]);
+    const empty = await this.emptySandbox?.catch(() => undefined);
+    await Promise.all([this.sandbox.stop(), empty?.stop()]);
   }
 }

@@ -2,8 +2,8 @@ import { z } from 'zod';
 import { runTool } from '../../../activities/attempt/call-tool.js';
 import type { Environment } from '../../../activities/attempt/environment.js';
 import type { AttemptContext } from '../../../activities/context.js';
-import { openSandbox } from '../../../adapters/sandbox/open-sandbox.js';
-import type { Workspace } from '../../../adapters/sandbox/sandbox.js';
+import { openSandboxProvider } from '../../../adapters/sandbox/open-sandbox.js';
+import type { Sandbox } from '../../../adapters/sandbox/sandbox.js';
 import { agentOf } from '../../../domain/agents/agents.js';
 import type { Variant } from '../../../domain/suite/variant.js';
 import type { TriageCase } from '../schema/case.js';
@@ -41,11 +41,11 @@ export async function openEnvironment(
   const { suite, services, variant, signal } = context;
   const reached = await reachSources(card.reportedAt, context);
   const precedents = await shownThreads(card, context);
-  let workspace: Promise<Workspace> | undefined;
+  let sandbox: Promise<Sandbox> | undefined;
   const forwards = agentOf(variant).runs === 'sandbox';
-  const open = (): Promise<Workspace> =>
-    (workspace ??= openSandbox(suite.sandbox, services, { trusted: false }).then((sandbox) =>
-      sandbox.open({ hide: [suite.folder, services.home], forwards, signal }),
+  const open = (): Promise<Sandbox> =>
+    (sandbox ??= openSandboxProvider(suite.sandbox, services, { trusted: false }).then((provider) =>
+      provider.start({ hide: [suite.folder, services.home], forwards, signal }),
     ));
   // Images are pulled before the agent's clock starts.
   if (forwards) await open();
@@ -55,6 +55,7 @@ export async function openEnvironment(
     tools: reached.tools,
     budget,
     exec: async (command) => (await open()).exec(command),
+    endProcesses: async () => (await sandbox?.catch(() => undefined))?.endProcesses(),
     applyReference: () => referenceAnswer(card, reached, context),
     collect: async ({ answer }) => ({
       confirmed: isOutside(variant)
@@ -62,7 +63,7 @@ export async function openEnvironment(
         : [],
       precedents: precedents?.map(({ id }) => id),
     }),
-    close: async () => (await workspace?.catch(() => undefined))?.close(),
+    close: async () => (await sandbox?.catch(() => undefined))?.stop(),
   };
 }
 

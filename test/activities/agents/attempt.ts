@@ -5,7 +5,7 @@ import { afterAll } from 'vitest';
 import { agentFor } from '../../../activities/attempt/agents/registry.js';
 import { Meter } from '../../../activities/attempt/meter.js';
 import { judgeFor } from '../../../activities/grade/judge.js';
-import { openSandbox } from '../../../adapters/sandbox/open-sandbox.js';
+import { openSandboxProvider } from '../../../adapters/sandbox/open-sandbox.js';
 import { removeScratch } from '../../../adapters/sandbox/scratch.js';
 import { openServices } from '../../../adapters/services.js';
 import { Journal } from '../../../adapters/store/journal.js';
@@ -66,9 +66,9 @@ export async function attempt(
   if (agent === 'loop') await journal.append({ type: 'prompt', role: 'user', text: prompt.task });
   await before?.(journal, () => Journal.open(services.store, ref, new Redactor({}), signal));
   const inProcess = isJudge || agent === 'loop';
-  const workspace = inProcess
+  const started = inProcess
     ? undefined
-    : await (await openSandbox(sandbox, services, { trusted: false })).open({});
+    : await (await openSandboxProvider(sandbox, services, { trusted: false })).start({});
   const context = {
     services,
     suite,
@@ -86,7 +86,7 @@ export async function attempt(
       ...variant,
     }),
     prompt,
-    environment: { tools: [], exec: (command) => workspace.exec(command), ...environment },
+    environment: { tools: [], exec: (command) => started.exec(command), ...environment },
   };
   const meter = new Meter({ time: '3m', ...budget }, 0, context);
   journal.clock = meter.clock;
@@ -96,7 +96,7 @@ export async function attempt(
     (fault) => ({ fault }),
   );
   meter.clock.stop();
-  await Promise.all([workspace?.close(), scripted?.close()]);
+  await Promise.all([started?.stop(), scripted?.close()]);
   const events = (type) => eventsOf(journal.events, type);
   return {
     ...ending,

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { expect, it, onTestFinished } from 'vitest';
 import { openImageRoute } from '../../../adapters/cluster/local/image-route.js';
-import { listen, loopback } from '../../../adapters/cluster/relay.js';
+import { listen, loopback } from '../../../adapters/relay/relay.cjs';
 import { project } from '../../support/project.js';
 
 it("tunnels a node's pulls to a registry's port, and to no other", async () => {

@@ -3,7 +3,7 @@ import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { runTool } from '../../../activities/attempt/call-tool.js';
 import { diffWorkspace } from '../../../adapters/git/diff.js';
 import { snapshotOf } from '../../../adapters/git/snapshot-of.js';
-import { openSandbox } from '../../../adapters/sandbox/open-sandbox.js';
+import { openSandboxProvider } from '../../../adapters/sandbox/open-sandbox.js';
 import { openServices } from '../../../adapters/services.js';
 import { toolboxFor } from '../../../kinds/patch/run/tools/toolbox.js';
 import { parseDiff, touchedPaths } from '../../../kinds/patch/schema/diff.js';
@@ -11,7 +11,7 @@ import { lacksPrograms } from '../../support/programs.js';
 import { project } from '../../support/project.js';
 
 describe.skipIf(lacksPrograms('bwrap'))('the tools', () => {
-  let scene: { p; workspace; snapshot };
+  let scene: { p; sandbox; snapshot };
   beforeAll(async () => {
     const p = await project({
       'answer.txt': 'the answer',
@@ -25,16 +25,16 @@ describe.skipIf(lacksPrograms('bwrap'))('the tools', () => {
     });
     const services = await openServices(p.env);
     const snapshot = await snapshotOf(join(p.dir, 'repo'), undefined, services);
-    const sandbox = await openSandbox(undefined, services, { trusted: false });
-    scene = { p, snapshot, workspace: await sandbox.open({ base: snapshot.dir }) };
+    const provider = await openSandboxProvider(undefined, services, { trusted: false });
+    scene = { p, snapshot, sandbox: await provider.start({ base: snapshot.dir }) };
   });
   afterAll(async () => {
-    await scene?.workspace.close();
+    await scene?.sandbox.stop();
     await scene?.p.close();
   });
   const call = (name, input, variant = {}) =>
     runTool(
-      toolboxFor(variant, scene.workspace, undefined, {}).tools,
+      toolboxFor(variant, scene.sandbox, undefined, {}).tools,
       { id: '1', name, input },
       new AbortController().signal,
     );
@@ -115,7 +115,7 @@ describe.skipIf(lacksPrograms('bwrap'))('the tools', () => {
     await shell(
       "rm goes; ln -sf long.txt becomes-link; printf '\\0' > 'bin ary'; mv long.txt 'lông x.txt'; chmod +x twice.txt",
     );
-    const { patch } = await diffWorkspace(scene.workspace, scene.snapshot);
+    const { patch } = await diffWorkspace(scene.sandbox, scene.snapshot);
     expect(
       touchedPaths(parseDiff(patch.toString()))
         .filter((path) => path !== 'windows.txt')

@@ -43,7 +43,11 @@ export async function runProgram(context: AgentContext, program: Program): Promi
       signal: watch.signal,
     });
   } finally {
-    await watch.windDown(() => Promise.all([listener.close(), gateway.landed()]));
+    // The worker is about to delete the folders that it mounted, which is unsafe while a process can write to them.
+    const { environment } = context;
+    await watch.windDown(() =>
+      Promise.all([listener.close(), gateway.landed(), environment.endProcesses?.()]),
+    );
   }
   await recordOutput(context, exit);
   watch.throwIfFailed();

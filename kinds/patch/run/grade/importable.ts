@@ -1,5 +1,5 @@
 import { withTimeLimit } from '../../../../adapters/programs/time-limit.js';
-import type { Workspace } from '../../../../adapters/sandbox/sandbox.js';
+import type { Sandbox } from '../../../../adapters/sandbox/sandbox.js';
 import type { Submission } from './submission.js';
 
 /** For a command that finds its Python in a way that cannot be followed, as tox does. */
@@ -41,7 +41,7 @@ for name in names:
 export async function importable(
   names: string[],
   command: string,
-  workspace: Workspace,
+  sandbox: Sandbox,
   { testCase, context }: Submission,
 ): Promise<string[]> {
   const pythons = new Set([
@@ -53,7 +53,7 @@ export async function importable(
   const script =
     'probe=$1; cat > "$TMPDIR/names"; shift; for python; do "$python" -BSc "$probe" < "$TMPDIR/names"; done';
   const { stdout } = await withTimeLimit(longestProbeMs, context.signal, (signal) =>
-    workspace.exec({
+    sandbox.exec({
       argv: ['sh', '-c', script, 'sh', probe, ...pythons],
       stdin: names.join('\n'),
       env: testCase.environment.env,

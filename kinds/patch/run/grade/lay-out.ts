@@ -1,5 +1,5 @@
 import { applyPatch, patchedFiles } from '../../../../adapters/git/apply.js';
-import type { Workspace } from '../../../../adapters/sandbox/sandbox.js';
+import type { Sandbox } from '../../../../adapters/sandbox/sandbox.js';
 import type { HiddenTests } from '../../schema/case.js';
 import { touchedPaths } from '../../schema/diff.js';
 import { mustApply } from '../must-apply.js';
@@ -14,39 +14,39 @@ import type { Diff, Submission } from './submission.js';
 
 /** Puts a patch's code under the case's own tests. Returns the paths where the patch's changes were set aside. */
 export async function layOut(
-  workspace: Workspace,
+  sandbox: Sandbox,
   submission: Submission,
   test: HiddenTests,
   patch: Diff,
 ): Promise<string[]> {
   const { snapshot, reference, hidden, context } = submission;
   const { signal } = context;
-  const protection = await protectionFor(workspace, submission, test, patch);
+  const protection = await protectionFor(sandbox, submission, test, patch);
   const { isSetAside, isReferenceTest } = protection;
   const { contents, trimmed } = await rewrittenFiles(submission, test, patch, protection);
 
   const exclude = (path: string) => isSetAside(path) && !contents.has(path);
-  const applied = await applyPatch(workspace, snapshot, patch.bytes, { exclude, contents, signal });
+  const applied = await applyPatch(sandbox, snapshot, patch.bytes, { exclude, contents, signal });
   mustApply(patch === reference ? 'The reference' : "The agent's stored diff", applied);
   const inPatch = new Set(applied.files);
   const isFromReference = (path: string) =>
     isReferenceTest(path) || (contents.has(path) && !inPatch.has(path));
   if (reference.files.some(({ path }) => isFromReference(path))) {
     const options = { exclude: (path: string) => !isFromReference(path), contents, signal };
-    mustApply('The reference', await applyPatch(workspace, snapshot, reference.bytes, options));
+    mustApply('The reference', await applyPatch(sandbox, snapshot, reference.bytes, options));
   }
   if (hidden.files.length > 0) {
     const exclude = (path: string) => contents.has(path);
     mustApply(
       "The hidden tests' patch",
-      await applyPatch(workspace, snapshot, hidden.bytes, { exclude, signal }),
+      await applyPatch(sandbox, snapshot, hidden.bytes, { exclude, signal }),
     );
   }
   return [...applied.files.filter(exclude), ...trimmed];
 }
 
 async function protectionFor(
-  workspace: Workspace,
+  sandbox: Sandbox,
   submission: Submission,
   test: HiddenTests,
   patch: Diff,
@@ -61,7 +61,7 @@ async function protectionFor(
       env: testCase.environment.env,
       entryPoints: [...scripts, ...hidden.files.map(({ path }) => path)],
       isPackage: async (folder) => (await baseFile(snapshot, `${folder}/__init__.py`)) !== undefined,
-      importable: (names) => importable(names, test.command, workspace, submission),
+      importable: (names) => importable(names, test.command, sandbox, submission),
     },
   );
   const diffs = { hidden: hidden.files, reference: reference.files, agent: patch.files };

@@ -1,12 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Workspace } from '../../../../adapters/sandbox/sandbox.js';
+import type { Sandbox } from '../../../../adapters/sandbox/sandbox.js';
 import { Fault } from '../../../../domain/orchestration/faults.js';
 import { oneLine } from '../../../../domain/report/text.js';
 import type { HiddenTests } from '../../schema/case.js';
 import { isTestFile } from '../../schema/file-roles.js';
 import { fillCommand, writesReport } from '../../schema/test-command.js';
+import { startSandbox } from '../start-sandbox.js';
 import { runScript } from '../tools/script.js';
-import { openWorkspace } from '../workspace.js';
 import { layOut } from './lay-out.js';
 import { readResults } from './results/read-results.js';
 import type { TestRun } from './results/test-result.js';
@@ -39,17 +39,17 @@ export async function runTests(
   deadline: Deadline,
 ): Promise<Execution> {
   const { testCase, snapshot, hidden, reference, context } = submission;
-  const workspace = await openWorkspace(testCase, snapshot, context);
+  const sandbox = await startSandbox(testCase, snapshot, context);
   try {
-    const setAside = await layOut(workspace, submission, test, patch);
-    const report = writesReport(test.command) ? await reportPath(workspace, context.signal) : '';
+    const setAside = await layOut(sandbox, submission, test, patch);
+    const report = writesReport(test.command) ? await reportPath(sandbox, context.signal) : '';
     const files =
       hidden.files.length > 0 ? hidden.files : reference.files.filter(({ path }) => isTestFile(path));
     const over = new AbortController();
     const end = () => over.abort();
     deadline(over.signal).then(end, end);
     const started = performance.now();
-    const { code, stdout, cutBytes } = await workspace
+    const { code, stdout, cutBytes } = await sandbox
       .exec({
         argv: ['sh', '-c', `exec 2>&1\n${fillCommand(test.command, files, report)}`],
         env: testCase.environment.env,
@@ -58,13 +58,15 @@ export async function runTests(
       })
       .finally(end);
     const ms = Math.round(performance.now() - started);
+    // The code under test may have left a process behind to rewrite the report.
+    await sandbox.endProcesses();
     // Where there is a report, nothing that the code under test prints can pose as a result.
     const printed =
       report &&
-      (await runScript(workspace, { text: printReports, args: [report], maxOutputBytes }, context.signal));
+      (await runScript(sandbox, { text: printReports, args: [report], maxOutputBytes }, context.signal));
     context.signal.throwIfAborted();
     // A test may be named by its file's full path, and with no sandbox each run has a folder of its own.
-    const results = readResults((printed ? printed.stdout : stdout).replaceAll(`${workspace.path}/`, ''));
+    const results = readResults((printed ? printed.stdout : stdout).replaceAll(`${sandbox.workdir}/`, ''));
     return {
       run: { exitCode: code, results, complaint: complaintIn(stdout), ms },
       log: stdout,
@@ -72,7 +74,7 @@ export async function runTests(
       setAside,
     };
   } finally {
-    await workspace.close();
+    await sandbox.stop();
   }
 }
 
@@ -81,8 +83,8 @@ function complaintIn(log: string): string {
   return oneLine(lines.findLast((line) => /error\b.*?: /i.test(line)) ?? lines.at(-1) ?? '', 200);
 }
 
-async function reportPath(workspace: Workspace, signal: AbortSignal): Promise<string> {
-  const { code, stdout, stderr } = await runScript(workspace, { text: 'mktemp -d', args: [] }, signal);
+async function reportPath(sandbox: Sandbox, signal: AbortSignal): Promise<string> {
+  const { code, stdout, stderr } = await runScript(sandbox, { text: 'mktemp -d', args: [] }, signal);
   signal.throwIfAborted();
   if (code !== 0) throw new Fault('infrastructure', `The sandbox has no room for a test report: ${stderr}`);
   return `${stdout.trim()}/report.xml`;

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { defineTool, type Tool } from '../../../../activities/attempt/tool.js';
-import type { Exit, Workspace } from '../../../../adapters/sandbox/sandbox.js';
+import type { Exit, Sandbox } from '../../../../adapters/sandbox/sandbox.js';
 import { asShown, keepingBytes } from './keep-bytes.js';
 import { filePath, operand } from './paths.js';
 import { failureOf, needsFile, refusal, runScript } from './script.js';
@@ -8,37 +8,37 @@ import { failureOf, needsFile, refusal, runScript } from './script.js';
 const largestEdited = 16 * 2 ** 20;
 
 function writeInside(
-  workspace: Workspace,
+  sandbox: Sandbox,
   path: string,
   content: Uint8Array,
   signal: AbortSignal,
 ): Promise<Exit> {
   const text = 'mkdir -p "$(dirname "$1")" && cat > "$1"';
-  return runScript(workspace, { text, args: [operand(workspace, path)], stdin: content }, signal);
+  return runScript(sandbox, { text, args: [operand(sandbox, path)], stdin: content }, signal);
 }
 
 /** The file is `stdout`, in base64, since bytes that are not UTF-8 must come back as they were. */
-function readInside(workspace: Workspace, path: string, signal: AbortSignal): Promise<Exit> {
-  const script = { text: `${needsFile}; base64 < "$1"`, args: [operand(workspace, path)] };
-  return runScript(workspace, { ...script, maxOutputBytes: largestEdited * 1.4 }, signal);
+function readInside(sandbox: Sandbox, path: string, signal: AbortSignal): Promise<Exit> {
+  const script = { text: `${needsFile}; base64 < "$1"`, args: [operand(sandbox, path)] };
+  return runScript(sandbox, { ...script, maxOutputBytes: largestEdited * 1.4 }, signal);
 }
 
-export function writeFileTool(workspace: Workspace): Tool {
+export function writeFileTool(sandbox: Sandbox): Tool {
   return defineTool({
     name: 'write_file',
     description: 'Creates a file, or replaces all of one.',
     input: z.object({ path: filePath, content: z.string() }),
     changesState: true,
     async run({ path, content }, signal) {
-      const read = await readInside(workspace, path, signal);
+      const read = await readInside(sandbox, path, signal);
       const file = Buffer.from(read.code === 0 && read.cutBytes === 0 ? read.stdout : '', 'base64');
-      const exit = await writeInside(workspace, path, keepingBytes(file, endingAs(file, content)), signal);
+      const exit = await writeInside(sandbox, path, keepingBytes(file, endingAs(file, content)), signal);
       return exit.code === 0 ? { output: `Wrote ${path}.`, seen: [] } : failureOf(exit);
     },
   });
 }
 
-export function editFileTool(workspace: Workspace): Tool {
+export function editFileTool(sandbox: Sandbox): Tool {
   return defineTool({
     name: 'edit_file',
     description:
@@ -51,7 +51,7 @@ export function editFileTool(workspace: Workspace): Tool {
     }),
     changesState: true,
     async run({ path, all, ...edit }, signal) {
-      const read = await readInside(workspace, path, signal);
+      const read = await readInside(sandbox, path, signal);
       if (read.code !== 0) return failureOf(read);
       if (read.cutBytes > 0) return refusal(`${path} is too large to edit.`);
       const file = Buffer.from(read.stdout, 'base64');
@@ -67,7 +67,7 @@ export function editFileTool(workspace: Workspace): Tool {
         );
       }
       const exit = await writeInside(
-        workspace,
+        sandbox,
         path,
         keepingBytes(file, parts.join(spell(edit.new)), meansEndings),
         signal,

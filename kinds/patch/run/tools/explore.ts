@@ -1,11 +1,11 @@
 import { z } from 'zod';
 import { defineTool, type Tool, type ToolOutput } from '../../../../activities/attempt/tool.js';
-import type { Exit, Workspace } from '../../../../adapters/sandbox/sandbox.js';
+import type { Exit, Sandbox } from '../../../../adapters/sandbox/sandbox.js';
 import type { Sighting } from '../../../../domain/trace/events.js';
 import { argument, filePath, operand } from './paths.js';
 import { failureOf, runScript } from './script.js';
 
-export function grepTool(workspace: Workspace): Tool {
+export function grepTool(sandbox: Sandbox): Tool {
   return defineTool({
     name: 'grep',
     description: 'Lists the lines that match an extended regular expression, as path:line:text.',
@@ -18,9 +18,9 @@ export function grepTool(workspace: Workspace): Tool {
     changesState: false,
     async run({ pattern, path = '.', glob, ignoreCase }, signal) {
       const options = [ignoreCase ? ['-i'] : [], glob ? [`--include=${glob.split('/').at(-1)}`] : []].flat();
-      const args = [...options, '-e', withPosixDigits(pattern), operand(workspace, path)];
+      const args = [...options, '-e', withPosixDigits(pattern), operand(sandbox, path)];
       const text = 'grep -rnHIE --exclude-dir=.git "$@" | cut -c 1-400';
-      return listing(await runScript(workspace, { text, args }, signal), (line) => {
+      return listing(await runScript(sandbox, { text, args }, signal), (line) => {
         const [, file, number] = /^(.+?):(\d+):/.exec(line) ?? [];
         return file ? [{ path: file, how: 'surfaced', lines: [Number(number), Number(number)] }] : [];
       });
@@ -35,7 +35,7 @@ function withPosixDigits(pattern: string): string {
   );
 }
 
-export function findTool(workspace: Workspace): Tool {
+export function findTool(sandbox: Sandbox): Tool {
   return defineTool({
     name: 'find',
     description: 'Lists the files whose path matches a glob, such as *.py or pkg/**/store*.go.',
@@ -49,7 +49,7 @@ export function findTool(workspace: Workspace): Tool {
       const glob = pattern.replace(/^\.\//, '').replaceAll(/\*\*\/?/g, '*');
       const match = glob.includes('/') ? ['-path', `*/${glob}`] : ['-name', glob];
       const text = 'find "$1" -name .git -prune -o ! -type d "$2" "$3" -print | sort';
-      const exit = await runScript(workspace, { text, args: [operand(workspace, path), ...match] }, signal);
+      const exit = await runScript(sandbox, { text, args: [operand(sandbox, path), ...match] }, signal);
       return listing(exit, (line) => [{ path: line, how: 'surfaced' }]);
     },
   });

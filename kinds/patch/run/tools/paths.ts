@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { z } from 'zod';
-import type { Workspace } from '../../../../adapters/sandbox/sandbox.js';
+import type { Sandbox } from '../../../../adapters/sandbox/sandbox.js';
 
 /** Text that can be a program's argument. */
 export const argument = z
@@ -12,13 +12,13 @@ export const argument = z
 export const filePath = argument.describe("Relative to the repository's root");
 
 /** A path as diffs name it, if it is inside the workspace. */
-export function repoPath(workspace: Workspace, path: string): string {
-  const absolute = posix.resolve(workspace.path, path);
-  const relative = posix.relative(workspace.path, absolute) || '.';
+export function repoPath(sandbox: Sandbox, path: string): string {
+  const absolute = posix.resolve(sandbox.workdir, path);
+  const relative = posix.relative(sandbox.workdir, absolute) || '.';
   return /^\.\.(?:\/|$)/.test(relative) ? absolute : relative;
 }
 
 /** A path that no program can take for an option. */
-export function operand(workspace: Workspace, path: string): string {
-  return repoPath(workspace, path).replace(/^(?![./])/, './');
+export function operand(sandbox: Sandbox, path: string): string {
+  return repoPath(sandbox, path).replace(/^(?![./])/, './');
 }

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { defineTool, type Tool } from '../../../../activities/attempt/tool.js';
-import type { Workspace } from '../../../../adapters/sandbox/sandbox.js';
+import type { Sandbox } from '../../../../adapters/sandbox/sandbox.js';
 import { filePath, operand, repoPath } from './paths.js';
 import { failureOf, maxToolBytes, needsFile, refusal, runScript } from './script.js';
 
@@ -12,7 +12,7 @@ grep -c '' "$1"
 sed -n "$2" "$1" | wc -c
 sed -n "$2" "$1" | head -c ${maxToolBytes}`;
 
-export function readFileTool(workspace: Workspace): Tool {
+export function readFileTool(sandbox: Sandbox): Tool {
   return defineTool({
     name: 'read_file',
     description: 'Shows a text file with line numbers. A long one comes in parts.',
@@ -25,8 +25,8 @@ export function readFileTool(workspace: Workspace): Tool {
     async run({ path, offset, limit = mostLines }, signal) {
       const first = offset || 1;
       const last = first + Math.min(limit, mostLines) - 1;
-      const args = [operand(workspace, path), `${first},${last}p;${last}q`];
-      const exit = await runScript(workspace, { text, args, maxOutputBytes: 2 * maxToolBytes }, signal);
+      const args = [operand(sandbox, path), `${first},${last}p;${last}q`];
+      const exit = await runScript(sandbox, { text, args, maxOutputBytes: 2 * maxToolBytes }, signal);
       if (exit.code !== 0) return failureOf(exit);
       if (exit.stdout.includes('\0')) return refusal(`${path} is a binary file.`);
       const [total = '', size = '', ...rest] = exit.stdout.split(/\r?\n/);
@@ -38,7 +38,7 @@ export function readFileTool(workspace: Workspace): Tool {
       return {
         output: [...lines.map((line, at) => `${first + at}\t${line}`), ...more].join('\n'),
         cutBytes: isCut ? Math.max(Number(size) - Buffer.byteLength(lines.join('\n')), 1) : undefined,
-        seen: [{ path: repoPath(workspace, path), how: 'read', lines: [first, end] }],
+        seen: [{ path: repoPath(sandbox, path), how: 'read', lines: [first, end] }],
       };
     },
   });

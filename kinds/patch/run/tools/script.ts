@@ -1,5 +1,5 @@
 import type { ToolOutput } from '../../../../activities/attempt/tool.js';
-import type { Exit, Workspace } from '../../../../adapters/sandbox/sandbox.js';
+import type { Exit, Sandbox } from '../../../../adapters/sandbox/sandbox.js';
 
 /** Of one tool result. Every later call of the model pays for it again. */
 export const maxToolBytes = 32_000;
@@ -13,9 +13,9 @@ interface Script {
 }
 
 /** Tools touch files only from inside the sandbox, where a link or a `..` leads nowhere else. */
-export function runScript(workspace: Workspace, script: Script, signal: AbortSignal): Promise<Exit> {
+export function runScript(sandbox: Sandbox, script: Script, signal: AbortSignal): Promise<Exit> {
   const { text, args, stdin, maxOutputBytes = maxToolBytes } = script;
-  return workspace.exec({ argv: ['sh', '-c', text, 'sh', ...args], stdin, maxOutputBytes, signal });
+  return sandbox.exec({ argv: ['sh', '-c', text, 'sh', ...args], stdin, maxOutputBytes, signal });
 }
 
 /** A script's opening that refuses anything but a plain file in $1. */

@@ -3,7 +3,7 @@ import type { Tool } from '../../../../activities/attempt/tool.js';
 import type { AttemptContext } from '../../../../activities/context.js';
 import type { Snapshot } from '../../../../adapters/git/snapshot.js';
 import { withTimeLimit } from '../../../../adapters/programs/time-limit.js';
-import type { Workspace } from '../../../../adapters/sandbox/sandbox.js';
+import type { Sandbox } from '../../../../adapters/sandbox/sandbox.js';
 import { toMs } from '../../../../domain/suite/fields.js';
 import { commandTimeoutOf, type Variant } from '../../../../domain/suite/variant.js';
 import { usesIndex } from '../uses-index.js';
@@ -27,7 +27,7 @@ export async function searchToolFor(snapshot: Snapshot, context: AttemptContext)
 /** An access mode is its tools: what a mode forbids is not there to be called. */
 export function toolboxFor(
   variant: Variant,
-  workspace: Workspace,
+  sandbox: Sandbox,
   search: Tool | undefined,
   env: Record<string, string>,
 ): Toolbox {
@@ -38,10 +38,14 @@ export function toolboxFor(
     ...tool,
     run: (input, signal) => withTimeLimit(toMs(limit), signal, (inTime) => tool.run(input, inTime)),
   });
-  const editing = [editFileTool(workspace), writeFileTool(workspace)].map(limited);
-  const looking = [grepTool(workspace), findTool(workspace), readFileTool(workspace)].map(limited);
+  const editing = [editFileTool(sandbox), writeFileTool(sandbox)].map(limited);
+  const looking = [grepTool(sandbox), findTool(sandbox), readFileTool(sandbox)].map(limited);
   const purpose = "Runs a command in the repository's root, with no network.";
-  const shell = shellTool(purpose, (command) => workspace.exec({ ...command, env }), limit);
+  const shell = shellTool(
+    purpose,
+    { exec: (command) => sandbox.exec({ ...command, env }), endProcesses: () => sandbox.endProcesses() },
+    limit,
+  );
   const onFiles = access === 'rag' ? editing : [...looking, ...editing, shell];
   if (search && searchFirst) return lockedUntilSearch(search, onFiles);
   return { tools: search ? [search, ...onFiles] : onFiles, objection: () => undefined };
