@@ -57,7 +57,7 @@ export async function applyPatch(
       const content = file.type === 'link' ? undefined : contents?.get(fromRaw(file.path));
       return content ? { ...file, content } : file;
     });
-  await sandbox.putFiles(files, deleted.filter(isChosen));
+  await sandbox.putFiles(files, { remove: deleted.filter(isChosen), signal });
   return applied;
 }
 

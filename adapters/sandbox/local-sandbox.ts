@@ -2,7 +2,17 @@ import { Fault } from '../../domain/orchestration/faults.js';
 import type { Folders } from './folders.js';
 import { type Backend, didNotStart, type Instance } from './instance.js';
 import { runCommand } from './run-command.js';
-import type { Change, Command, Exit, FileEntry, Mount, RawPath, Sandbox, StartOptions } from './sandbox.js';
+import type {
+  Change,
+  Command,
+  Exit,
+  FileEntry,
+  Mount,
+  PutOptions,
+  RawPath,
+  Sandbox,
+  StartOptions,
+} from './sandbox.js';
 import { removeScratch } from './scratch.js';
 import { listChanges, readFiles, writeFiles } from './workspace-files.js';
 
@@ -55,8 +65,8 @@ export class LocalSandbox implements Sandbox {
     }
   }
 
-  putFiles(files: FileEntry[], removed: RawPath[] = []): Promise<void> {
-    return this.#withFiles(async () => writeFiles(await this.#workspaceDir(), files, removed));
+  putFiles(files: FileEntry[], options?: PutOptions): Promise<void> {
+    return this.#withFiles(async () => writeFiles(await this.#workspaceDir(), files, options));
   }
 
   getFiles(paths: RawPath[]): Promise<FileEntry[]> {

@@ -49,6 +49,12 @@ export interface FileEntry {
   content: Buffer;
 }
 
+export interface PutOptions {
+  /** Paths to delete first. */
+  remove?: RawPath[];
+  signal?: AbortSignal;
+}
+
 /** A file or link that may differ from the base's. One that was only touched, or written with the same bytes, is listed too. */
 export interface Change {
   path: RawPath;
@@ -68,8 +74,8 @@ export interface Sandbox {
   readonly workdir: string;
   /** Resolves when the command exits, whatever it leaves running. A command that fails is an `Exit`. A sandbox that fails throws. */
   exec(command: Command): Promise<Exit>;
-  /** Removes paths from the workspace, then writes files over whatever is in their way. */
-  putFiles(files: FileEntry[], removed?: RawPath[]): Promise<void>;
+  /** Writes files into the workspace, over whatever is in their way. */
+  putFiles(files: FileEntry[], options?: PutOptions): Promise<void>;
   /** Follows no link, and leaves out paths that hold neither a file nor a link. */
   getFiles(paths: RawPath[]): Promise<FileEntry[]>;
   listChanges(): Promise<Change[]>;

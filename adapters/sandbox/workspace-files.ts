@@ -5,7 +5,7 @@
 import { chmodSync, lstatSync, type Stats } from 'node:fs';
 import { mkdir, readdir, readFile, readlink, rm, symlink, writeFile } from 'node:fs/promises';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import type { Change, FileEntry, RawPath } from './sandbox.js';
+import type { Change, FileEntry, PutOptions, RawPath } from './sandbox.js';
 
 export interface WorkspaceFolders {
   /** The workspace's files. */
@@ -74,8 +74,13 @@ export async function readFiles(dir: string, paths: RawPath[]): Promise<FileEntr
 }
 
 /** Replaces whatever is in a file's way. Folders that the removals leave empty go too. */
-export async function writeFiles(dir: string, files: FileEntry[], removed: RawPath[] = []): Promise<void> {
-  for (const path of removed) {
+export async function writeFiles(
+  dir: string,
+  files: FileEntry[],
+  { remove = [], signal }: PutOptions = {},
+): Promise<void> {
+  for (const path of remove) {
+    signal?.throwIfAborted();
     if (obstacleTo(dir, path) !== undefined) continue;
     await removeTree(dir, path);
     for (const folder of foldersAbove(path).slice(1).reverse()) {
@@ -84,6 +89,7 @@ export async function writeFiles(dir: string, files: FileEntry[], removed: RawPa
     }
   }
   for (const { path, type, content } of files) {
+    signal?.throwIfAborted();
     await removeTree(dir, obstacleTo(dir, path) ?? path);
     await mkdir(pathIn(dir, foldersAbove(path).at(-1) ?? ''), { recursive: true });
     if (type === 'link') await symlink(content, pathIn(dir, path));

@@ -86,12 +86,18 @@ export async function attempt(
       ...variant,
     }),
     prompt,
-    environment: { tools: [], exec: (command) => started.exec(command), ...environment },
+    environment: {
+      tools: [],
+      exec: (command) => started.exec(command),
+      endProcesses: () => started.endProcesses(),
+      ...environment,
+    },
   };
   const meter = new Meter({ time: '3m', ...budget }, 0, context);
   journal.clock = meter.clock;
   const runner = await agentFor(context.variant, {});
   meter.clock.start();
+  const runner = await agentFor(context.variant, {});
   const ending = await (isJudge ? agent(judgeFor(context)) : runner.run({ ...context, meter })).catch(
     (fault) => ({ fault }),
   );

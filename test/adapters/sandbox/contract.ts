@@ -184,7 +184,7 @@ export function sandboxContract({ setting, options, confines, prepare }: Subject
     await sh(sandbox, `rm way; ${command} &`);
     await expect.poll(running, pollOptions).toBe(1);
     const tool = { path: 'pipe/tool', type: 'executable', content: Buffer.from('echo put') } as const;
-    await sandbox.putFiles([tool], ['a.txt', 'src/new']);
+    await sandbox.putFiles([tool], { remove: ['a.txt', 'src/new'] });
     await expect.poll(running, pollOptions).toBe(0);
     expect((await sh(sandbox, 'ls; pipe/tool')).stdout).toBe('pipe\nput\n');
   });

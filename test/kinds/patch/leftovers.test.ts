@@ -61,11 +61,11 @@ describe.skipIf(lacksPrograms('temporal', 'bwrap'))('what an agent leaves beside
 
   test('size costs more than it should: writing a large patch stops when the worker must go', async () => {
     const snapshot = await snapshotOf(join(p.dir, 'repo'), undefined, await openServices(p.env));
-    const workspace = await noSandbox(process.env).open({ base: snapshot.dir });
+    const sandbox = await noSandbox(process.env).start({ base: snapshot.dir });
     const patch = diffOf({}, Object.fromEntries(Array.from({ length: 1000 }, (_, at) => [`f${at}`, 'x\n'])));
     const signal = AbortSignal.abort(new Error('must go'));
-    const applying = applyPatch(workspace, snapshot, Buffer.from(patch), { signal });
-    await expect(applying.finally(() => workspace.close())).rejects.toThrow('must go');
+    const applying = applyPatch(sandbox, snapshot, Buffer.from(patch), { signal });
+    await expect(applying.finally(() => sandbox.stop())).rejects.toThrow('must go');
   });
 
   test('bytes change on the way: an exported patch with a Latin-1 byte applies', async () => {
