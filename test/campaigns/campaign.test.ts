@@ -277,7 +277,7 @@ describe.concurrent('a firing', () => {
     await create('pinned', { baseline: 'golden', overlap: 'buffer' }, { cases: 'own.yaml' });
     await s.write({ 'own.yaml': 'no longer: [cards' });
     await trigger('pinned', { 'idempotency-key': 'fire' });
-    await comesTo('pinned', { underWay: 0, firings: [{ baseline: 'golden', verdict: 'pass' }] });
+    await comesTo('pinned', { underWay: 0, firings: [{ baseline: 'golden', verdict: 'inconclusive' }] });
     await trigger('pinned', { 'idempotency-key': 'fire' });
     expect(await show('pinned')).toMatchObject(states('finished'));
   });
