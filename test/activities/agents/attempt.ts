@@ -97,7 +97,6 @@ export async function attempt(
   journal.clock = meter.clock;
   const runner = await agentFor(context.variant, {});
   meter.clock.start();
-  const runner = await agentFor(context.variant, {});
   const ending = await (isJudge ? agent(judgeFor(context)) : runner.run({ ...context, meter })).catch(
     (fault) => ({ fault }),
   );
