@@ -3,7 +3,6 @@ import type { Case } from '../../domain/kinds.js';
 import type { FieldPath } from '../../domain/suite/field-path.js';
 import type { Suite } from '../../domain/suite/suite.js';
 import type { Services } from '../services.js';
-import type { MountCheck } from './mount-check.js';
 
 export type { FieldPath };
 
@@ -32,13 +31,23 @@ export interface Entry {
   readEntries(field: FieldPath, path: string): Promise<Entry[] | undefined>;
 }
 
+/** Where a kind says what its cases mount and where their answers are, so that no mount shows one. */
+export interface MountFacts {
+  mount(entry: Entry, field: FieldPath, path: string): void;
+  /** `what` ends the sentence "the mount shows PATH, ...". */
+  answer(path: string, what: string): void;
+  /** A repository on this machine whose history goes on past a case's base. */
+  repository(path: string): void;
+  /** A commit that cases start from. Any clone that has it may have the fix too. */
+  base(commit: string): void;
+}
+
 export interface LoadContext {
   readonly services: Services;
   /** Mutable while loading: a kind adds what it freezes to `files`. */
   readonly suite: Suite;
   readonly suiteEntry: Entry;
-  /** A kind tells it what its cases mount, and which of their files hold answers. */
-  readonly mounts: MountCheck;
+  readonly mounts: MountFacts;
   /** Says what a slow load is doing. */
   readonly progress?: (text: string) => void;
   /** Whether the case will be kept, for a reader that can spare itself costly work on one that will not. */

@@ -33,11 +33,12 @@ export async function loadSuite(
   const suiteEntry = await suiteEntryOf(source, problems);
   const { written, refused } = parseSuite(suiteEntry);
   const suite = applyOptions(completed(written, suiteEntry), options, services.env, problems);
+  const mounts = new MountCheck();
   const context: LoadContext = {
     services,
     suite,
     suiteEntry,
-    mounts: new MountCheck(),
+    mounts,
     progress: options.progress,
     selects: selectorOf(options, problems),
     caveat: (text) => void caveats.add(text),
@@ -58,7 +59,7 @@ export async function loadSuite(
   await freezeVariantFiles(context);
   const isKindRefused = refused.some(([key]) => key && key in kindFields('suiteFields'));
   const cases = isKindRefused ? [] : await readers.finish(selected);
-  await context.mounts.report(context);
+  await mounts.report(context);
 
   if (problems.empty && cases.length === 0) problems.add(noCases(options, readers.ids, caveats));
   for (const warning of problems.warnings) {

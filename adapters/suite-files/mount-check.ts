@@ -7,7 +7,7 @@ import { GitError } from '../git/git.js';
 import { gitDirOf, isRepository, lookUp, sourceGit } from '../git/source.js';
 import { isInside } from '../paths.js';
 import { resolveMounts } from '../sandbox/mounts.js';
-import type { Entry, FieldPath, LoadContext } from './case-reader.js';
+import type { Entry, FieldPath, LoadContext, MountFacts } from './case-reader.js';
 import { shownPath } from './problem-list.js';
 
 interface Mounted {
@@ -17,7 +17,7 @@ interface Mounted {
 }
 
 /** Gathers, while a suite loads, what it shows to agents and what they must not see. */
-export class MountCheck {
+export class MountCheck implements MountFacts {
   readonly #mounts = new Map<string, Mounted>();
   readonly #answers = new Map<string, string>();
   readonly #repositories = new Set<string>();
@@ -27,17 +27,14 @@ export class MountCheck {
     if (!this.#mounts.has(path)) this.#mounts.set(path, { entry, field, path });
   }
 
-  /** `what` ends the sentence "the mount shows PATH, ...". */
   answer(path: string, what: string): void {
     if (!this.#answers.has(path)) this.#answers.set(path, what);
   }
 
-  /** A repository on this machine whose history goes on past a case's base. */
   repository(path: string): void {
     this.#repositories.add(path);
   }
 
-  /** A commit that cases start from. Any clone that has it may have the fix too. */
   base(commit: string): void {
     this.#bases.add(commit);
   }

@@ -1,7 +1,6 @@
 import { InputError } from '../../domain/problems.js';
 import type { GatedComparison } from '../../domain/report/gate.js';
 import { type ComparisonLayout, comparisonBlocks } from '../../domain/report/layout/comparison-blocks.js';
-import type { RenderOptions } from './index.js';
 import { markdownText } from './markdown.js';
 
 /** GitHub refuses a comment of over 65,536 characters. The rest is room for what a workflow adds. */
@@ -10,7 +9,7 @@ const mostBytes = 60_000;
 /** A comment for a pull request. Unless `full`, it lists as many changed cases as fit in one. */
 export function comparisonMarkdown(
   comparison: GatedComparison,
-  { full = false, dashboard }: RenderOptions,
+  { full = false, dashboard }: { full?: boolean; dashboard?: string },
 ): string {
   const base = dashboard === undefined ? undefined : dashboardUrl(dashboard);
   const traces: ComparisonLayout = base

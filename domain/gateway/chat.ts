@@ -9,7 +9,7 @@ import {
   text,
   withSettings,
 } from './dialect.js';
-import { type Draft, parsedOrText } from './draft.js';
+import { type Draft, type Echo, parsedOrText } from './draft.js';
 import { takeOpenAiUsage } from './usage.js';
 
 const streamOptions = z.looseObject({ include_usage: z.boolean().nullish() }).nullish();
@@ -50,11 +50,6 @@ const reply = z.object({
  * LiteLLM's, DeepSeek's and Gemini's.
  */
 const echoed = ['reasoning_details', 'thinking_blocks', 'reasoning_content', 'extra_content'];
-
-export interface Echo {
-  ofMessage: Json;
-  ofCalls: Json[];
-}
 
 function echoOf(said: z.infer<typeof message>): Echo | undefined {
   const pick = (from: Json, names: string[]) =>

@@ -1,6 +1,11 @@
 import type { ToolCall } from '../trace/events.js';
 import type { Tokens } from '../trace/usage.js';
-import type { Echo } from './chat.js';
+
+/** Fields that a server added to a reply and to each of its tool calls, and needs back with them. */
+export interface Echo {
+  ofMessage: Record<string, unknown>;
+  ofCalls: Record<string, unknown>[];
+}
 
 /** A model's reply, as far as it has been read. */
 export interface Draft {
