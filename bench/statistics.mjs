@@ -1,9 +1,8 @@
 // Simulates suites whose true pass rates are known, and checks the intervals, the gate, stopping early and the
 // forecast against them. It is seeded, and exits with 1 if a figure misses its limit.
-// Usage: node scripts/build.mjs && node bench/statistics.mjs [--quick]
+// Usage: node scripts/build.mjs && node bench/statistics.mjs [--quick] [errorRates] [saving] [forecasts]
 import '../dist/kinds/index.js';
 import { xoroshiro128plus } from 'pure-rand';
-import { compareWithGate } from '../dist/domain/report/gate.js';
 import { gateRules } from '../dist/domain/report/gate-rules.js';
 import { decide } from '../dist/domain/runs/decision.js';
 import { dueBy, planLooks } from '../dist/domain/runs/looks.js';
@@ -262,18 +261,21 @@ function saving() {
   }
 }
 
-/** The forecast against the gate itself, on cases whose rates it knows, assumes, or has seen five attempts of. */
+/** The forecast against the gate's own rule, on cases whose rates it knows, assumes, or has seen five attempts of. */
 function forecasts() {
   const errors = { known: [], assumed: [], seen: [] };
   const spread = [];
   const chance = (verdict, draw, drop, attempts) =>
     mean(
-      times(quick ? 500 : 1500, () => {
+      times(trials, () => {
         const before = draw();
-        const side = wholeRun(before, harms.fade(before, drop), attempts);
-        return Number(
-          compareWithGate({ ...side, variant: 'a' }, { ...side, variant: 'b' }).gate.verdict === verdict,
+        const { whole } = experiment(
+          before,
+          harms.fade(before, drop),
+          [before.length, attempts, attempts],
+          [],
         );
+        return Number(verdictOf(whole, rules.margin) === verdict);
       }),
     );
   const forecast = (cases, attempts, earlier) =>
@@ -333,6 +335,6 @@ function forecasts() {
     );
 }
 
-errorRates();
-saving();
-forecasts();
+const parts = [errorRates, saving, forecasts];
+const named = parts.filter(({ name }) => process.argv.includes(name));
+for (const part of named.length > 0 ? named : parts) part();

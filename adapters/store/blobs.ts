@@ -88,3 +88,19 @@ export class Blobs {
     return target;
   }
 }
+
+/** Keeps what it is given in memory, for a dry run. Writing a large suite's cases to the store takes minutes. */
+export class UnsavedBlobs extends Blobs {
+  readonly #held = new Map<string, string | Uint8Array>();
+
+  override async put(content: string | Uint8Array): Promise<string> {
+    const hash = sha256(content);
+    this.#held.set(hash, content);
+    return hash;
+  }
+
+  override async get(hash: string): Promise<Buffer> {
+    const content = this.#held.get(hash);
+    return content === undefined ? super.get(hash) : Buffer.from(content);
+  }
+}

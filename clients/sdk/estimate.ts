@@ -1,8 +1,10 @@
 import pMap from 'p-map';
 import { z } from 'zod';
 import { openServices, type Services } from '../../adapters/services.js';
+import { UnsavedBlobs } from '../../adapters/store/blobs.js';
 import { keys } from '../../adapters/store/keys.js';
-import { readRecord, storeConcurrency } from '../../adapters/store/records.js';
+import { readRecord, storeConcurrency, unlessDamaged } from '../../adapters/store/records.js';
+import { Runs } from '../../adapters/store/runs.js';
 import type { SuiteSource } from '../../adapters/suite-files/load-suite.js';
 import { gateRules } from '../../domain/report/gate-rules.js';
 import { contendersOf } from '../../domain/report/selection.js';
@@ -20,7 +22,9 @@ const mostEarlierRuns = 5;
  * needs no key and no server.
  */
 export async function estimate(source: SuiteSource, options: RunOptions = {}): Promise<Forecast> {
-  const services = await openServices(options.env);
+  const opened = await openServices(options.env);
+  const blobs = new UnsavedBlobs(opened.store, opened.cacheDir);
+  const services = { ...opened, blobs, runs: new Runs(opened.store, blobs) };
   const { margin } = checked(z.object({ gate: gateRules.prefault({}) }), options).gate;
   const gate = options.untilDecided === undefined ? undefined : options.gate;
   const run = await prepareRun(services, source, { ...options, gate }, false);
@@ -30,7 +34,7 @@ export async function estimate(source: SuiteSource, options: RunOptions = {}): P
 }
 
 export async function estimateRecord({ store }: Services, run: RunRecord): Promise<Forecast> {
-  return forecastOf(run, await readRecord(store, keys.timings(run.suite.name), timings));
+  return forecastOf(run, await readRecord(store, keys.timings(run.suite.name), timings).catch(unlessDamaged));
 }
 
 async function baselineOf({ runs }: Services, run: RunRecord): Promise<Omit<OutlookQuestion, 'margin'>> {
@@ -45,7 +49,9 @@ async function baselineOf({ runs }: Services, run: RunRecord): Promise<Omit<Outl
       baselineAttempts: stored.suite.attempts,
     };
   }
-  const records = await pMap(await runs.ids(), (id) => runs.find(id), { concurrency: storeConcurrency });
+  const records = await pMap(await runs.ids(), (id) => runs.find(id).catch(unlessDamaged), {
+    concurrency: storeConcurrency,
+  });
   const ofSuite = records
     .flatMap((each) => (each?.suite.name === run.suite.name ? each : []))
     .sort((a, b) => b.createdAt.localeCompare(a.createdAt));
@@ -53,9 +59,8 @@ async function baselineOf({ runs }: Services, run: RunRecord): Promise<Omit<Outl
     ofSuite.filter(({ suite }) => suite.variants.some((each) => each.id === id));
   const ids = pair ? [pair.baseline] : contendersOf(run.suite.variants).map(({ id }) => id);
   const variant = ids.find((id) => runsWith(id).length > 0) ?? ids[0] ?? '';
-  return {
-    variant,
-    stopsEarly: pair !== undefined,
-    earlier: await Promise.all(runsWith(variant).slice(0, mostEarlierRuns).map(read)),
-  };
+  const earlier = await pMap(runsWith(variant).slice(0, mostEarlierRuns), (each) =>
+    read(each).catch(unlessDamaged),
+  );
+  return { variant, stopsEarly: pair !== undefined, earlier: earlier.flatMap((each) => each ?? []) };
 }

@@ -31,8 +31,11 @@ export interface Design {
 /** The chance of each verdict, and the mean share of the attempts that is made. */
 export type Chances = Record<Verdict | 'made', number>;
 
-/** Bounds the work of one simulation, so that a huge suite is forecast quickly, if more roughly. */
-const mostDraws = 300_000;
+/**
+ * Bounds the work of one simulation, so that a huge suite is forecast quickly, if more roughly. A search makes
+ * many, while a chance that is shown needs enough trials to be right within a few points.
+ */
+const mostDraws = { inSearch: 300_000, shown: 2_500_000 };
 
 /** Of every ten cases five always pass, two never do, and three are flaky. */
 const mixed = [1, 0.5, 1, 0, 1, 0.3, 1, 0, 1, 0.7];
@@ -63,11 +66,11 @@ export function ratesLike(seen: readonly Tally[], cases: number): number[] {
 }
 
 /** For a candidate whose pass rate is `drop` lower, each case losing the same share of its passes. */
-export function chancesOf(design: Design, drop = 0): Chances {
+export function chancesOf(design: Design, drop = 0, work = mostDraws.shown): Chances {
   const { rates, attempts, stopsEarly } = design;
   const looks = stopsEarly ? lookCount(rates.length, attempts) : 1;
   const kept = drop === 0 ? 1 : 1 - drop / (mean(rates) ?? 1);
-  const trials = clamp(Math.round(mostDraws / (rates.length * looks)), 3, 2000);
+  const trials = clamp(Math.round(work / (rates.length * looks)), 3, 2000);
   const draws = new Draws();
   const chances = { pass: 0, regression: 0, inconclusive: 0, made: 0 };
   for (let trial = 0; trial < trials; trial++) {
@@ -88,13 +91,19 @@ export function chancesOf(design: Design, drop = 0): Chances {
 export function smallestDrop(design: Design): number | null {
   const steps = 200;
   const dropAt = (step: number) => ((mean(design.rates) ?? 0) * step) / steps;
-  const step = leastThat(steps, (each) => chancesOf(design, dropAt(each)).regression >= fourInFive);
+  const step = leastThat(
+    steps,
+    (each) => chancesOf(design, dropAt(each), mostDraws.inSearch).regression >= fourInFive,
+  );
   return step === null ? null : dropAt(step);
 }
 
 /** The attempts per case with which an unchanged candidate passes four times in five. Null where none would do. */
 export function attemptsToPass(design: Design): number | null {
-  return leastThat(limits.attempts, (attempts) => chancesOf({ ...design, attempts }).pass >= fourInFive);
+  return leastThat(
+    limits.attempts,
+    (attempts) => chancesOf({ ...design, attempts }, 0, mostDraws.inSearch).pass >= fourInFive,
+  );
 }
 
 /** The attempts per case and side that would decide the gate four times in five, were the true difference as seen. */

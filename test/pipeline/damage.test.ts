@@ -61,5 +61,8 @@ describe.skipIf(cannotRun)('a store with damaged records', () => {
     expect(JSON.parse(listed.stdout).map(({ runId }) => runId)).toEqual(['fourth', 'third', 'second']);
     expect(listed.stderr).toMatch(advice);
     expect((await p.cli('resume', 'first')).stderr).toMatch(advice);
+
+    await halve(keys.timings((await p.json('status', 'second')).suite));
+    expect(await p.json('run', 'suite.yaml', '--dry-run')).toMatchObject({ cases: 2, measured: 0 });
   });
 });

@@ -63,3 +63,9 @@ test('simulated suites meet the limits on coverage, wrong verdicts, saving and f
   expect(stdout).not.toContain('MISS');
   expect([exitCode, stdout.match(/^ok/gm)?.length]).toEqual([0, 14]);
 });
+
+test('the forecast for the largest suite is not that of a handful of trials', () => {
+  // Only a false regression, 2.5% of the time, keeps so large an unchanged suite from passing.
+  const { pass } = chancesOf({ rates: mixedRates(50_000), isAssumed: true, attempts: 1, margin: 0.05 });
+  expect(Math.abs(pass - 0.975)).toBeLessThan(0.05);
+});
