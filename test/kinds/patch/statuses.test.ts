@@ -2,7 +2,7 @@
 import { describe, expect, test } from 'vitest';
 import { readResults } from '../../../kinds/patch/run/grade/results/read-results.js';
 import { testFinder } from '../../../kinds/patch/run/grade/results/test-ids.js';
-import { verdictOf } from '../../../kinds/patch/run/grade/results/verdict.js';
+import { verdictOf, whyReferenceFails } from '../../../kinds/patch/run/grade/results/verdict.js';
 
 const xml = (cases, suite = 'all') =>
   `<testsuites><testsuite name="${suite}">${cases}</testsuite></testsuites>`;
@@ -163,4 +163,10 @@ test.each(Object.entries(outputs))('a listed test is not found: %s', (_, [text, 
     ...failing.map((id) => `${id}: failed`),
     'Other.adds: ',
   ]);
+});
+
+test('fault 21: a case whose every listed test would be left out is broken, and does not pass any patch', () => {
+  const control = runOf('FAILED t.py::a - no network\nPASSED t.py::b');
+  expect(whyReferenceFails({ passToPass: ['t.py::a'] }, control)).toMatch(/t.py::a \(passToPass\) fails/);
+  expect(whyReferenceFails({ passToPass: ['t.py::a', 't.py::b'] }, control)).toBeUndefined();
 });

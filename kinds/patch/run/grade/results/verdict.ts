@@ -205,7 +205,10 @@ export function brokenTests(
 
 /** Why the reference does not pass its own case, which no patch can then be blamed for failing. */
 export function whyReferenceFails(test: HiddenTests, control: Control): string | undefined {
-  if (listedIds(test).length > 0) return brokenTests(test, 'failToPass', control);
+  const ids = listedIds(test);
+  // Broken guards are left out of the grade. Where they are all that is listed, any patch would then pass.
+  const isAllLeftOut = brokenIds(test, 'passToPass', control).length === ids.length;
+  if (ids.length > 0) return brokenTests(test, isAllLeftOut ? 'passToPass' : 'failToPass', control);
   return control.onBase || control.exitCode === 0
     ? undefined
     : `the test command exited with ${control.exitCode}: ${control.complaint}`;
