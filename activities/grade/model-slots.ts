@@ -48,13 +48,13 @@ export class ModelSlots {
         // No worker answered for the run just now.
         return Number.POSITIVE_INFINITY;
       });
-    for (let place = -1; place !== 0; place = await placeInLine()) {
+    await this.#send(model, true);
+    for (let place = await placeInLine(); place !== 0; place = await placeInLine()) {
+      progress(`waiting: a free slot of the judge ${model}`);
+      // A resumed run ignores the request until it adopts this attempt, and each signal lengthens its history.
+      const waitMs = place < 0 ? askAgainMs.most : Math.min(place * askAgainMs.perPlace, askAgainMs.most);
+      await sleep(waitMs, undefined, { signal: interrupted }).catch(() => interrupted.throwIfAborted());
       if (place < 0) await this.#send(model, true);
-      else {
-        progress(`waiting: a free slot of the judge ${model}`);
-        const waitMs = Math.min(place * askAgainMs.perPlace, askAgainMs.most);
-        await sleep(waitMs, undefined, { signal: interrupted }).catch(() => interrupted.throwIfAborted());
-      }
     }
     progress(undefined);
   }
