@@ -85,7 +85,10 @@ export function summaryOf(test: Pair, pValue: number | null, baseline: string, c
   const these = cases === 1 ? 'this case' : `these ${formatNumber(cases)} cases`;
   const points = `${formatPoints(difference.value)} points ${formatInterval(onTheseCases, formatPoints)}`;
   const found = findingOf(test, pValue);
-  const beyond = found === 'undecided' ? 'they cannot be told apart' : `it is ${found}`;
+  const alone = findingOf(test, test.pValue);
+  const doubt =
+    alone === 'undecided' ? 'they cannot be told apart' : `it looks ${alone}, but that is not certain`;
+  const beyond = found === 'undecided' ? doubt : `it is ${found}`;
   return [
     `${candidate} ${relation(onTheseCases.finding)} ${baseline} on ${these}: ${points}.`,
     `On cases like these, ${beyond}: ${formatInterval(difference, formatPoints)}, ${pText(pValue)}.`,

@@ -212,6 +212,7 @@ describe('pairs of variants', () => {
       { baseline: 'b', candidate: 'c', finding: 'undecided' },
     ]);
     expect(variants.map(({ tiedWith }) => tiedWith)).toEqual([['b'], ['a', 'c'], ['b']]);
+    expect(JSON.stringify(comparisons[0])).toMatch(/like these, it looks better, but that is not certain/);
   });
 });
 
