@@ -110,7 +110,8 @@ export class Meter {
     const calls = [
       ...eventsOf(this.context.journal.events, 'model_call'),
       ...eventsOf(this.#lateCalls, 'late_call').filter(({ by }) => by === 'agent'),
-    ].filter((call) => call.try >= firstTry);
+      // A provider's silence is not the agent's doing, so it spends none of the agent's budget.
+    ].filter((call) => call.try >= firstTry && !call.unanswered);
     return [
       ['tokens', calls.reduce((sum, { tokens }) => sum + tokens.input + tokens.output, 0)],
       ['usd', calls.reduce((sum, { usd }) => sum + (usd ?? 0), 0)],

@@ -7,7 +7,8 @@ import type {
   SharedV3Warning,
 } from '@ai-sdk/provider';
 import type { Env } from '../../domain/env.js';
-import { type Echo, withEchoes } from '../../domain/gateway/chat.js';
+import { withEchoes } from '../../domain/gateway/chat.js';
+import type { Echo } from '../../domain/gateway/draft.js';
 import { responses } from '../../domain/gateway/responses.js';
 import { Fault } from '../../domain/orchestration/faults.js';
 import { messageOf } from '../../domain/problems.js';
@@ -29,7 +30,7 @@ export interface ChatRequest {
 export interface ChatOptions {
   signal: AbortSignal;
   timeoutMs: number;
-  /** Journals a call that began and then failed, which is billed all the same. */
+  /** Journals a call that broke off or was given up, which may be billed all the same. */
   onInterrupted(reply: Reply): Promise<unknown>;
 }
 
@@ -61,7 +62,7 @@ export async function openChat(model: Model, env: Env): Promise<Chat> {
       await read;
     } catch (error) {
       if (!(error instanceof ProviderError && error.meaning === 'malformed_call')) {
-        if (call.began) await onInterrupted(call.reply());
+        if (call.mayBeBilled) await onInterrupted(call.reply());
         throw error;
       }
     }

@@ -45,6 +45,8 @@ export class ModelCall {
   readonly #started = performance.now();
   /** Whether a reply that is not streamed has begun to arrive, and has not been read. */
   #isArriving = false;
+  /** Whether we stopped waiting for it: on a cancel, at the end of the agent's time, or after the timeout. */
+  #wasGivenUp = false;
 
   constructor(
     private readonly connection: Connection,
@@ -57,19 +59,26 @@ export class ModelCall {
     return this.#isArriving || lengthOf(this.draft) > 0 || this.draft.tokens !== undefined;
   }
 
+  /** Whether a call that failed belongs in the journal. A provider may finish and bill one that we gave up. */
+  get mayBeBilled(): boolean {
+    return this.began || this.#wasGivenUp;
+  }
+
   /** Resolves with the body, or with nothing for a stream. Throws a ProviderError unless the reply came whole. */
   async read(reading: Reading): Promise<string> {
     const { timeoutMs } = reading;
     const silence = new AbortController();
     const timer = timeoutMs === undefined ? undefined : setTimeout(() => silence.abort(), timeoutMs);
+    const signal = AbortSignal.any([reading.signal, silence.signal]);
+    const isSent = !signal.aborted;
     try {
-      const signal = AbortSignal.any([reading.signal, silence.signal]);
       const { contentType, body } = await this.connection.post(this.request, signal);
       this.contentType = contentType;
       if (!contentType.includes('text/event-stream')) return await this.#readWhole(body);
       await this.#readStream(body, reading, () => timer?.refresh());
       return '';
     } catch (cause) {
+      this.#wasGivenUp = isSent && signal.aborted;
       const error = silence.signal.aborted
         ? new ProviderError(`nothing came for ${Number(timeoutMs) / 1000} s`, { meaning: 'silence' })
         : asProviderError(cause);
@@ -97,6 +106,7 @@ export class ModelCall {
       usd: priceOf(model, tokens, draft.hourCacheWrite),
       ...(estimated && { estimated }),
       ...(interrupted && { interrupted }),
+      ...(interrupted && !this.began && { unanswered: true }),
       sent: settingsIn(request.body),
       ms: Math.round(performance.now() - this.#started),
     };

@@ -40,6 +40,8 @@ const bill = {
   usd: z.number().nullable(),
   /** The provider reported no usage, so `tokens` and `usd` are worked out from the length of the text. */
   estimated: z.boolean().optional(),
+  /** It was given up before any reply came, so whether the provider billed it is unknown. */
+  unanswered: z.boolean().optional(),
 };
 
 /** What is kept of any call to a model, whoever made it. */

@@ -45,6 +45,11 @@ export function whyUnfinished(reply?: {
 }
 
 /** For a trace's reader: how a call ended, where that was not as the model meant it to. */
-export function earlyEndOf(call: { finishReason?: string; interrupted?: boolean }): string | undefined {
+export function earlyEndOf(call: {
+  finishReason?: string;
+  interrupted?: boolean;
+  unanswered?: boolean;
+}): string | undefined {
+  if (call.unanswered) return 'had not come when the call was given up, so its cost is a guess';
   return call.interrupted ? 'broke off, and was not used' : unfinishedReplies.get(call.finishReason)?.what;
 }

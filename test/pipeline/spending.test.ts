@@ -27,18 +27,30 @@ describe.skipIf(cannotRun)('what a run spends', () => {
     );
     const running = p.cli('run', 'suite.yaml', '--id', 'r');
     await until('the third call', () => model.requests.length === 3);
-    await p.cli('steer', 'r', '--max-usd', 5);
-    expect(await p.json('cancel', 'r')).toMatchObject({ state: 'cancelled', maxUsd: 5, tally: { usd: 2 } });
+    // The third call is never answered, so it is counted at four bytes a token.
+    const guess = Math.ceil(Buffer.byteLength(JSON.stringify(model.requests[2].body)) / 4) / 100;
+    const withGuess = (usd) => expect.closeTo(usd + guess);
+    const maxUsd = 5 + guess;
+    await p.cli('steer', 'r', '--max-usd', maxUsd);
+    expect(await p.json('cancel', 'r')).toMatchObject({
+      state: 'cancelled',
+      maxUsd,
+      tally: { usd: withGuess(2) },
+    });
     await running;
-    expect((await p.json('report', 'r')).spend.paid).toMatchObject({ calls: 2, usd: 2 });
+    expect((await p.json('report', 'r')).spend.paid).toMatchObject({
+      calls: 3,
+      estimated: 1,
+      usd: withGuess(2),
+    });
 
     hangs = false;
     await p.cli('resume', 'r');
     expect(model.billed.calls).toBe(6);
     expect(await p.json('status', 'r')).toMatchObject({
       state: 'paused',
-      maxUsd: 5,
-      tally: { fail: 2, usd: 6 },
+      maxUsd,
+      tally: { fail: 2, usd: withGuess(6) },
     });
   });
 
@@ -52,7 +64,10 @@ describe.skipIf(cannotRun)('what a run spends', () => {
     await until('the third call', () => model.requests.length === 3);
     await cluster.client.workflow.getHandle(`run/r/${caseOf(model.requests[0])}/loop/1`).terminate();
     await running;
-    expect(await p.json('status', 'r')).toMatchObject({ state: 'paused', tally: { usd: 2 } });
+    expect((await p.json('status', 'r')).state).toBe('paused');
+    // The third call is journalled too, as an estimate, once the worker hears that its workflow has ended.
+    const { calls, estimated = 0 } = (await p.json('report', 'r')).spend.paid;
+    expect(calls - estimated).toBe(2);
     expect(model.requests).toHaveLength(3);
   });
 

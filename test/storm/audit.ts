@@ -3,6 +3,9 @@ import { turns } from './unruly-model.js';
 
 const wholeTrace = 'prompt prompt model_call tool_result model_call tool_result model_call finished';
 
+/** A call that a stopping worker gave up is in the trace only for the bill. */
+const answered = (trace) => trace.filter(({ unanswered }) => !unanswered);
+
 /** Holds what the store has against what the model saw. */
 export async function audit({ runs }, ids, calls, struck) {
   const results = await runs.results('storm');
@@ -10,7 +13,9 @@ export async function audit({ runs }, ids, calls, struck) {
     concurrency: 8,
   });
   const serialsOf = (trace) =>
-    trace.filter(({ type }) => type === 'model_call').map(({ text }) => Number(text));
+    answered(trace)
+      .filter(({ type }) => type === 'model_call')
+      .map(({ text }) => Number(text));
   const kept = new Map(ids.map((id, at) => [id, serialsOf(traces[at])]));
   const unused = calls
     .map((call, at) => ({ ...call, serial: at + 1, kept: kept.get(call.id)[call.turn] }))
@@ -32,7 +37,9 @@ export async function audit({ runs }, ids, calls, struck) {
 }
 
 function isWhole(trace) {
-  const steps = trace.filter(({ type }) => wholeTrace.includes(type)).map(({ type }) => type);
+  const steps = answered(trace)
+    .filter(({ type }) => wholeTrace.includes(type))
+    .map(({ type }) => type);
   const gapless = trace.filter(({ type }) => type !== 'late_call').every(({ seq }, at) => seq === at);
   return gapless && steps.join(' ') === wholeTrace;
 }

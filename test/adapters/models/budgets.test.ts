@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { z } from 'zod';
 import { failuresOf } from '../../../domain/report/failures.js';
 import { Redactor } from '../../../domain/trace/redactor.js';
 import { attempt } from '../../activities/agents/attempt.js';
@@ -50,22 +51,31 @@ describe.each([
   });
 });
 
-test.skipIf(lacksPrograms('bwrap'))(
-  'fault 36, spending is lost: a call that is cancelled in the gateway is journalled as an estimate',
-  async () => {
+test.skipIf(lacksPrograms('bwrap')).each([
+  ['the gateway', nodeAgent('await ask()'), 'model_call'],
+  ['the built-in agent', 'loop', 'model_call'],
+  [
+    'a judge',
+    (ask) =>
+      ask({ model: 'main', purpose: 'test', system: 'Judge.', prompt: 'Is it?', schema: z.object({}) }),
+    'judge_call',
+  ],
+])(
+  'fault 36, spending is lost: a call that is cancelled in %s is journalled as an estimate',
+  async (_, caller, type) => {
     const cancel = new AbortController();
     const script = () => {
       cancel.abort(new Error('Cancelled'));
       return new Promise(() => {});
     };
-    const { fault, events } = await attempt(nodeAgent('await ask()'), {
+    const { fault, events } = await attempt(caller, {
       script,
       model,
       signal: cancel.signal,
     });
     expect(fault.message).toBe('Cancelled');
-    expect(events('model_call')).toMatchObject([{ interrupted: true, estimated: true }]);
-    expect(events('model_call')[0].usd).toBeGreaterThan(0);
+    expect(events(type)).toMatchObject([{ interrupted: true, unanswered: true, estimated: true }]);
+    expect(events(type)[0].usd).toBeGreaterThan(0);
   },
 );
 

@@ -17,6 +17,7 @@ const contextFull = { ends: 'context_full', judge: 'unscored', requests: 1, afte
 const unfinished = (lastReply) => ({ forever: true, judge: 'unscored', lastReply });
 const price = { input: 1, output: 2, cacheRead: 0.1, cacheWrite: 10 };
 const timeout = '4s';
+const unanswered = { interrupted: true, unanswered: true, estimated: true };
 
 const quota = (quotaId, retryDelay) =>
   refuse(429, 'You exceeded your current quota, please check your plan and billing details.', {
@@ -87,6 +88,8 @@ const anErrorInsideA200 = {
     model: { timeout },
     ...retried,
     says: /nothing came/,
+    budget: { tokens: 5 },
+    check: ({ calls }) => expect(calls).toMatchObject([unanswered, { text: verdict }]),
   },
   'keep-alives past the timeout': {
     streams: true,

@@ -75,10 +75,6 @@ async function ask(
     const timeUp = meter.timeUp();
     if (!timeUp) throw error;
     if (!meter.wasAnswered) throw meter.neverAnswered(model);
-    await journal.append({
-      type: 'note',
-      text: 'Time ran out during a model call, whose tokens are unknown.',
-    });
     return timeUp;
   }
 }

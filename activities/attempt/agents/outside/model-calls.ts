@@ -115,7 +115,7 @@ export class ModelCalls {
         const isMadeUpFor = response.closed && this.#repliesDelivered > deliveredBefore;
         if (watch.hangUp.aborted && !meter.signal.aborted && !isMadeUpFor)
           this.lastFailure = new ProviderError('the agent gave up waiting', { meaning: 'silence' });
-        if (watch.hangUp.aborted || (isMadeUpFor && call.began)) return this.#record(call);
+        if (watch.hangUp.aborted || (isMadeUpFor && call.mayBeBilled)) return this.#record(call);
         if (isMadeUpFor) return;
         return this.#failed(call, this.#reread(error), response);
       }
@@ -162,7 +162,7 @@ export class ModelCalls {
     const { journal, meter } = this.context;
     const isModelsOwn = error.meaning === 'malformed_call';
     this.lastFailure = isModelsOwn ? undefined : error;
-    if (call.began || isModelsOwn) await this.#record(call);
+    if (call.mayBeBilled || isModelsOwn) await this.#record(call);
     if (!response.headersSent || error.retries === 0) throw error;
 
     // Only the agent can ask again now. It gets its time back, and sees the break once the wait is over.
