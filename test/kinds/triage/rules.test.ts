@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { triageAnalysis } from '../../../kinds/triage/report/index.js';
+import { triageReport } from '../../../kinds/triage/report/index.js';
 import { readAnswer, writeAnswer } from '../../../kinds/triage/run/answer.js';
 import { assess } from '../../../kinds/triage/run/assess.js';
 import { checkCitations } from '../../../kinds/triage/run/observations.js';
@@ -130,7 +130,7 @@ describe('the decision', () => {
         return outcome === 'error' ? {} : { findings };
       },
     });
-    return triageAnalysis.compute(
+    return triageReport.analysis.compute(
       { ...run, cases: run.cases.map((entry) => ({ ...entry, kind: 'triage' })) },
       results,
     ).decision;
