@@ -22,8 +22,11 @@ export function stoppingEarly(run: RunRecord, gate: Omit<UntilDecided, 'looks' |
   };
 }
 
-/** The looks of a new run. Its id seeds the order of its cases. */
-function planLooks(run: {
+/**
+ * The looks of a new run. Its id seeds the order of its cases.
+ * @public bench/statistics.mjs simulates with it.
+ */
+export function planLooks(run: {
   id: string;
   suite: { attempts: number };
   cases: { id: string }[];
