@@ -13,6 +13,7 @@ if (isStale(page, [...sources, 'package-lock.json'])) {
     entryNames: '[name]',
     outdir: 'dist/web',
     bundle: true,
+    jsx: 'automatic',
     minify: true,
     format: 'esm',
     target: ['chrome123', 'firefox120', 'safari17.5'],
