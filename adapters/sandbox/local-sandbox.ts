@@ -1,3 +1,4 @@
+import { access } from 'node:fs/promises';
 import { Fault } from '../../domain/orchestration/faults.js';
 import type { Folders } from './folders.js';
 import { type Backend, didNotStart, type Instance } from './instance.js';
@@ -66,23 +67,20 @@ export class LocalSandbox implements Sandbox {
   }
 
   putFiles(files: FileEntry[], options?: PutOptions): Promise<void> {
-    return this.#withFiles(async () => writeFiles(await this.#workspaceDir(), files, options));
+    return this.#withWorkspace((dir) => writeFiles(dir, files, options));
   }
 
   getFiles(paths: RawPath[]): Promise<FileEntry[]> {
-    return this.#withFiles(async () =>
-      paths.length > 0 ? readFiles(await this.#workspaceDir(), paths) : [],
-    );
+    return this.#withWorkspace((dir) => readFiles(dir, paths));
   }
 
   listChanges(): Promise<Change[]> {
     const { base } = this.options;
-    const written = this.folders.files;
-    return this.#withFiles(async () => listChanges({ base, written, dir: await this.#workspaceDir() }));
+    return this.#withWorkspace((dir) => listChanges({ base, written: this.folders.files, dir }));
   }
 
   endProcesses(): Promise<void> {
-    return this.#withFiles(async () => undefined);
+    return this.#inTurn(() => this.#endUsedInstance());
   }
 
   stop(): Promise<void> {
@@ -128,19 +126,22 @@ export class LocalSandbox implements Sandbox {
     this.#running = undefined;
   }
 
-  /** The worker is not confined, so a process that swapped a folder for a link could send it anywhere on its disk. */
-  #withFiles<T>(work: () => Promise<T>): Promise<T> {
-    return this.#inTurn(async () => {
-      if (this.#running?.isUsed) await this.#endInstance();
-      return work();
-    });
+  async #endUsedInstance(): Promise<void> {
+    if (this.#running?.isUsed) await this.#endInstance();
   }
 
-  /** An overlay can be read whole, and written, only while it is mounted. */
-  async #workspaceDir(): Promise<string> {
-    if (!this.backend.isOverlay) return this.folders.files;
-    const { instance } = this.#running ?? (await this.#boot([]));
-    return instance.mergedDir ?? this.folders.files;
+  #withWorkspace<T>(work: (dir: string) => Promise<T>): Promise<T> {
+    return this.#inTurn(async () => {
+      // The worker is not confined, so a process that swapped a folder for a link could send it anywhere on its disk.
+      await this.#endUsedInstance();
+      // An overlay can be read whole, and written, only while it is mounted.
+      const running = this.backend.isOverlay ? (this.#running ?? (await this.#boot([]))) : undefined;
+      const dir = running?.instance.mergedDir ?? this.folders.files;
+      const result = await work(dir);
+      // Had the instance been killed meanwhile, its files would have passed for deleted.
+      await access(dir);
+      return result;
+    });
   }
 
   #inTurn<T>(work: () => Promise<T>): Promise<T> {

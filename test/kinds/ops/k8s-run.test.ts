@@ -301,13 +301,15 @@ describe.skipIf(lacksControlPlane() || lacksPrograms('pwsh', 'bwrap'))('retrial 
 
   describe('as a suite', () => {
     it('gives the loop a sandbox that reaches the cluster and the CLIs, and nothing else of the user', async () => {
-      const command = `kubectl create configmap boxed; peek now; cat $KUBECONFIG; ls ${p.dir}; echo "[$USERS_OWN]"`;
+      const nap = `600.${process.pid}`;
+      const command = `sleep ${nap} & kubectl create configmap boxed; peek now; cat $KUBECONFIG; ls ${p.dir}; echo "[$USERS_OWN]"`;
       const model = await scriptedModel(({ body }) =>
         body.messages.length > 2 ? { text: 'Done' } : { toolCalls: [{ name: 'shell', input: { command } }] },
       );
       await p.write({
         ...task('boxed', {
-          verifier: 'kubectl get configmap boxed',
+          // What the agent left running has ended by then.
+          verifier: `kubectl get configmap boxed && ! grep -qsa '^sleep.${nap}' /proc/[0-9]*/cmdline`,
           clis: [{ name: 'peek', path: 'peek' }],
           cliExpect: [{ name: 'peek', required: true }],
         }),
