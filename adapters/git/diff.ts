@@ -14,6 +14,8 @@ export interface DiffOptions {
   maxBytes?: number;
   /** New files to take even if the project ignores them. */
   include?: string[];
+  /** Files and folders that are no part of the project, such as installed dependencies. */
+  exclude?: readonly RawPath[];
   signal?: AbortSignal;
 }
 
@@ -38,9 +40,16 @@ const longestPath = 2048;
 export async function diffWorkspace(
   sandbox: Sandbox,
   snapshot: Snapshot,
-  { maxBytes = defaultMaxBytes, include = [], signal }: DiffOptions = {},
+  { maxBytes = defaultMaxBytes, include = [], exclude = [], signal }: DiffOptions = {},
 ): Promise<Diff> {
-  const changes = (await sandbox.listChanges()).filter(({ path }) => !/(^|\/)\.git(\/|$)/.test(path));
+  const [excluded, included] = [new Set(exclude), new Set(include.map(toRaw))];
+  const isExcluded = (path: RawPath) =>
+    excluded.size > 0 &&
+    !included.has(path) &&
+    [...foldersAbove(path), path].some((each) => excluded.has(each));
+  const changes = (await sandbox.listChanges()).filter(
+    ({ path }) => !/(^|\/)\.git(\/|$)/.test(path) && !isExcluded(path),
+  );
   if (changes.length === 0) return { patch: Buffer.alloc(0), omitted: [] };
   const take = async (repository: Repository, base: string, scratch: string) => {
     const modes = new Map((await entriesOf(repository, base)).map(({ path, mode }) => [path, mode]));

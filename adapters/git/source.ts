@@ -82,6 +82,34 @@ export function withCommit<T>(
   return isUrl(source) ? withFetched(source, [commit], [], gitContext, use) : use(gitDirOf(source));
 }
 
+/**
+ * The commit that last changed any of these files, up to and including `commit`, or else the first commit. It is the
+ * earliest one whose copies of the files are the same as `commit`'s.
+ */
+export async function lastChangeOf(
+  source: string,
+  commit: string,
+  globs: string[],
+  gitContext: GitContext,
+): Promise<string> {
+  const find = async (gitDir: string) => {
+    const first = async (...args: string[]) =>
+      (await sourceGit(gitDir, ['rev-list', '--max-count=1', ...args], gitContext)).toString().trim();
+    const changed = globs.length > 0 && (await first(commit, '--', ...globs.map((glob) => `:(glob)${glob}`)));
+    return changed || first('--max-parents=0', '--first-parent', commit, '--');
+  };
+  if (!isUrl(source)) return find(gitDirOf(source));
+  // The history's trees show what each commit changed, so no file's content is fetched.
+  return withScratch(tmpdir(), async (scratch) => {
+    const { gitDir } = await Repository.init(join(scratch, 'git'), commit);
+    const flags = ['--quiet', '--no-tags', '--no-auto-gc', '--no-recurse-submodules', '--filter=blob:none'];
+    const fetched = await sourceGit(gitDir, ['fetch', ...flags, '--', source, commit], gitContext).catch(
+      unlessRefused,
+    );
+    return fetched ? find(gitDir) : commit;
+  });
+}
+
 export async function lookUp(
   gitDir: string,
   revisions: string[],

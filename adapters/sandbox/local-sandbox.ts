@@ -1,6 +1,9 @@
-import { access } from 'node:fs/promises';
+import { access, mkdir } from 'node:fs/promises';
+import { join } from 'node:path';
+import { execa } from 'execa';
 import { Fault } from '../../domain/orchestration/faults.js';
 import type { Folders } from './folders.js';
+import { copyInto } from './folders.js';
 import { type Backend, didNotStart, type Instance } from './instance.js';
 import { runCommand } from './run-command.js';
 import type {
@@ -15,7 +18,7 @@ import type {
   StartOptions,
 } from './sandbox.js';
 import { removeScratch } from './scratch.js';
-import { listChanges, readFiles, writeFiles } from './workspace-files.js';
+import { listChanges, pathIn, readFiles, writeFiles } from './workspace-files.js';
 
 const neverStarted: Exit = { code: null, killed: true, stdout: '', stderr: '', cutBytes: 0 };
 const restartNotice =
@@ -77,6 +80,21 @@ export class LocalSandbox implements Sandbox {
   listChanges(): Promise<Change[]> {
     const { base } = this.options;
     return this.#withWorkspace((dir) => listChanges({ base, written: this.folders.files, dir }));
+  }
+
+  copyOut(paths: RawPath[], folder: string): Promise<void> {
+    return this.#withWorkspace(async () => {
+      const { files, home } = this.folders;
+      if (this.backend.isOverlay)
+        throw new Error('Only a sandbox that was started with `copy` can be copied out');
+      await Promise.all(['workspace', 'home'].map((name) => mkdir(join(folder, name))));
+      for (const path of paths) {
+        const target = pathIn(join(folder, 'workspace'), path);
+        await mkdir(target.subarray(0, target.lastIndexOf('/')), { recursive: true });
+        await execa('cp', ['-RPp', '--', pathIn(files, path).toString(), target.toString()]);
+      }
+      await copyInto(join(folder, 'home'), home);
+    });
   }
 
   endProcesses(): Promise<void> {

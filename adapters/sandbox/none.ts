@@ -23,6 +23,7 @@ export function noSandbox(env: Env): SandboxProvider {
     start: (options) =>
       withFolders(tmpdir(), async (folders) => {
         if (options.base) await copyInto(folders.files, options.base);
+        if (options.home) await copyInto(folders.home, options.home);
         const backend = { workdir: folders.files, boot: (mounts: Mount[]) => boot(folders, mounts, env) };
         return new LocalSandbox(folders, backend, options);
       }),

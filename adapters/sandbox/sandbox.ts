@@ -66,7 +66,7 @@ export interface Change {
  * Where one try's commands run. Files and background processes last from one command to the next, and all of it ends
  * with `stop` or with the worker. Only bytes cross this interface, so the sandbox may be on another machine.
  *
- * The three methods on files do as `endProcesses` first, so that nothing a command left running can change what is
+ * The methods on files do as `endProcesses` first, so that nothing a command left running can change what is
  * read, or see what is written.
  */
 export interface Sandbox {
@@ -79,6 +79,8 @@ export interface Sandbox {
   /** Follows no link, and leaves out paths that hold neither a file nor a link. */
   getFiles(paths: RawPath[]): Promise<FileEntry[]>;
   listChanges(): Promise<Change[]>;
+  /** Copies these paths of the workspace to `folder`/workspace, and all of `$HOME` to `folder`/home. */
+  copyOut(paths: RawPath[], folder: string): Promise<void>;
   /** Kills every process. Only the files in the workspace, `$HOME` and `$TMPDIR` are kept for the next command. */
   endProcesses(): Promise<void>;
   /** Kills every process and deletes every file. It never throws. */
@@ -88,6 +90,10 @@ export interface Sandbox {
 export interface StartOptions {
   /** A folder of the worker's that the workspace starts as. It is never changed. Empty by default. */
   base?: string;
+  /** Likewise for `$HOME`. */
+  home?: string;
+  /** Commands get the worker's network. Never for an agent, or for tests that run its code. */
+  network?: boolean;
   mounts?: Mount[];
   /** Copies `base` instead of overlaying it, which is slower. */
   copy?: boolean;

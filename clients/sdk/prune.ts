@@ -4,6 +4,7 @@ import pMap from 'p-map';
 import { CampaignStore } from '../../adapters/campaigns/campaign-store.js';
 import { openServices, type Services } from '../../adapters/services.js';
 import { keys } from '../../adapters/store/keys.js';
+import { pruneLayers } from '../../adapters/store/layers.js';
 import { storeConcurrency } from '../../adapters/store/records.js';
 import type { Env } from '../../domain/env.js';
 import { ConflictError } from '../../domain/problems.js';
@@ -24,11 +25,13 @@ export interface PruneOptions {
   /** How long ago a run must have ended, such as `90d`. */
   olderThan: string;
   dryRun?: boolean;
+  /** Told how many of `setup`'s layers were deleted, for not having been used in that time. */
+  onLayers?(count: number): void;
   env?: Env;
 }
 
-/** Deletes old runs with their results and traces, and returns their ids. */
-export async function prune({ olderThan, dryRun, env }: PruneOptions): Promise<string[]> {
+/** Deletes old runs with their results and traces, and unused layers. It returns their ids. */
+export async function prune({ olderThan, dryRun, onLayers, env }: PruneOptions): Promise<string[]> {
   const before = new Date(Date.now() - durationMs(olderThan, '--older-than', timeSpan)).toISOString();
   const services = await openServices(env);
   const runs = await newestFirst(services, (message) => {
@@ -47,6 +50,8 @@ export async function prune({ olderThan, dryRun, env }: PruneOptions): Promise<s
   );
   const expired = expiredRuns(runs, { before, endedAt, baselines: await baselinesOf(services) });
   if (!dryRun) for (const id of expired) await deleteRun(id, services);
+  const layers = await pruneLayers(services, before, dryRun);
+  onLayers?.(layers.length);
   return expired;
 }
 

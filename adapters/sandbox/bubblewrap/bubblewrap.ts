@@ -10,7 +10,7 @@ import { LocalSandbox } from '../local-sandbox.js';
 import { inside, mountedPath, ownMounts, resolveMounts, systemPath } from '../mounts.js';
 import type { Mount, Sandbox, SandboxProvider, StartOptions } from '../sandbox.js';
 import { scratchOf, withScratch } from '../scratch.js';
-import { bind, fileSystem, programPath } from './file-system.js';
+import { bind, fileSystem, type MountArgs, programPath } from './file-system.js';
 import { BubblewrapInstance, type Programs, workdir } from './instance.js';
 
 /** Installed globally, the bundled suites and their answers lie under /usr. */
@@ -48,37 +48,48 @@ export class Bubblewrap implements SandboxProvider {
   }
 
   start(options: StartOptions): Promise<Sandbox> {
-    const { base, copy, hide = [] } = options;
-    const overlayBase = this.overlays && !copy ? base : undefined;
+    const isOverlay = this.overlays && !options.copy;
     return withFolders(scratchOf(this.services), async (folders) => {
-      if (overlayBase) await mkdir(join(folders.root, 'work'));
-      else if (base) await copyInto(folders.files, base);
-      const boot = (mounts: Mount[]) => this.boot(folders, overlayBase, mounts, hide);
-      return new LocalSandbox(folders, { workdir, isOverlay: overlayBase !== undefined, boot }, options);
+      const starts = [
+        { base: options.base, upper: folders.files, target: workdir },
+        { base: options.home, upper: folders.home, target: inside.home },
+      ];
+      const overlays: MountArgs[] = [];
+      for (const { base, upper, target } of starts) {
+        if (!base) continue;
+        const work = `${upper}-work`;
+        await (isOverlay ? mkdir(work) : copyInto(upper, base));
+        if (isOverlay)
+          overlays.push({ target, args: ['--overlay-src', base, '--overlay', upper, work, target] });
+      }
+      const boot = (mounts: Mount[]) => this.boot(folders, overlays, mounts, options);
+      const backend = { workdir, isOverlay: isOverlay && options.base !== undefined, boot };
+      return new LocalSandbox(folders, backend, options);
     });
   }
 
   private async boot(
     folders: Folders,
-    overlayBase: string | undefined,
+    overlays: MountArgs[],
     declared: Mount[],
-    hide: string[],
+    { hide = [], network = false }: StartOptions,
   ): Promise<Instance> {
     const own = ownMounts(folders, workdir);
     const mounts = await resolveMounts(declared);
     await clearMountPoints(own, mounts);
-    const overlay = overlayBase && {
-      target: workdir,
-      args: ['--overlay-src', overlayBase, '--overlay', folders.files, join(folders.root, 'work'), workdir],
-    };
-    const layers = own.map((mount) => (overlay && mount.target === workdir ? overlay : bind(mount)));
+    const layers = own.map((mount) => overlays.find(({ target }) => target === mount.target) ?? bind(mount));
     const hidden = {
       always: [this.services.home, this.services.store.location],
       unlessMounted: [...hide, process.cwd(), homedir(), tmpdir(), bundledCases],
     };
     const PATH = [...mountedPath(declared), ...programPath()].join(':');
     const env = { PATH, HOME: inside.home, USER: 'agent', TMPDIR: '/tmp' };
-    return BubblewrapInstance.boot(this.programs, await fileSystem(layers, mounts, hidden), env);
+    return BubblewrapInstance.boot(
+      this.programs,
+      await fileSystem(layers, mounts, hidden, network),
+      env,
+      network,
+    );
   }
 
   /** Replacing a folder is what fails on an overlay that mounts but has no extended attributes. */

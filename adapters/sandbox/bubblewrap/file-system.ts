@@ -12,6 +12,8 @@ const etcNames =
   /^(alternatives|ld\.so\..*|ld-musl.*|localtime|timezone|os-release|debian_version|mime\.types|protocols|services|fonts|terminfo|crypto-policies|java.*|python[\d.]*|perl)$/;
 const etcPaths = ['ssl/certs', 'ssl/cert.pem', 'ssl/openssl.cnf', 'pki/tls/certs', 'pki/ca-trust/extracted'];
 
+const resolverFiles = ['hosts', 'resolv.conf', 'nsswitch.conf', 'gai.conf'];
+
 /** Under /usr, but not programs: /usr/src/app is where images keep a project. */
 const notPrograms = ['/usr/src', '/usr/local/src', '/usr/local/etc', '/usr/local/var'];
 
@@ -40,6 +42,7 @@ export async function fileSystem(
   own: MountArgs[],
   mounts: Required<Mount>[],
   hidden: HiddenPaths,
+  network: boolean,
 ): Promise<string[]> {
   const covered = existing([...notPrograms, ...hidden.unlessMounted, ...hidden.always]).filter(
     (path) => isSystem(path) && !indispensable.some((needed) => isInside(needed, path)),
@@ -53,7 +56,7 @@ export async function fileSystem(
   const added = [...node, ...mounts].filter(({ target, writable }) => writable || !isShown(target));
   const all = [
     ...system(),
-    ...etc(),
+    ...etc(network),
     ...[...covered, ...hiddenIn(added, hidden.always)].map(cover),
     ...own,
     ...added.map(bind),
@@ -78,10 +81,14 @@ function system(): MountArgs[] {
     );
 }
 
-function etc(): MountArgs[] {
-  const names = [...readdirSync('/etc').filter((name) => etcNames.test(name)), ...etcPaths];
+function etc(network: boolean): MountArgs[] {
+  const names = [
+    ...readdirSync('/etc').filter((name) => etcNames.test(name)),
+    ...etcPaths,
+    ...(network ? resolverFiles : []),
+  ];
   const theirs = names.map((name) => join('/etc', name));
-  const ours = ['passwd', 'group', 'hosts'].map((name) => ({
+  const ours = ['passwd', 'group', ...(network ? [] : ['hosts'])].map((name) => ({
     source: fileURLToPath(new URL(`etc/${name}`, import.meta.url)),
     target: join('/etc', name),
   }));

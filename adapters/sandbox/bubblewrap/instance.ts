@@ -35,14 +35,23 @@ export class BubblewrapInstance implements Instance {
     private readonly bwrap: Daemon,
     /** Process 1 of the sandbox: its id on the worker, and its folder in /proc. */
     private readonly init: { pid: number; folder: FileHandle },
+    private readonly sharesNetwork: boolean,
   ) {}
 
   static async boot(
     programs: Programs,
     fileSystem: string[],
     env: Record<string, string>,
+    sharesNetwork: boolean,
   ): Promise<Instance> {
-    const argv = [programs.bwrap, ...confinement, ...fileSystem, '/bin/sh', join(inside.jobs, 'init.sh')];
+    const argv = [
+      programs.bwrap,
+      ...confinement,
+      ...(sharesNetwork ? ['--share-net'] : []),
+      ...fileSystem,
+      '/bin/sh',
+      join(inside.jobs, 'init.sh'),
+    ];
     const bwrap = new Daemon(argv, {}, ['pipe', 'ignore', 'pipe', 'pipe', 'pipe']);
     const [info, gate] = bwrap.child.stdio.slice(3) as [Duplex, Duplex];
     try {
@@ -52,7 +61,7 @@ export class BubblewrapInstance implements Instance {
       gate.on('error', () => undefined).end('\n');
       await bwrap.ready();
       const folder = await open(`/proc/${pid}`);
-      return new BubblewrapInstance(programs, env, bwrap, { pid, folder });
+      return new BubblewrapInstance(programs, env, bwrap, { pid, folder }, sharesNetwork);
     } catch (error) {
       gate.destroy();
       await bwrap.end();
@@ -66,7 +75,7 @@ export class BubblewrapInstance implements Instance {
 
   spawnShell(args: string[], stdio: StdioOptions): ChildProcess {
     const { setpriv, setsid } = this.programs;
-    const namespaces = ['user', 'mnt', 'pid', 'net', 'ipc', 'uts', 'cgroup'];
+    const namespaces = ['user', 'mnt', 'pid', 'ipc', 'uts', 'cgroup', ...(this.sharesNetwork ? [] : ['net'])];
     // The link /bin lies in the sandbox's writable root, and the folder that it leads to does not.
     const sh = join(realpathSync('/bin'), 'sh');
     const argv = ['--no-new-privs', ...this.#enter(namespaces), setsid, sh, ...args];

@@ -54,9 +54,11 @@ export class Containers implements SandboxProvider {
         const asTheyAre = { preserveTimestamps: true, verbatimSymlinks: true };
         await cp(project.products, folders.files, { recursive: true, force: false, ...asTheyAre });
       }
+      if (options.home) await copyInto(folders.home, options.home);
+      const network = `--network=${options.network ? 'host' : 'none'}`;
       const boot = async (declared: Mount[], signal?: AbortSignal) => {
         const mounts = await this.prepareMounts(folders, workdir, declared);
-        const flags = [...limitFlags(setting), ...mounts.map(mountFlag)];
+        const flags = [network, ...limitFlags(setting), ...mounts.map(mountFlag)];
         const PATH = [...mountedPath(declared), ...(image.env.PATH ? [image.env.PATH] : systemPath)].join(
           ':',
         );

@@ -48,7 +48,7 @@ export class ContainerInstance implements Instance {
       'ignore',
     ]);
     const init = ['/bin/sh', join(inside.jobs, 'init.sh')];
-    this.#main = this.#run(this.#name, ['--network=none', ...options.flags], options.image, init);
+    this.#main = this.#run(this.#name, options.flags, options.image, init);
   }
 
   static async boot(cli: ContainerCli, options: ContainerOptions, signal?: AbortSignal): Promise<Instance> {

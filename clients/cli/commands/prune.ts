@@ -5,14 +5,16 @@ import { print, printJson, say } from '../output.js';
 export function register(program: Command): void {
   program
     .command('prune')
-    .description('Delete old runs, with their results and traces')
+    .description('Delete old runs, with their results and traces, and the setup layers unused for as long')
     .requiredOption('--older-than <duration>', 'how long ago a run must have ended, such as 90d')
     .option('--dry-run', 'only say what would go')
     .option('--json', 'print JSON')
     .action(async ({ json, ...options }: PruneOptions & { json?: boolean }) => {
-      const pruned = await (await import('../../sdk/prune.js')).prune(options);
+      const deleted = options.dryRun ? 'that would be deleted' : 'deleted';
+      const onLayers = (count: number) => count > 0 && say(`Setup layers ${deleted}: ${count}`);
+      const pruned = await (await import('../../sdk/prune.js')).prune({ ...options, onLayers });
       if (json) return printJson(pruned);
       print(pruned.join('\n'));
-      say(`Runs ${options.dryRun ? 'that would be ' : ''}deleted: ${pruned.length}`);
+      say(`Runs ${deleted}: ${pruned.length}`);
     });
 }

@@ -28,10 +28,12 @@ export function testSetupOf(draft: Draft, context: LoadContext): Pick<PatchCase,
         repository?.test?.mounts ?? [],
         context,
       );
+  const setup = written.setup ?? repository?.setup;
   const environment = {
     image: official ? officialImage(official) : image,
     mounts,
     env: { ...(official && officialEnv), ...repository?.test?.env, ...env },
+    setup: typeof setup === 'string' ? { command: setup, env: [] } : setup,
   };
   if (image && !runsImages) {
     context.caveat(

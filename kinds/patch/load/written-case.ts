@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { caseFields, path } from '../../../domain/suite/fields.js';
-import { image, submodules, testSettings } from '../schema/settings.js';
+import { image, submodules, testSettings, writtenSetup } from '../schema/settings.js';
 
 export const testIds = z.array(z.string().trim().min(1));
 
@@ -13,6 +13,7 @@ export const writtenPatchCase = z.strictObject({
   reference: path.optional().describe('The known fix, as a diff'),
   image: image.optional(),
   submodules: submodules.optional(),
+  setup: writtenSetup.optional(),
   test: testSettings
     .extend({
       patch: path.describe('A diff that adds the hidden tests'),

@@ -5,13 +5,13 @@ import { applyPatch, checkPatch } from '../../../adapters/git/apply.js';
 import { diffWorkspace } from '../../../adapters/git/diff.js';
 import type { Fit } from '../../../adapters/git/fit-patch.js';
 import { openSnapshot, type Snapshot } from '../../../adapters/git/snapshot.js';
-import type { Command, Exit, Sandbox } from '../../../adapters/sandbox/sandbox.js';
+import type { Command, Exit, RawPath, Sandbox } from '../../../adapters/sandbox/sandbox.js';
 import { listOf, oneLine } from '../../../domain/report/text.js';
 import type { PatchCase } from '../schema/case.js';
 import type { PatchEvidence } from '../schema/evidence.js';
 import { mustApply } from './must-apply.js';
 import { systemPrompt } from './prompts.js';
-import { startSandbox } from './start-sandbox.js';
+import { startSandbox, startWithSetup } from './start-sandbox.js';
 import { searchToolFor, type Toolbox, toolboxFor } from './tools/toolbox.js';
 
 /** An overlay of the base commit, and the tools that the variant's access mode allows on it. */
@@ -31,6 +31,7 @@ export class PatchEnvironment implements Environment<PatchEvidence> {
     private readonly patchCase: PatchCase,
     private readonly snapshot: Snapshot,
     private readonly sandbox: Sandbox,
+    private readonly installed: RawPath[],
     private readonly context: AttemptContext,
   ) {
     this.task = patchCase.issue;
@@ -45,9 +46,9 @@ export class PatchEnvironment implements Environment<PatchEvidence> {
     const hidden = testCase.test?.patch && (await services.blobs.get(testCase.test.patch));
     if (hidden) mustApply("The hidden tests' patch", await checkPatch(snapshot, hidden));
     const [system, search] = await Promise.all([systemPrompt(variant), searchToolFor(snapshot, context)]);
-    const sandbox = await startSandbox(testCase, snapshot, context);
+    const { sandbox, installed } = await startWithSetup(testCase, snapshot, context);
     const toolbox = toolboxFor(variant, sandbox, search, testCase.environment.env);
-    return new PatchEnvironment(system, toolbox, testCase, snapshot, sandbox, context);
+    return new PatchEnvironment(system, toolbox, testCase, snapshot, sandbox, installed, context);
   }
 
   async exec(command: Command): Promise<Exit> {
@@ -90,6 +91,7 @@ export class PatchEnvironment implements Environment<PatchEvidence> {
     const { journal, services } = this.context;
     const { patch, omitted } = await diffWorkspace(this.sandbox, this.snapshot, {
       include: this.written,
+      exclude: this.installed,
       signal: this.context.signal,
     });
     if (omitted.length > 0) {

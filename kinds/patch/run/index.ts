@@ -5,6 +5,7 @@ import { checkPatch } from '../../../adapters/git/apply.js';
 import { openSnapshot } from '../../../adapters/git/snapshot.js';
 import { isUrl } from '../../../adapters/git/source.js';
 import { storeCommit } from '../../../adapters/git/store-snapshot.js';
+import { sha256 } from '../../../adapters/store/keys.js';
 import { Fault } from '../../../domain/orchestration/faults.js';
 import { listOf, oneLine } from '../../../domain/report/text.js';
 import type { PatchCase } from '../schema/case.js';
@@ -13,6 +14,7 @@ import { frozenPredictions, predictionsPath } from '../schema/predictions.js';
 import { baselineAgent } from './baseline/baseline.js';
 import { PatchEnvironment } from './environment.js';
 import { gradePatch } from './grade/grade-patch.js';
+import { startCommitOf } from './setup/start-commit.js';
 import { usesIndex } from './uses-index.js';
 
 /** Replays the patch that another system made for the case. */
@@ -34,13 +36,16 @@ export const patchRunner: KindRunner<PatchCase, PatchEvidence> = {
   evidence: patchEvidence,
   replayable: true,
   agents: { predictions: predictionsAgent, baseline: baselineAgent },
-  demands: ({ snapshot }, variant) => ({
-    checkout: snapshot,
+  demands: ({ snapshot, environment: { setup } }, variant) => ({
+    checkout: setup ? sha256(JSON.stringify([snapshot, setup])) : snapshot,
     index: usesIndex(variant) ? snapshot : undefined,
     machine: true,
   }),
-  async checkout({ source, snapshot }, { services, signal }) {
+  async checkout(testCase, { services, signal }) {
+    const { source, snapshot, environment } = testCase;
     if (source !== undefined) await storeCommit(source, snapshot, services, signal);
+    // Only this step is sure to reach the repository's history.
+    if (environment.setup) await startCommitOf(testCase, environment.setup, services, signal);
   },
   isLocal: ({ source }) => source !== undefined && !isUrl(source),
   async index({ snapshot }, context) {

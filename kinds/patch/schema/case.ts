@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { caseFields, contentHash } from '../../../domain/suite/fields.js';
-import { testSettings } from './settings.js';
+import { setup, testSettings } from './settings.js';
 
 const hiddenTests = testSettings
   .pick({ timeout: true, protect: true, keep: true })
@@ -29,6 +29,7 @@ export const patchCase = z.object({
       image: z.string().optional(),
       mounts: z.array(z.string()),
       env: z.record(z.string(), z.string()),
+      setup: setup.optional(),
     })
     .default({ mounts: [], env: {} }),
 });

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { duration, labels, path } from '../../../domain/suite/fields.js';
+import { duration, labels, path, variableName } from '../../../domain/suite/fields.js';
 import { imageName } from '../../../domain/suite/sandbox.js';
 
 /** How a repository's tests are run. A case's own `test` overrides its repository's, key by key. */
@@ -21,10 +21,33 @@ export const image = imageName.describe('The image to run in, under a container 
 
 export const submodules = z.boolean().describe("false leaves the repository's submodules empty");
 
+const setupCommand = z
+  .string()
+  .trim()
+  .min(1)
+  .describe('Run by sh in the workspace, with the network, before any agent');
+
+export const setup = z.strictObject({
+  command: setupCommand,
+  key: z
+    .array(path)
+    .optional()
+    .describe('Globs of the files that its result depends on. By default, manifests and lock files'),
+  env: z
+    .array(variableName)
+    .default([])
+    .describe("The worker's variables that it may read, such as a registry's address or token"),
+});
+
+export const writtenSetup = z
+  .union([setupCommand, setup])
+  .describe('Installs dependencies, or warms a build cache');
+
 const repository = z.strictObject({
   source: path.optional().describe('A path or URL. GitHub by default'),
   image: image.optional(),
   submodules: submodules.optional(),
+  setup: writtenSetup.optional(),
   test: testSettings.partial().optional(),
 });
 
@@ -52,4 +75,5 @@ export const patchVariantFields = {
 };
 
 export type Dimension = z.infer<typeof dimension>;
+export type Setup = z.infer<typeof setup>;
 export type Repository = z.infer<typeof repository>;
