@@ -1,10 +1,10 @@
 import { defineConfig } from 'vitest/config';
 
+const unit = 'test/**/*.unit.test.ts';
+
 export default defineConfig({
   test: {
-    include: ['test/**/*.test.ts'],
-    globalSetup: ['test/support/global-setup.ts'],
-    setupFiles: ['kinds/index.ts'],
+    setupFiles: ['test/support/register-kinds.ts'],
     maxWorkers: 2,
     // Generous on purpose: these catch hangs. Speed is measured in bench/.
     testTimeout: 240_000,
@@ -15,6 +15,20 @@ export default defineConfig({
       AWS_REGION: 'us-east-1',
       AWS_EC2_METADATA_DISABLED: 'true',
       AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED: 'true',
+      METADATA_SERVER_DETECTION: 'none',
     },
+    projects: [
+      // These need no server, build or download. They share one load of the source, which is most of their time.
+      { extends: true, test: { name: 'unit', include: [unit], isolate: false } },
+      {
+        extends: true,
+        test: {
+          name: 'integration',
+          include: ['test/**/*.test.ts'],
+          exclude: [unit],
+          globalSetup: ['test/support/global-setup.ts'],
+        },
+      },
+    ],
   },
 });

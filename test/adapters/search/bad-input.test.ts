@@ -5,6 +5,8 @@ import { listIndexes } from '../../../clients/sdk/indexes.js';
 import { index } from '../../../clients/sdk/search.js';
 import { garage, pathsOf, repository } from './repository.js';
 
+fc.configureGlobal({ seed: 20_260_101 });
+
 test('counts what it skips, and finds the rest', async () => {
   const { repo, env, commit, first, cli, write } = await repository();
   await write({ 'outside.txt': 'swordfish' });

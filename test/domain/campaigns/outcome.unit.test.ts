@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { firingOutcome } from '../../domain/campaigns/outcome.js';
+import { firingOutcome } from '../../../domain/campaigns/outcome.js';
 
 it.each([
   ['finished', 'pass', 'pass'],

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { attemptWorkflowId, variantIn } from '../../domain/orchestration/attempt-ref.js';
+import { attemptWorkflowId, variantIn } from '../../../domain/orchestration/attempt-ref.js';
 import {
   hasWaiting,
   nextToStart,
@@ -8,7 +8,7 @@ import {
   requestSlot,
   settle,
   steer,
-} from '../../domain/orchestration/schedule.js';
+} from '../../../domain/orchestration/schedule.js';
 
 const idOf = (attempt) => attemptWorkflowId({ runId: 'r', ...attempt });
 const planned = (variant, rank, holds = []) => ({

@@ -4,6 +4,8 @@ import { outline } from '../../../adapters/search/outline.js';
 import { chunksOf } from '../../../domain/search/chunks.js';
 import { countTerms } from '../../../domain/search/terms.js';
 
+fc.configureGlobal({ seed: 20_260_101 });
+
 async function cut(path: string, text: string) {
   return chunksOf(text.split('\n'), await outline(path, text));
 }
