@@ -20,6 +20,7 @@ export { importK8sResults } from '../../kinds/ops/commands/import-results.js';
 export { renderK8sResults } from '../../kinds/ops/commands/render-results.js';
 export { type K8sRunOptions, k8sRun } from '../../kinds/ops/commands/run.js';
 export { k8sSweep } from '../../kinds/ops/commands/sweep.js';
+export { type GitImport, type ImportGitOptions, importGit } from '../../kinds/patch/commands/import-git.js';
 export {
   type GitHubImport,
   type ImportGitHubOptions,

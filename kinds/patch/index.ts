@@ -1,5 +1,6 @@
 import type { Kind } from '../../activities/kind.js';
 import { patchReport } from './report/index.js';
+import { importActivities } from './run/import/index.js';
 import { patchSchema } from './schema/index.js';
 
 /** Fix a bug in a repository. */
@@ -8,4 +9,5 @@ export const patch: Kind = {
   load: async () => (await import('./load/index.js')).patchFormat,
   run: async () => (await import('./run/index.js')).patchRunner,
   report: patchReport,
+  activities: importActivities,
 };

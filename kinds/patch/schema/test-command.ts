@@ -29,10 +29,16 @@ function modulesOf(paths: readonly string[]): string[] {
     .map((path) => path.replace(/^tests\/|\.py$/g, '').replaceAll('/', '.'));
 }
 
+/** The Go packages that the files belong to. What is in testdata belongs to the package above it. */
+function packagesOf(paths: readonly string[]): string[] {
+  const folders = paths.map((path) => `./${path}`.replace(/\/testdata\/.*|\/[^/]*$/, ''));
+  return [...new Set(folders)];
+}
+
 export function fillCommand(command: string, hidden: readonly FileDiff[], report: string): string {
   const files = runnableFiles(hidden);
-  const words = { files, modules: modulesOf(files), report: [report] };
-  return command.replace(/(?<!\$)\{(files|modules|report)\}/g, (_, name: keyof typeof words) =>
+  const words = { files, modules: modulesOf(files), packages: packagesOf(files), report: [report] };
+  return command.replace(/(?<!\$)\{(files|modules|packages|report)\}/g, (_, name: keyof typeof words) =>
     words[name].map(shellQuote).join(' '),
   );
 }

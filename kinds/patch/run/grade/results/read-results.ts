@@ -1,6 +1,7 @@
 import { printable } from '../../../../../domain/report/text.js';
 import { readCargoTest } from './cargo-test.js';
 import { readGoLog, readGoTest } from './go-test.js';
+import { readJestJson } from './jest-json.js';
 import { readJunit } from './junit.js';
 import { readPytestLog, readSympyLog, readUnittestLog } from './python-logs.js';
 import { readTap } from './tap.js';
@@ -14,6 +15,8 @@ const readers = [readGoTest, readGoLog, readCargoTest, readPytestLog, readUnitte
 /** The tests in a report or a log. The formats share no line, so none has to be named. */
 export function readResults(text: string): TestResult[] {
   if (/^\s*<(?:\?xml|testsuite)/.test(text)) return readJunit(text);
+  const ofJest = readJestJson(text);
+  if (ofJest) return ofJest;
   const indented = printable(text)
     .split('\n')
     .filter((line) => line.length <= longestLine)
