@@ -33,6 +33,8 @@ export interface ImportGitOptions {
   limit?: number;
   /** PROVIDER/NAME. It writes the issue of a commit that links none. */
   model?: string;
+  /** How often a commit's tests are run, with the fix and without it by turns, to find flaky ones. 5 by default. */
+  runs?: number;
   /** How many commits are proven at once. */
   concurrency?: number;
   progress?: (text: string) => void;
@@ -46,6 +48,7 @@ const checkedOptions = z
     test: testSettings.shape.command,
     setup: z.string().trim(),
     limit: z.int().min(1),
+    runs: z.int().min(2).max(100).default(5),
     concurrency: z.int().min(1).max(limits.concurrency),
   })
   .partial({ test: true, setup: true, limit: true, concurrency: true });
@@ -53,7 +56,7 @@ const checkedOptions = z
 /** Makes a suite of proven patch cases from the history of the clone at `repo`. Run again, it does only what is new. */
 export async function importGit(repo: string, options: ImportGitOptions): Promise<GitImport> {
   const { model, signal, progress = () => undefined } = options;
-  const { out, test, setup, limit = limits.cases, concurrency: asked, mounts } = check(options);
+  const { out, test, setup, runs, limit = limits.cases, concurrency: asked, mounts } = check(options);
   const [
     { openHistory },
     { changesIn },
@@ -91,7 +94,7 @@ export async function importGit(repo: string, options: ImportGitOptions): Promis
   const importer = new Importer({
     services,
     suite,
-    model,
+    method: { model, runs },
     limit,
     drafter,
     folder,

@@ -24,6 +24,11 @@ export function register(program: Command): void {
     .option('--range <a..b>', 'only these commits')
     .option('--limit <n>', 'stop at the newest n cases', positiveInt)
     .option('--model <provider/name>', 'writes the issue where a commit links none')
+    .option(
+      '--runs <n>',
+      'how often to run the tests of each commit, to find flaky ones (5 by default)',
+      positiveInt,
+    )
     .option('--concurrency <n>', 'how many commits to prove at once', positiveInt)
     .option('--json', 'print JSON')
     .action(async (repo: string, flags: Flags) => {

@@ -14,6 +14,7 @@ import {
   importKeys,
   importOutcome,
   type LeftOut,
+  type Method,
 } from '../../run/import/job.js';
 import type { PatchCase } from '../../schema/case.js';
 import type { RunBatch } from './batches.js';
@@ -44,7 +45,7 @@ export interface GitImport {
 export interface Parts {
   services: Services;
   suite: Suite;
-  model: string | undefined;
+  method: Method;
   limit: number;
   drafter: CaseDrafter;
   folder: SuiteFolder;
@@ -125,7 +126,7 @@ export class Importer {
   }
 
   async #prove(batch: Pending[], runBatch: RunBatch): Promise<void> {
-    const { suite, model, progress } = this.parts;
+    const { suite, method, progress } = this.parts;
     const open = new Set(batch);
     const settle = async (pending: Pending, outcome: ImportOutcome | undefined) => {
       if (!outcome || !open.delete(pending)) return;
@@ -138,7 +139,7 @@ export class Importer {
     };
     progress(`Proving ${plural(batch.length, 'commit')}`);
     const candidates = batch.map(({ change: _, ...candidate }) => candidate);
-    const faults = await runBatch({ format: 1, suite, model, candidates }, async () => {
+    const faults = await runBatch({ format: 1, suite, ...method, candidates }, async () => {
       for (const pending of open) await settle(pending, await this.#outcomeOf(pending.testCase));
     });
     for (const { at, kind, message } of faults) {
@@ -155,7 +156,7 @@ export class Importer {
   #outcomeOf(testCase: PatchCase): Promise<ImportOutcome | undefined> {
     return readRecord(
       this.parts.services.store,
-      importKeys.outcome(testCase, this.parts.model),
+      importKeys.outcome(testCase, this.parts.method),
       importOutcome,
     );
   }
@@ -188,10 +189,10 @@ export class Importer {
   async #blameCommand(): Promise<void> {
     const [first] = this.#drySpell;
     if (!first) return;
-    const { services, model } = this.parts;
+    const { services, method } = this.parts;
     // The user may now install what was missing and give the same command, so these outcomes must not be remembered.
     for (const { testCase } of this.#drySpell)
-      await services.store.delete(importKeys.outcome(testCase, model));
+      await services.store.delete(importKeys.outcome(testCase, method));
     const tried = plural(this.#drySpell.length, 'commit');
     throw new InputError([
       {

@@ -68,9 +68,9 @@ function addedCode(files: FileDiff[]): string[] {
   );
 }
 
-/** A string of one word may be a key or an option. The words of a sentence are no names. */
+/** A string of one word may be a key or an option. The words of a sentence are no names, unless it embeds code. */
 function namesIn(lines: string[]): Set<string> {
-  const code = lines.map((line) => line.replace(literal, (quoted) => (/\s/.test(quoted) ? '' : quoted)));
+  const code = lines.map((line) => line.replace(literal, (quoted) => (/\s/.test(quoted) && !/\$[({]/.test(quoted) ? '' : quoted)));
   return new Set(code.flatMap((line) => line.match(/\b[A-Za-z_]\w{2,}/g) ?? []));
 }
 

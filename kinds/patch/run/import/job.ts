@@ -24,6 +24,8 @@ export const importJob = z.object({
   suite: z.lazy(storedSuite),
   /** The name, among the suite's models, of the one that writes issues. */
   model: z.string().optional(),
+  /** How often a commit's tests are run, with the fix and without it by turns. */
+  runs: z.int().min(2),
   candidates: z.array(candidate),
 });
 
@@ -91,6 +93,7 @@ export interface ImportFault {
 
 export type Candidate = z.infer<typeof candidate>;
 export type ImportJob = z.infer<typeof importJob>;
+export type Method = Pick<ImportJob, 'model' | 'runs'>;
 export type LeftOut = z.infer<typeof leftOut>;
 export type TestLists = z.infer<typeof testLists>;
 export type Proof = z.infer<typeof proof>;
@@ -98,14 +101,14 @@ export type MadeCase = z.infer<typeof made>;
 export type ImportOutcome = z.infer<typeof importOutcome>;
 
 /** Stands for all that a proof depends on. Where the clone lies is not part of it. */
-export function proofId({ snapshot, reference, test, environment }: PatchCase): string {
-  return sha256(JSON.stringify([snapshot, reference, test?.patch, test?.command, environment]));
+export function proofId({ snapshot, reference, test, environment }: PatchCase, { runs }: Method): string {
+  return sha256(JSON.stringify([snapshot, reference, test?.patch, test?.command, environment, runs]));
 }
 
 /** A proof does not depend on the model, so an import with another one runs no test again. */
 export const importKeys = {
   journals: 'imports/git/journals',
-  proof: (testCase: PatchCase) => `imports/git/proofs/${proofId(testCase)}.json`,
-  outcome: (testCase: PatchCase, model = '') =>
-    `imports/git/outcomes/${sha256(proofId(testCase) + model)}.json`,
+  proof: (testCase: PatchCase, method: Method) => `imports/git/proofs/${proofId(testCase, method)}.json`,
+  outcome: (testCase: PatchCase, method: Method) =>
+    `imports/git/outcomes/${sha256(proofId(testCase, method) + (method.model ?? ''))}.json`,
 };

@@ -17,6 +17,7 @@ const noPatch: Diff = { bytes: Buffer.alloc(0), files: [] };
 export async function prove(
   submission: Submission,
   test: HiddenTests,
+  times: number,
 ): Promise<(TestLists & { symptom: string }) | LeftOut> {
   const withFix: TestRun[] = [];
   const without: TestRun[] = [];
@@ -38,15 +39,15 @@ export async function prove(
 
   // Repeats can only take tests out of failToPass, so a commit that has none left gets no more of them.
   let lists = deriveLists(withFix, without);
-  for (const repeat of [runFixed, runBase, runFixed]) {
-    if ('reason' in lists) return lists;
-    await repeat();
+  // One flaky test suggests others that have been lucky so far, so it doubles the runs.
+for (let done = 2; !('reason' in lists) && done < times * (lists.flaky.length > 0 ? 2 : 1); done++) {
+    await (done % 2 === 0 ? runFixed() : runBase());
     lists = deriveLists(withFix, without);
   }
   if ('reason' in lists) return lists;
-  const { failToPass, passToPass } = lists;
+  const { failToPass, passToPass, flaky } = lists;
   return (
-    brokenByFix(withFix, without) ??
+    (flaky.length === 0 ? brokenByFix(withFix, without) : undefined) ??
     misgraded({ ...test, failToPass, passToPass }, withFix, without) ?? { ...lists, symptom }
   );
 }
@@ -88,7 +89,7 @@ const shown = (ids: string[]) =>
 const isClean = ({ exitCode, results }: TestRun) =>
   exitCode === 0 && !results.some(({ status }) => status === 'failed');
 
-export function deriveLists(withFix: TestRun[], without: TestRun[]): TestLists | LeftOut {
+function deriveLists(withFix: TestRun[], without: TestRun[]): TestLists | LeftOut {
   const ids = idsIn(withFix);
   const [after, before] = [tally(withFix), tally(without)];
   const flaky = ids.filter((id) => [after(id, 'passed'), before(id, 'passed')].includes('sometimes'));

@@ -18,14 +18,14 @@ import { writeIssue } from './write-issue.js';
 /** Whether the commit's tests tell its fix from its base. */
 export async function proveCommit(base: ActivityContext, hash: string, at: number): Promise<boolean> {
   const { store } = base.services;
-  const { candidate, context, redactor, settle } = await openCandidate(base, hash, at);
+  const { candidate, method, context, redactor, settle } = await openCandidate(base, hash, at);
   const { testCase } = candidate;
-  if (await store.has(importKeys.proof(testCase))) return true;
+  if (await store.has(importKeys.proof(testCase, method))) return true;
   if (!testCase.test || !testCase.reference) throw new Fault('permanent', `${testCase.id} lacks a diff`);
 
   const started = performance.now();
   const submission = await loadSubmission(testCase, { patch: testCase.reference }, context);
-  const found = await prove(submission, testCase.test);
+  const found = await prove(submission, testCase.test, method.runs);
   // Tests that were killed by an interruption, or had no room, have not failed.
   base.signal.throwIfAborted();
   await base.checkDisk();
@@ -36,27 +36,27 @@ export async function proveCommit(base: ActivityContext, hash: string, at: numbe
   }
   const needs = await hiddenNeeds(submission);
   const record: Proof = { format: 1, ...found, symptom: redactor.text(found.symptom), needs, ms };
-  await commitRecord(store, importKeys.proof(testCase), record);
+  await commitRecord(store, importKeys.proof(testCase, method), record);
   return true;
 }
 
 export async function describeCommit(base: ActivityContext, hash: string, at: number): Promise<void> {
-  const { candidate, model, context, settle } = await openCandidate(base, hash, at);
-  const proven = await readRecord(base.services.store, importKeys.proof(candidate.testCase), proof);
+  const { candidate, method, context, settle } = await openCandidate(base, hash, at);
+  const proven = await readRecord(base.services.store, importKeys.proof(candidate.testCase, method), proof);
   if (!proven) throw new Fault('permanent', `The store has lost the proof of ${candidate.testCase.id}`);
-  const written = await writeIssue(candidate, proven, model, context);
+  const written = await writeIssue(candidate, proven, method.model, context);
   const { failToPass, passToPass, flaky, ms } = proven;
   await settle('reason' in written ? written : { ...written, failToPass, passToPass, flaky }, ms);
 }
 
 async function openCandidate(base: ActivityContext, hash: string, at: number) {
   const { services, signal } = base;
-  const { suite, model, candidates } = await services.blobs.json(hash, importJob);
+  const { suite, candidates, ...method } = await services.blobs.json(hash, importJob);
   const [candidate, variant] = [candidates[at], suite.variants[0]];
   if (!candidate || !variant) throw new Fault('permanent', `The import has no commit number ${at + 1}`);
   const redactor = new Redactor(services.env, suite);
   base.redactWith(redactor);
-  const ref = { runId: 'import', case: proofId(candidate.testCase), variant: variant.id, attempt: 1 };
+  const ref = { runId: 'import', case: proofId(candidate.testCase, method), variant: variant.id, attempt: 1 };
   const journal = await Journal.open(await journalsOf(services), ref, redactor, signal);
   const attempt = { ...base, suite, ref, variant, journal };
   const context: GradeContext = {
@@ -66,9 +66,9 @@ async function openCandidate(base: ActivityContext, hash: string, at: number) {
   };
   const settle = (result: ImportOutcome['result'], ms: number) => {
     const outcome: ImportOutcome = { format: 1, result, ms, usd: totalsOf(journal.events).judge.usd };
-    return commitRecord(services.store, importKeys.outcome(candidate.testCase, model), outcome);
+    return commitRecord(services.store, importKeys.outcome(candidate.testCase, method), outcome);
   };
-  return { candidate, model, context, redactor, settle };
+  return { candidate, method, context, redactor, settle };
 }
 
 const journalStores = new WeakMap<Store, Promise<Store>>();

@@ -2,6 +2,8 @@ import { z } from 'zod';
 import type { GradeContext } from '../../../../activities/context.js';
 import { listOf, oneLine } from '../../../../domain/report/text.js';
 import { giveaways } from '../../load/github/giveaways.js';
+import { linesOf, parseDiff } from '../../schema/diff.js';
+import { isProse } from '../../schema/file-roles.js';
 import { readPrompt } from '../prompts.js';
 import type { Candidate, LeftOut, MadeCase, Proof } from './job.js';
 
@@ -29,8 +31,7 @@ export async function writeIssue(
   const sources: [Written['issueFrom'], () => Promise<string | undefined>][] = [
     ['issue', async () => linked],
     ['model', async () => model && askModel(model, { message, tests, symptom: proven.symptom }, context)],
-    ['commit', async () => message],
-    ['commit', async () => message.split('\n')[0]],
+    ['commit', async () => withoutRemedy(message, fix, tests)],
   ];
 
   let refusal: string | undefined;
@@ -54,6 +55,26 @@ export async function writeIssue(
   }
   const tooShort = `Its message says too little: "${oneLine(message, 100)}". --model writes an issue from the symptom`;
   return { reason: 'unfair', detail: refusal ?? tooShort };
+}
+
+/**
+ * A commit's body often tells the symptom and then the remedy. This drops each paragraph after the subject that
+ * quotes code which only the fix has. What the tests have too is interface, and stays.
+ */
+export function withoutRemedy(message: string, fix: string, tests: string): string {
+  const files = parseDiff(fix).filter(({ path }) => !isProse(path));
+  const added = files.flatMap((file) => linesOf(file, '+')).join('\n');
+  const old = files.flatMap(({ patch }) =>
+    patch.hunks.flatMap(({ lines }) => lines.filter((line) => line[0] !== '+')),
+  );
+  const known = `${old.join('\n')}\n${tests}`;
+  const tellsRemedy = (paragraph: string) =>
+    giveaways(paragraph, fix, noPull, '').length > 0 ||
+    [...paragraph.matchAll(/`+([^`\n]{4,})`+/g)].some(
+      ([, code = '']) => added.includes(code) && !known.includes(code),
+    );
+  const [subject, ...body] = message.split('\n\n');
+  return [subject, ...body.filter((paragraph) => !tellsRemedy(paragraph))].join('\n\n');
 }
 
 function wordsIn(text: string): number {
