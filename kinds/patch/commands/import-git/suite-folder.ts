@@ -51,7 +51,7 @@ export class SuiteFolder {
     const { id, labels, environment } = testCase;
     const { issue, issueFrom, statesInterface, failToPass, passToPass, flaky } = made;
     const own = { command: testCase.test?.command, mounts: environment.mounts };
-    const setup = (environment as { setup?: { command: string; env: string[] } }).setup;
+    const { setup } = environment;
     if (!existsSync(this.suiteFile)) await this.#writeSuite({ setup, test: own });
     const shared = await this.#shared();
     const unlessShared = <T>(value: T, inSuite: unknown) =>

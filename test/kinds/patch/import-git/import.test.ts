@@ -132,8 +132,8 @@ describe.skipIf(lacksPrograms('temporal'))('import git', () => {
       scriptedModel(({ messages }) => {
         const name = /Mend the (\w+)/.exec(messages[0].text)?.[1] ?? '';
         asked.push(name);
-        const pause = name === 'second' && hangs ? new Promise(() => {}) : undefined;
-        return { text: JSON.stringify({ issue: `The ${name} script says the wrong word` }), pause };
+        if (name === 'second' && hangs) return new Promise<never>(() => {});
+        return { text: JSON.stringify({ issue: `The ${name} script says the wrong word` }) };
       }),
     );
     const user = await using(project({}, { OPENAI_BASE_URL: model.url }));
