@@ -42,9 +42,7 @@ const cloudName = z.string().regex(/^[\w.:-]+$/, 'expected letters, digits and d
 const headers = z
   .record(
     z.string().regex(/^[\w.-]+$/, "expected a header's name"),
-    z
-      .union([z.string(), z.number(), z.boolean()])
-      .pipe(z.coerce.string<string | number | boolean>().regex(/^[ -~]*$/, 'expected one line of ASCII')),
+    z.string().regex(/^[ -~]*$/, 'expected one line of ASCII'),
   )
   .superRefine((written, context) => {
     for (const [name, value] of Object.entries(written)) {

@@ -78,3 +78,10 @@ test.each([
   expect(message).toMatch(said);
   expect(message).not.toContain('made-up-value');
 });
+
+test('a header that YAML would read as a number is sent as it was typed', async () => {
+  const main = `{ provider: openai-compatible, model: m, baseUrl: "${local.baseUrl}", headers: { x-version: 1.10 } }`;
+  const yaml = `cases: ./cases\nvariants: [{ id: a, model: main }]\nmodels: { main: ${main} }\n`;
+  const { suite } = await load(await folderWith({ 'suite.yaml': yaml }));
+  expect(suite.models.main.headers).toEqual({ 'x-version': '1.10' });
+});
