@@ -13,6 +13,7 @@ export interface ChangedFile {
   path: string;
   /** Added and removed together. A binary file has none. */
   lines: number;
+  isDeleted: boolean;
 }
 
 /** Reads the history of a repository on this machine, and never writes to it. */
@@ -46,10 +47,21 @@ export class History {
 
   /** A rename counts as a deletion and an addition, so that each path can go to a diff of its own. */
   async changedFiles(base: string, commit: string): Promise<ChangedFile[]> {
-    const text = await this.#text(['diff-tree', '-r', '-z', '--no-renames', '--numstat', base, commit]);
-    return [...text.matchAll(/(\S+)\t(\S+)\t([^\0]+)\0/g)].map(([, added, removed, path = '']) => ({
+    const text = await this.#text([
+      'diff-tree',
+      '-r',
+      '-z',
+      '--no-renames',
+      '--raw',
+      '--numstat',
+      base,
+      commit,
+    ]);
+    const deleted = new Set([...text.matchAll(/:\d{6} 000000 \w+ \w+ D\0([^\0]+)/g)].map(([, path]) => path));
+    return [...text.matchAll(/(\d+|-)\t(\d+|-)\t([^\0]+)\0/g)].map(([, added, removed, path = '']) => ({
       path,
       lines: Number(added) + Number(removed) || 0,
+      isDeleted: deleted.has(path),
     }));
   }
 

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Services } from '../../../../adapters/services.js';
+import { abortable } from '../../../../adapters/temporal/abortable.js';
 import { withTemporal } from '../../../../adapters/temporal/connection.js';
 import { privateRouting, sharedRouting } from '../../../../adapters/temporal/queues.js';
 import type { ImportFault, ImportInput, ImportJob } from '../../run/import/job.js';
@@ -37,7 +38,7 @@ export function withBatches<T>(
         args: [input],
         staticSummary: `${job.suite.name}: ${commits.length} commits`,
       });
-      const ended: Promise<ImportFault[]> = client.withAbortSignal(signal, () => workflow.result());
+      const ended: Promise<ImportFault[]> = abortable(client, signal, () => workflow.result());
       for (;;) {
         const faults = await Promise.race([ended, sleep(lookEveryMs)]);
         await look();

@@ -3,11 +3,11 @@ import { createTwoFilesPatch } from 'diff';
 import type { ChangedFile, Commit, History } from '../../../../adapters/git/history.js';
 import { testsIn, withTestsOf } from '../../run/grade/inline-tests/merge.js';
 import type { LeftOut } from '../../run/import/job.js';
-import { isProse, isTestFile } from '../../schema/file-roles.js';
+import { isNamedAsTest, isProse, isTestFile } from '../../schema/file-roles.js';
 import { isPullMerge, messageOf, pullNumberOf } from './messages.js';
 
-/** A larger change is a release or a rewrite, which no issue describes. */
-const largest = { codeFiles: 20, codeLines: 1000, testFiles: 200 };
+/** A larger change is a release, a rewrite or a move to another runner, which no issue describes. */
+const largest = { codeFiles: 20, codeLines: 1000, testFiles: 30 };
 
 /** Files that no fix consists of alone: those of tools, and lists of dependencies. */
 const housekeeping = /(?:^|\/)\.[^/]|\.lock$|-lock\.\w+$|(?:^|\/)(?:go\.sum|LICENSE[^/]*)$/;
@@ -42,7 +42,7 @@ export async function* changesIn(history: History, commits: Commit[]): AsyncGene
     }
     const members = branch === undefined ? [] : await history.commits(`${base}..${branch}`);
     // A release branch holds pull requests of its own, and each of those is a change.
-    if (members.some((member) => pullNumberOf(member) !== undefined)) continue;
+    if (new Set(members.flatMap((member) => pullNumberOf(member) ?? [])).size > 1) continue;
     const parts = await split(history, base, commit.hash);
     if ('reason' in parts) {
       yield { commit, ...parts };
@@ -67,13 +67,16 @@ async function split(
   const code = others.filter(({ path }) => !isProse(path) && !housekeeping.test(path));
   if (code.length === 0) return { reason: 'no_code', detail: 'It changes no code' };
   const codeLines = code.reduce((sum, { lines }) => sum + lines, 0);
-  if (code.length > largest.codeFiles || codeLines > largest.codeLines || tests.length > largest.testFiles) {
-    const detail = `It changes ${codeLines} lines in ${code.length} files of code, and ${tests.length} files of tests`;
+  // Fixtures do not count, since one test may need many.
+  const testFiles = tests.filter(({ path }) => isNamedAsTest(path)).length;
+  if (code.length > largest.codeFiles || codeLines > largest.codeLines || testFiles > largest.testFiles) {
+    const detail = `It changes ${codeLines} lines in ${code.length} files of code, and ${testFiles} files of tests`;
     return { reason: 'too_large', detail };
   }
   const inline = await Promise.all(code.map(({ path }) => inlineTestsDiff(history, base, commit, path)));
-  if (tests.length === 0 && !inline.some(Boolean))
-    return { reason: 'no_tests', detail: 'It changes no test' };
+  // A commit that only deletes tests would leave {files} empty, and so run every test for nothing.
+  if (tests.every(({ isDeleted }) => isDeleted) && !inline.some(Boolean))
+    return { reason: 'no_tests', detail: 'It adds or changes no test' };
   const diffOf = (some: ChangedFile[]) =>
     history.diff(
       base,

@@ -1,7 +1,7 @@
 /** Works through a history, newest first, a batch at a time, until there are enough cases. */
 import { existsSync } from 'node:fs';
+import { localContext } from '../../../../activities/context.js';
 import type { Commit } from '../../../../adapters/git/history.js';
-import { storeCommit } from '../../../../adapters/git/store-snapshot.js';
 import { SubmoduleFault } from '../../../../adapters/git/submodules.js';
 import type { Services } from '../../../../adapters/services.js';
 import { readRecord } from '../../../../adapters/store/records.js';
@@ -16,6 +16,7 @@ import {
   type LeftOut,
   type Method,
 } from '../../run/import/job.js';
+import { patchRunner } from '../../run/index.js';
 import type { PatchCase } from '../../schema/case.js';
 import type { RunBatch } from './batches.js';
 import type { CaseDrafter } from './candidates.js';
@@ -102,7 +103,7 @@ export class Importer {
 
   /** Settles a commit that an earlier import has done, and makes any other ready for the workers. */
   async #unlessKnown(change: Change): Promise<Pending[]> {
-    const { drafter, folder, services, findLinked, signal } = this.parts;
+    const { drafter, folder, services, suite, findLinked, signal } = this.parts;
     const id = drafter.idOf(change);
     if (existsSync(folder.caseFile(id))) {
       this.result.cases.push({ id, commit: change.commit.hash, file: folder.caseFile(id), kept: true });
@@ -116,7 +117,8 @@ export class Importer {
       return [];
     }
     try {
-      await storeCommit(testCase.source ?? '', change.base, services, signal);
+      // Workers may not have the clone, so all that they need of it goes to the store now.
+      await patchRunner.checkout?.(testCase, localContext(services, suite, signal));
     } catch (error) {
       if (!(error instanceof SubmoduleFault)) throw error;
       await this.#settle(change, testCase, faulted(error.message));

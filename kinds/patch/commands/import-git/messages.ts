@@ -6,7 +6,7 @@ const mergeRequestLine = /^See merge request \S*!\d+$/m;
 const trailer = /^(?:[\w-]+-(?:by|on|id)|See merge request|\(cherry picked from)[: ].*$/gim;
 /** A number or a link leads an agent with a network to the fix, and tells one without nothing. */
 const pointer =
-  /[ \t]*\((?:(?:fix(?:e[sd])?|close[sd]?|resolve[sd]?|pr|issue) ?#?|#)\d+\)|(?:\b(?:fix(?:e[sd])?|close[sd]?|resolve[sd]?):? )?(?:\B#\d+\b|https?:\/\/\S+\/(?:issues|pull|commit|merge_requests)\/\S+)/gi;
+  /[ \t]*\((?:(?:fix(?:e[sd])?|close[sd]?|resolve[sd]?|pr|issue) ?#?|#)\d+\)|(?:\b(?:fix(?:e[sd])?|close[sd]?|resolve[sd]?|refs?|see):? )?(?:\B#\d+\b|https?:\/\/\S+\/(?:issues|pull|commit|merge_requests)\/\S+)/gi;
 
 export function subjectOf({ message }: Pick<Commit, 'message'>): string {
   return message.split('\n', 1)[0] ?? '';

@@ -68,15 +68,14 @@ async function suggestPython({ paths, read }: Tree): Promise<Commands | undefine
   };
 }
 
-/** Both compile the dependencies and leave the project's own code out, since later commits share the result. */
+/** Both warm the build cache. Code that does not compile is for the tests to report, so it fails no setup. */
 const go: Commands = {
   test: 'go test -json -vet=off {packages}',
-  setup: `go mod download && go build $(go list -e -deps -test -f '{{if and (not .ForTest) (or .Standard (and .Module (not .Module.Main)))}}{{.ImportPath}}{{end}}' ./...)`,
+  setup: "go mod download && { go test -run='^$' ./... || true; }",
 };
 const cargo: Commands = {
   test: 'cargo test --offline --workspace --tests --no-fail-fast',
-  setup:
-    'cargo fetch && { cargo test --workspace --tests --no-run; cargo clean --workspace || cargo clean; }',
+  setup: 'cargo fetch && { cargo test --workspace --tests --no-run || true; }',
 };
 
 const ecosystems: Ecosystem[] = [

@@ -55,11 +55,14 @@ export function sharedWithFix(reference: FileDiff[], hidden: FileDiff[]): Need[]
       const file = newFiles.find((path) => parse(path).name === name);
       return { text: name, statement: `\`${signatureOf(name, fix) ?? file ?? name}\`` };
     });
-  const messages = fix
-    .flatMap((line) => line.match(literal) ?? [])
-    .flatMap((quoted) => quoted.split(gap).map((part) => part.trim()))
-    .filter((part) => part.length >= shortestMessage && part.includes(' ') && testText.includes(part));
-  return [...names, ...[...new Set(messages)].map((text) => ({ text, statement: `The text "${text}"` }))];
+  const messages = [...new Set(fix.flatMap((line) => line.match(literal) ?? []))].flatMap((quoted) => {
+    const parts = quoted.split(gap).map((part) => part.trim());
+    const text = parts.find(
+      (part) => part.length >= shortestMessage && part.includes(' ') && testText.includes(part),
+    );
+    return text ? [{ text, statement: `The text ${quoted}` }] : [];
+  });
+  return [...names, ...messages];
 }
 
 function addedCode(files: FileDiff[]): string[] {
@@ -70,7 +73,9 @@ function addedCode(files: FileDiff[]): string[] {
 
 /** A string of one word may be a key or an option. The words of a sentence are no names, unless it embeds code. */
 function namesIn(lines: string[]): Set<string> {
-  const code = lines.map((line) => line.replace(literal, (quoted) => (/\s/.test(quoted) && !/\$[({]/.test(quoted) ? '' : quoted)));
+  const code = lines.map((line) =>
+    line.replace(literal, (quoted) => (/\s/.test(quoted) && !/\$[({]/.test(quoted) ? '' : quoted)),
+  );
   return new Set(code.flatMap((line) => line.match(/\b[A-Za-z_]\w{2,}/g) ?? []));
 }
 

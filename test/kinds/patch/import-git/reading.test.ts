@@ -40,6 +40,15 @@ describe('finding changes', () => {
     expect(change.reference.toString()).toContain('+    n * 2');
   });
 
+  test('a commit that only deletes a test is not proven by running all the others', async () => {
+    const [change] = await changesOf(({ commit, git }) => {
+      commit('Start', mending('old'));
+      git('rm', '-q', 'tests/old.sh');
+      commit('Drop it', { 'old.sh': '' });
+    });
+    expect(change.reason).toBe('no_tests');
+  });
+
   test('looks inside a release branch, and inside a pull request that is too large', async () => {
     const found = await changesOf(({ commit, merge }) => {
       commit('Start', { 'a.sh': '' });
@@ -95,7 +104,7 @@ describe('a fair issue', () => {
     );
     expect(sharedWithFix(fix, tests).map(({ statement }) => statement)).toEqual([
       '`func (f *Set) Lookup(name string) *Flag`',
-      'The text "no such flag exists:"',
+      'The text "no such flag exists: %s"',
     ]);
   });
 });
