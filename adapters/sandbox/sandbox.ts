@@ -101,9 +101,13 @@ export interface StartOptions {
   hide?: string[];
   /** For sandboxes that run images. */
   image?: string;
+  /** The image's, where it is published for only one. */
+  platform?: string;
+  /** Says what a slow start is waiting for. */
+  progress?(text: string | undefined): void;
   /** Commands will have forwards, so the image that those need is pulled now, and not in a command's time. */
   forwards?: boolean;
-  /** Cancels that pull. */
+  /** Cancels that pull, and any wait for a registry. */
   signal?: AbortSignal;
 }
 

@@ -27,7 +27,7 @@ export interface Entry {
   readFile(field: FieldPath, path: string): Promise<Buffer | undefined>;
   /** Like `readFile`, as UTF-8 text with no byte order mark. */
   readText(field: FieldPath, path: string): Promise<string | undefined>;
-  /** The mappings in a YAML, JSON or JSONL file that a field names. Their problems join this entry's. */
+  /** The mappings in a YAML, JSON, JSONL or Parquet file that a field names. Their problems join this entry's. */
   readEntries(field: FieldPath, path: string): Promise<Entry[] | undefined>;
 }
 

@@ -6,6 +6,8 @@ import type { Entry } from './case-reader.js';
 /** Under these keys any string is taken for a path. Under other keys, only a string with a dot or a slash is. */
 const pathKeys = new Set(['repo', 'source', 'mounts', 'skills', 'path']);
 const neverPaths = new Set(['cases', 'id', 'labels', 'name']);
+/** Longer lists are data. A dataset's lists of tests come to millions of names with dots in them. */
+const longestListOfPaths = 100;
 
 /** The files and folders that suites and cases name as their own: repositories, fixtures, predictions. */
 export class Claims {
@@ -34,6 +36,7 @@ export class Claims {
 
 function pathsIn(value: unknown, key: string): string[] {
   if (neverPaths.has(key)) return [];
+  if (Array.isArray(value) && value.length > longestListOfPaths && !pathKeys.has(key)) return [];
   if (Array.isArray(value)) return value.flatMap((item) => pathsIn(item, key));
   if (isMapping(value)) return Object.entries(value).flatMap(([name, child]) => pathsIn(child, name));
   if (typeof value !== 'string' || value.length > 1024 || value.includes('\n')) return [];

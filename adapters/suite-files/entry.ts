@@ -14,7 +14,7 @@ import { userPath } from '../paths.js';
 import type { Entry } from './case-reader.js';
 import { parseJson } from './parse-json.js';
 import { parseYaml } from './parse-yaml.js';
-import { type Parsed, tooDeep } from './parsed.js';
+import { type Parsed, type Parts, tooDeep } from './parsed.js';
 import type { ProblemList } from './problem-list.js';
 import { Refusal, readBytes, textOf } from './user-file.js';
 
@@ -106,7 +106,7 @@ export interface Scan {
   warnings?: Problem[];
 }
 
-/** The mappings in a YAML, JSON or JSONL file: its documents or lines, and the items of those that are lists. */
+/** The mappings in a YAML, JSON, JSONL or Parquet file: its documents, lines or rows, and the items of those that are lists. */
 export async function readEntries(
   file: string,
   problems: ProblemList,
@@ -143,13 +143,19 @@ export const notMapping = 'expected a mapping of keys to values';
 /** A file with this many bad rows is of some other sort. */
 const mostFaults = 20;
 
+async function partsOf(file: string, maxBytes?: number): Promise<Parts> {
+  if (/\.parquet$/i.test(file)) {
+    const { parseParquet } = await import('./parse-parquet.js');
+    return parseParquet(await readBytes(file, maxBytes ?? limits.dataFileBytes));
+  }
+  if (/\.(jsonl?|ndjson)$/i.test(file))
+    return parseJson(textOf(await readBytes(file, maxBytes ?? limits.dataFileBytes)));
+  return parseYaml(textOf(await readBytes(file, maxBytes ?? limits.suiteFileBytes)));
+}
+
 async function scan(file: string, problems: ProblemList, maxBytes?: number): Promise<Scan> {
-  const isJson = /\.(jsonl?|ndjson)$/i.test(file);
-  const text = textOf(
-    await readBytes(file, maxBytes ?? (isJson ? limits.dataFileBytes : limits.suiteFileBytes)),
-  );
   const found: Required<Scan> = { entries: [], faults: [], warnings: [] };
-  for (const part of isJson ? parseJson(text) : parseYaml(text)) {
+  for (const part of await partsOf(file, maxBytes)) {
     if (!(part instanceof Refusal))
       for (const warning of part.warnings ?? []) found.warnings.push({ ...warning, file });
     for (const item of part instanceof Refusal ? [part] : mappingsIn(part)) {

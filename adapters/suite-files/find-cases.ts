@@ -128,6 +128,6 @@ export class CaseFinder {
     const kinds = this.formats.map(
       ({ kind, identifyingKeys }) => `${kind} (${identifyingKeys.slice(0, 3).join(', ')})`,
     );
-    return `A case is in a YAML, JSON or JSONL file, with the keys of its kind: ${kinds.join('; ')}`;
+    return `A case is in a YAML, JSON, JSONL or Parquet file, with the keys of its kind: ${kinds.join('; ')}`;
   }
 }

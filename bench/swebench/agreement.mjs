@@ -12,7 +12,7 @@ import { parseArgs } from 'node:util';
 import { runnerImport } from 'vite';
 import { stringify } from 'yaml';
 import { renderReport, run } from '../../dist/clients/sdk/index.js';
-import { officialCommand } from '../../dist/kinds/patch/load/swe-bench.js';
+import { officialCommand } from '../../dist/kinds/patch/load/datasets/swe-bench.js';
 import { commonOptions, officialResults, predictionsOf, readLines, systems } from './data.mjs';
 
 const text = { type: 'string' };

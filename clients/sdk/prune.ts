@@ -2,6 +2,7 @@ import { rm } from 'node:fs/promises';
 import { isAbsolute, join } from 'node:path';
 import pMap from 'p-map';
 import { CampaignStore } from '../../adapters/campaigns/campaign-store.js';
+import { type PrunedImages, pruneImages } from '../../adapters/sandbox/container/pull.js';
 import { openServices, type Services } from '../../adapters/services.js';
 import { keys } from '../../adapters/store/keys.js';
 import { pruneLayers } from '../../adapters/store/layers.js';
@@ -27,11 +28,21 @@ export interface PruneOptions {
   dryRun?: boolean;
   /** Told how many of `setup`'s layers were deleted, for not having been used in that time. */
   onLayers?(count: number): void;
+  /** Also removes the container images that Retrial pulled on this machine, and has not used in that time. */
+  images?: boolean;
+  onImages?(images: PrunedImages): void;
   env?: Env;
 }
 
 /** Deletes old runs with their results and traces, and unused layers. It returns their ids. */
-export async function prune({ olderThan, dryRun, onLayers, env }: PruneOptions): Promise<string[]> {
+export async function prune({
+  olderThan,
+  dryRun,
+  onLayers,
+  images,
+  onImages,
+  env,
+}: PruneOptions): Promise<string[]> {
   const before = new Date(Date.now() - durationMs(olderThan, '--older-than', timeSpan)).toISOString();
   const services = await openServices(env);
   const runs = await newestFirst(services, (message) => {
@@ -52,6 +63,10 @@ export async function prune({ olderThan, dryRun, onLayers, env }: PruneOptions):
   if (!dryRun) for (const id of expired) await deleteRun(id, services);
   const layers = await pruneLayers(services, before, dryRun);
   onLayers?.(layers.length);
+  if (images) {
+    const pruned = await pruneImages(services, before, dryRun);
+    onImages?.(pruned);
+  }
   return expired;
 }
 

@@ -13,6 +13,12 @@ const sizeHelp = 'expected a size with a unit, such as 512m or 4g';
 const container = z.strictObject({
   engine,
   image: imageName.default('docker.io/library/node:22').describe('For cases that name no image of their own'),
+  platform: z
+    .string()
+    .trim()
+    .regex(/^linux\/\w+(?:\/\w+)?$/, 'expected a platform, such as linux/amd64')
+    .optional()
+    .describe("Of the cases' images. The engine's own by default, and linux/amd64 for a public dataset's"),
   relayImage: imageName
     .default('docker.io/library/node:22-slim')
     .describe('Any image with Node. It runs beside an outside agent, and leads it to the gateway'),

@@ -29,6 +29,7 @@ export class ContainerCli {
   #isLocalPodman = false;
 
   private constructor(
+    readonly engine: string,
     readonly program: string,
     readonly env: Env,
   ) {}
@@ -37,7 +38,7 @@ export class ContainerCli {
   static async connect(name: string, env: Env): Promise<ContainerCli> {
     const program = onPath(name, env);
     if (!program) throw new Error('it is not on PATH');
-    const cli = new ContainerCli(program, env);
+    const cli = new ContainerCli(name, program, env);
     // Asked for a format, Docker's client succeeds with no daemon behind it.
     await cli.run(['version']);
     const info = JSON.parse(await cli.run(['info', '--format', '{{json .}}']));

@@ -9,18 +9,19 @@ import { hiddenIn, inside, mountedPath, ownMounts, resolveMounts, systemPath } f
 import type { Mount, Sandbox, SandboxProvider, StartOptions } from '../sandbox.js';
 import { scratchOf } from '../scratch.js';
 import { ContainerCli, mountFlag } from './container-cli.js';
-import { findImage, type Image, projectIn } from './image.js';
+import { type Image, projectIn } from './image.js';
 import { ContainerInstance } from './instance.js';
 import { checkLimits, limitFlags } from './limits.js';
+import { findImage, type WantedImage, waitOutRateLimit } from './pull.js';
 
 export class Containers implements SandboxProvider {
   readonly name: string;
   #areLimitsChecked = false;
   /** Attempts that start together share one pull. A tag that moves is noticed soon after. */
-  readonly #images = new LRUCache<string, Image>({
+  readonly #images = new LRUCache<string, Image, WantedImage>({
     max: 1000,
     ttl: 10_000,
-    fetchMethod: (name) => findImage(name, this.cli),
+    fetchMethod: (_key, _stale, { context }) => findImage(context, this.cli, this.services),
   });
 
   private constructor(
@@ -39,11 +40,19 @@ export class Containers implements SandboxProvider {
   async start(options: StartOptions): Promise<Sandbox> {
     const { cli, setting, services } = this;
     const { base } = options;
-    const image = await this.#images.forceFetch(options.image ?? setting.image);
+    const wanted = { name: options.image ?? setting.image, platform: options.platform ?? setting.platform };
+    // Each attempt waits by itself, so that its cancel ends its own wait and no other.
+    const image = await waitOutRateLimit(
+      () => this.#images.forceFetch(JSON.stringify(wanted), { context: wanted }),
+      options,
+    );
     // Each sandbox pulls the relay's image for itself, so that one attempt's cancel fails no other.
     let relayImageId: string | undefined;
-    const relayImage = async (signal?: AbortSignal): Promise<string> =>
-      (relayImageId ??= (await findImage(setting.relayImage, cli, signal)).id);
+    const relayImage = async (signal?: AbortSignal): Promise<string> => {
+      const find = () => findImage({ name: setting.relayImage }, cli, services, signal);
+      relayImageId ??= (await waitOutRateLimit(find, { signal, progress: options.progress })).id;
+      return relayImageId;
+    };
     if (options.forwards) await relayImage(options.signal);
     const project = await projectIn(image, cli, services);
     const workdir = project?.path ?? '/workspace';

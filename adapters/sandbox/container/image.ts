@@ -2,8 +2,6 @@ import { type Dirent, existsSync } from 'node:fs';
 import { mkdir, readdir, rename, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { z } from 'zod';
-import { Fault } from '../../../domain/orchestration/faults.js';
-import { messageOf } from '../../../domain/problems.js';
 import { Repository } from '../../git/git.js';
 import type { Services } from '../../services.js';
 import { scratchOf, withScratch } from '../scratch.js';
@@ -12,12 +10,16 @@ import { type ContainerCli, containerName } from './container-cli.js';
 const inspection = z.tuple([
   z.object({
     Id: z.string(),
+    Os: z.string().optional(),
+    Architecture: z.string().optional(),
     Config: z.object({ Env: z.array(z.string()).nullish(), WorkingDir: z.string().nullish() }),
   }),
 ]);
 
 export interface Image {
   id: string;
+  /** Such as linux/amd64. */
+  platform?: string;
   env: Record<string, string>;
   workingDir: string;
 }
@@ -29,19 +31,20 @@ export interface Project {
   products: string;
 }
 
-/** Pulls the image if the engine lacks it. */
-export async function findImage(name: string, cli: ContainerCli, signal?: AbortSignal): Promise<Image> {
-  const inspect = () => cli.run(['image', 'inspect', '--', name]);
-  const printed = await inspect().catch(async () => {
-    await cli.run(['pull', '--quiet', '--', name], signal).catch((cause: unknown) => {
-      signal?.throwIfAborted();
-      throw new Fault('infrastructure', `The image ${name} cannot be pulled: ${messageOf(cause)}`, { cause });
-    });
-    return inspect();
-  });
-  const [{ Id, Config }] = inspection.parse(JSON.parse(printed));
-  const env = Object.fromEntries((Config.Env ?? []).map((pair) => pair.split(/=(.*)/s)));
-  return { id: Id.replace('sha256:', ''), env, workingDir: Config.WorkingDir?.replace(/\/+$/, '') ?? '' };
+/** Throws if the engine lacks it. */
+export async function inspectImage(name: string, cli: ContainerCli): Promise<Image> {
+  const printed = await cli.run(['image', 'inspect', '--', name]);
+  const [{ Id, Os, Architecture, Config }] = inspection.parse(JSON.parse(printed));
+  return {
+    id: Id.replace('sha256:', ''),
+    platform: Os && Architecture && `${Os}/${Architecture}`,
+    env: Object.fromEntries((Config.Env ?? []).map((pair) => pair.split(/=(.*)/s))),
+    workingDir: Config.WorkingDir?.replace(/\/+$/, '') ?? '',
+  };
+}
+
+export function productsCache(imageId: string, { cacheDir }: Services): string {
+  return join(cacheDir, 'images', imageId);
 }
 
 /**
@@ -55,7 +58,7 @@ export async function projectIn(
   services: Services,
 ): Promise<Project | undefined> {
   if (!image.workingDir) return undefined;
-  const cached = join(services.cacheDir, 'images', image.id);
+  const cached = productsCache(image.id, services);
   if (!existsSync(cached)) await extract(image, cached, cli, services);
   const products = join(cached, 'products');
   return existsSync(products) ? { path: image.workingDir, products } : undefined;

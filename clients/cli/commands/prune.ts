@@ -7,12 +7,17 @@ export function register(program: Command): void {
     .command('prune')
     .description('Delete old runs, with their results and traces, and the setup layers unused for as long')
     .requiredOption('--older-than <duration>', 'how long ago a run must have ended, such as 90d')
+    .option('--images', 'also remove the container images that Retrial pulled, if unused for as long')
     .option('--dry-run', 'only say what would go')
     .option('--json', 'print JSON')
     .action(async ({ json, ...options }: PruneOptions & { json?: boolean }) => {
       const deleted = options.dryRun ? 'that would be deleted' : 'deleted';
       const onLayers = (count: number) => count > 0 && say(`Setup layers ${deleted}: ${count}`);
-      const pruned = await (await import('../../sdk/prune.js')).prune({ ...options, onLayers });
+      const onImages: PruneOptions['onImages'] = ({ removed, kept }) => {
+        for (const { name, reason } of kept) say(`The image ${name} stays. ${reason}`);
+        say([`Images ${deleted}: ${removed.length}`, ...removed].join('\n  '));
+      };
+      const pruned = await (await import('../../sdk/prune.js')).prune({ ...options, onLayers, onImages });
       if (json) return printJson(pruned);
       print(pruned.join('\n'));
       say(`Runs ${deleted}: ${pruned.length}`);

@@ -1,7 +1,7 @@
 import type { Entry, FieldPath } from '../../../adapters/suite-files/case-reader.js';
 import { messageOf } from '../../../domain/problems.js';
 import { type FileDiff, parseDiff } from '../schema/diff.js';
-import type { SweBenchRow } from './swe-bench.js';
+import type { Row } from './datasets/row.js';
 import type { WrittenPatchCase } from './written-case.js';
 
 /** A diff that a case gives, with the field to blame for it. */
@@ -15,8 +15,10 @@ export interface GivenDiff {
 export interface Draft {
   entry: Entry;
   written: WrittenPatchCase;
-  /** Set where the case is a row of SWE-bench. */
-  row?: SweBenchRow;
+  /** Set where the case is a row of a public dataset. */
+  row?: Row;
+  /** The row's bug, from which `injectBug` makes the reference and the hidden tests. */
+  bug?: GivenDiff;
   reference?: GivenDiff;
   hidden?: GivenDiff;
 }

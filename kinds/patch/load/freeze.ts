@@ -1,11 +1,13 @@
 import pMap from 'p-map';
 import type { LoadContext } from '../../../adapters/suite-files/case-reader.js';
+import { groupBy } from '../../../domain/report/group.js';
 import { listOf } from '../../../domain/report/text.js';
 import { containerSetting } from '../../../domain/suite/sandbox.js';
 import { judgesOf } from '../../../domain/suite/suite.js';
 import type { PatchCase } from '../schema/case.js';
 import { predictionsPath } from '../schema/predictions.js';
 import { checkFit, checkScript, qualityLabels } from './against-base.js';
+import { injectBug } from './datasets/inject-bug.js';
 import type { Draft } from './draft.js';
 import { freezePredictions } from './predictions.js';
 import { type Base, findBases } from './sources.js';
@@ -14,6 +16,7 @@ import { testSetupOf } from './test-setup.js';
 /** Makes the chosen cases whole. `all` are those that were read, whose answers must stay out of every snapshot. */
 export async function freezeCases(chosen: Draft[], all: Draft[], context: LoadContext): Promise<PatchCase[]> {
   checkVariants(context);
+  if (!checkRunnable(chosen, context)) return [];
   await freezePredictions(
     chosen.map(({ written }) => written.id),
     context,
@@ -21,7 +24,13 @@ export async function freezeCases(chosen: Draft[], all: Draft[], context: LoadCo
   const answers = answerFiles(all, context);
   for (const path of answers) context.mounts.answer(path, 'which holds a fix or hidden tests');
   const bases = await findBases(chosen, [context.suiteEntry.file, ...answers], context);
-  const frozen = await pMap(chosen, (draft) => freeze(draft, bases.get(draft), context), { concurrency: 4 });
+  const complete = async (draft: Draft) => {
+    const base = bases.get(draft);
+    const made =
+      base && draft.bug ? await injectBug(draft, draft.bug, base, context.services) : { draft, base };
+    return made && freeze(made.draft, made.base, context);
+  };
+  const frozen = await pMap(chosen, complete, { concurrency: 4 });
   const cases = frozen.filter((testCase) => testCase !== undefined);
   const warn = (warning: string, applies: (testCase: PatchCase) => boolean) => {
     const ids = cases.filter(applies).map(({ id }) => id);
@@ -31,7 +40,7 @@ export async function freezeCases(chosen: Draft[], all: Draft[], context: LoadCo
   warn('failToPass is empty, so doing nothing may pass', ({ test }) => test?.failToPass?.length === 0);
   warn(
     'Unscored, for want of tests or of a judge and a reference',
-    ({ test, reference }) => !test && !(judged && reference),
+    ({ test, reference, unrunnable }) => !test && !unrunnable && !(judged && reference),
   );
   return cases;
 }
@@ -43,7 +52,7 @@ async function freeze(
 ): Promise<PatchCase | undefined> {
   const { written, reference, hidden } = draft;
   const { blobs } = context.services;
-  const { test, environment } = testSetupOf(draft, context);
+  const { test, environment, unrunnable } = testSetupOf(draft, context);
   if (!base) return undefined;
   await checkFit(draft, base);
   // An image may bring files of its own.
@@ -58,7 +67,29 @@ async function freeze(
     reference: reference && (await blobs.put(reference.bytes)),
     test: test && { ...test, patch: hidden && (await blobs.put(hidden.bytes)) },
     environment,
+    unrunnable,
   };
+}
+
+/**
+ * Names the rows that cannot be run as their dataset runs them. A few such rows do not hold up the others, but
+ * where there are no others the suite is refused, before any repository is fetched.
+ */
+function checkRunnable(chosen: Draft[], context: LoadContext): boolean {
+  const blocked = chosen.flatMap((draft) => {
+    const why = draft.row && testSetupOf(draft, context).unrunnable;
+    return why ? [{ id: draft.written.id, why }] : [];
+  });
+  const isAnyRunnable = blocked.length < chosen.length;
+  for (const [why, group] of groupBy(blocked, ({ why }) => why)) {
+    const ids = listOf(
+      group.map(({ id }) => id),
+      5,
+    );
+    if (isAnyRunnable) context.caveat(`${ids} cannot be run, and will end as errors. ${why}.`);
+    else context.suiteEntry.problem(['cases'], `${ids} cannot be run`, `${why}.`);
+  }
+  return isAnyRunnable;
 }
 
 function answerFiles(drafts: Draft[], { suite, suiteEntry }: LoadContext): string[] {

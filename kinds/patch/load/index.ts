@@ -15,6 +15,9 @@ const writtenFormat: CaseFormat<PatchCase> = {
     'instance_id',
     'base_commit',
     'problem_statement',
+    'test_patch',
+    'resolved_issues',
+    'f2p_tests',
   ],
   written: writtenPatchCase,
   reader(context) {
@@ -22,8 +25,13 @@ const writtenFormat: CaseFormat<PatchCase> = {
     return {
       /** Gives only what choosing a case takes. The rest waits for `finish`. */
       async read(entry) {
-        const draft = await readDraft(entry);
+        const draft = await readDraft(entry, context);
         if (!draft) return undefined;
+        if (draft.written.issue === '') {
+          if (context.selects(draft.written.id))
+            context.caveat('Rows with no issue to give an agent are left out.');
+          return undefined;
+        }
         drafts.push(draft);
         const { id, labels, issue } = draft.written;
         return { kind: 'patch', id, labels, issue, snapshot: '', environment: { mounts: [], env: {} } };

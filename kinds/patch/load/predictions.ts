@@ -3,8 +3,23 @@ import { z } from 'zod';
 import { storeConcurrency } from '../../../adapters/store/records.js';
 import type { Entry, LoadContext } from '../../../adapters/suite-files/case-reader.js';
 import { plural } from '../../../domain/report/text.js';
+import { id } from '../../../domain/suite/fields.js';
 import { predictionsPath } from '../schema/predictions.js';
-import { prediction } from './swe-bench.js';
+import { pullRequestColumns, pullRequestId } from './datasets/multi-swe-bench.js';
+
+const patchText = z.string().nullable();
+
+/** SWE-bench's form, which SWE-bench Live and SWE-smith use too. */
+const prediction = z.object({ instance_id: id, model_patch: patchText });
+
+/** SWE-bench Pro's. Its `prefix` tells it from a dataset's row, whose `patch` is no prediction. */
+const proPrediction = z
+  .object({ instance_id: id, patch: patchText })
+  .transform(({ instance_id, patch }) => ({ instance_id, model_patch: patch }));
+
+const multiSwePrediction = pullRequestColumns
+  .extend({ fix_patch: patchText })
+  .transform((row) => ({ instance_id: pullRequestId(row), model_patch: row.fix_patch }));
 
 /** The other shape of a predictions file: one object, keyed by instance. */
 const keyedPredictions = z.record(z.string(), prediction.partial({ instance_id: true }));
@@ -51,9 +66,19 @@ function patchesIn(entries: Entry[]): Map<string, string> {
 
 function predictionsIn(entry: Entry): z.infer<typeof prediction>[] {
   const isKeyed = Object.values(entry.value).every((value) => typeof value === 'object' && value !== null);
-  if (!isKeyed) return [entry.parse(prediction) ?? []].flat();
+  if (!isKeyed) {
+    // An empty cell of a table is a null patch, not a missing one.
+    const row = Object.fromEntries(Object.entries(entry.value).map(([key, value]) => [key, value ?? null]));
+    return [entry.with(row).parse(formOf(row)) ?? []].flat();
+  }
   return Object.entries(entry.parse(keyedPredictions) ?? {}).map(([key, row]) => ({
     instance_id: key,
     ...row,
   }));
+}
+
+function formOf(row: Record<string, unknown>): z.ZodType<z.infer<typeof prediction>> {
+  if ('model_patch' in row) return prediction;
+  if ('fix_patch' in row) return multiSwePrediction;
+  return 'prefix' in row ? proPrediction : prediction;
 }

@@ -1,12 +1,15 @@
-import type { Entry, FieldPath } from '../../../adapters/suite-files/case-reader.js';
+import type { Entry, FieldPath, LoadContext } from '../../../adapters/suite-files/case-reader.js';
+import { datasetOf } from './datasets/index.js';
+import type { DiffColumn, Row } from './datasets/row.js';
 import { type Draft, givenDiff } from './draft.js';
-import { sweBenchRow } from './swe-bench.js';
 import { writtenPatchCase } from './written-case.js';
 
 /** Undefined when the entry has the wrong shape. A diff that is wrong is recorded and left out. */
-export async function readDraft(entry: Entry): Promise<Draft | undefined> {
-  const isRow = ['instance_id', 'problem_statement', 'base_commit'].some((key) => key in entry.value);
-  return isRow ? fromRow(entry) : fromCase(entry);
+export async function readDraft(entry: Entry, { selects }: LoadContext): Promise<Draft | undefined> {
+  const dataset = datasetOf(entry.value);
+  if (!dataset) return fromCase(entry);
+  const row = entry.parse(dataset);
+  return row && fromRow(entry, row, selects(row.id));
 }
 
 async function fromCase(entry: Entry): Promise<Draft | undefined> {
@@ -25,23 +28,17 @@ async function fromCase(entry: Entry): Promise<Draft | undefined> {
   };
 }
 
-function fromRow(entry: Entry): Draft | undefined {
-  const row = entry.parse(sweBenchRow);
-  if (!row) return undefined;
-  const read = (field: 'patch' | 'test_patch') => {
-    const text = row[field];
-    return text?.trim() ? givenDiff(entry, [field], Buffer.from(text)) : undefined;
-  };
-  const { repo, version, difficulty } = row;
-  const lists = { failToPass: row.FAIL_TO_PASS ?? undefined, passToPass: row.PASS_TO_PASS ?? undefined };
-  const hidden = read('test_patch');
-  const written = {
-    id: row.instance_id,
-    labels: { repo, ...(version && { version }), ...(difficulty && { difficulty }) },
-    repo,
-    base: row.base_commit,
-    issue: row.problem_statement,
-    test: hidden || lists.failToPass?.length ? lists : undefined,
-  };
-  return { entry, written, row, reference: read('patch'), hidden };
+/** The diffs of rows that are not selected go unread, so that `--select` gets past a broken row of a published file. */
+function fromRow(entry: Entry, row: Row, isSelected: boolean): Draft {
+  const read = (diff: DiffColumn | undefined) =>
+    isSelected && diff?.text?.trim() ? givenDiff(entry, [diff.column], Buffer.from(diff.text)) : undefined;
+  const { id, repo, base, issue } = row;
+  const labels = Object.entries({ repo, ...row.labels }).flatMap(([name, value]) =>
+    value ? [[name, value] as const] : [],
+  );
+  const lists = { failToPass: row.failToPass ?? undefined, passToPass: row.passToPass ?? undefined };
+  const hidden = read(row.hidden);
+  const test = hidden || lists.failToPass?.length ? lists : undefined;
+  const written = { id, labels: Object.fromEntries(labels), repo, base, issue, test };
+  return { entry, written, row, reference: read(row.reference), hidden, bug: read(row.bug) };
 }

@@ -135,7 +135,7 @@ async function commitsIn(
     if (!commit) continue;
     mounts.base(commit);
     // A checkout of a later commit shows the fix and the tests in their own files.
-    for (const diff of isUrl(place) ? [] : [draft.reference, draft.hidden]) {
+    for (const diff of isUrl(place) ? [] : [draft.reference, draft.hidden, draft.bug]) {
       for (const { path } of diff?.files ?? [])
         mounts.answer(join(place, path), 'which may hold a later version');
     }
@@ -193,5 +193,5 @@ async function resolve(
 }
 
 function baseField({ row }: Draft): string[] {
-  return [row ? 'base_commit' : 'base'];
+  return [row?.baseColumn ?? 'base'];
 }

@@ -2,19 +2,23 @@ import { existsSync } from 'node:fs';
 import type { Entry, FieldPath, LoadContext } from '../../../adapters/suite-files/case-reader.js';
 import { containerSetting } from '../../../domain/suite/sandbox.js';
 import type { PatchCase } from '../schema/case.js';
+import { imagePlatform } from './datasets/row.js';
 import type { Draft } from './draft.js';
 import { repositoryOf } from './sources.js';
-import { officialCommand, officialEnv, officialImage } from './swe-bench.js';
 
-/** A case's own settings, over its repository's, over SWE-bench's. The hidden tests' blob is left to the caller. */
-export function testSetupOf(draft: Draft, context: LoadContext): Pick<PatchCase, 'test' | 'environment'> {
+/** A case's own settings, over its repository's, over its dataset's. The hidden tests' blob is left to the caller. */
+export function testSetupOf(
+  draft: Draft,
+  context: LoadContext,
+): Pick<PatchCase, 'test' | 'environment' | 'unrunnable'> {
   const { entry, written, row } = draft;
   const repository = repositoryOf(draft, context);
   const image = (written.image ?? repository?.image)?.replaceAll('{id}', written.id.toLowerCase());
   const runsImages = containerSetting(context.suite.sandbox) !== undefined;
-  const official = row && !image && runsImages ? row : undefined;
+  const diffs = { reference: draft.reference?.files ?? [], hidden: draft.hidden?.files ?? [] };
+  const official = !image && runsImages ? row?.harness(diffs) : undefined;
   const {
-    command = official && officialCommand(official),
+    command = official?.command,
     mounts: _,
     env,
     patch: __,
@@ -30,9 +34,10 @@ export function testSetupOf(draft: Draft, context: LoadContext): Pick<PatchCase,
       );
   const setup = written.setup ?? repository?.setup;
   const environment = {
-    image: official ? officialImage(official) : image,
+    image: official?.image ?? image,
+    platform: official?.image && imagePlatform,
     mounts,
-    env: { ...(official && officialEnv), ...repository?.test?.env, ...env },
+    env: { ...official?.env, ...repository?.test?.env, ...env },
     setup: typeof setup === 'string' ? { command: setup, env: [] } : setup,
   };
   if (image && !runsImages) {
@@ -40,9 +45,18 @@ export function testSetupOf(draft: Draft, context: LoadContext): Pick<PatchCase,
       'Cases name an image, which only a container sandbox runs. Set sandbox to docker or podman.',
     );
   }
+  if (row && image && /(?:^|\/)mswebench\//.test(image)) {
+    const message = `${image} would show the agent the fix, in /home/fix.patch`;
+    context.suiteEntry.problem(
+      ['repos', written.repo, 'image'],
+      message,
+      'Build an image without it, or use setup.',
+    );
+  }
   if (!written.test) return { environment };
   if (command !== undefined) return { environment, test: { command, ...rest } };
   const setting = `repos.${written.repo}.test.command`;
+  if (official?.obstacle) return { environment, unrunnable: `${official.obstacle}. Set ${setting}` };
   if (row)
     context.caveat(`The tests of ${written.repo} are not run: set ${setting}, or a container sandbox.`);
   else entry.problem(['test', 'command'], 'is missing', 'Say how to run the tests, as in: npm test');

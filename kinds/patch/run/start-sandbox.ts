@@ -4,6 +4,7 @@ import { isUrl } from '../../../adapters/git/source.js';
 import { openSandboxProvider } from '../../../adapters/sandbox/open-sandbox.js';
 import type { RawPath, Sandbox } from '../../../adapters/sandbox/sandbox.js';
 import { agentOf } from '../../../domain/agents/agents.js';
+import { Fault } from '../../../domain/orchestration/faults.js';
 import { sandboxName } from '../../../domain/suite/sandbox.js';
 import { eventsOf } from '../../../domain/trace/events.js';
 import type { PatchCase } from '../schema/case.js';
@@ -31,7 +32,9 @@ export async function startWithSetup(
   context: AttemptContext,
 ): Promise<CaseSandbox> {
   const { source, environment } = testCase;
-  const { suite, services, variant, journal, signal } = context;
+  const { suite, services, variant, journal, signal, progress } = context;
+  if (testCase.unrunnable)
+    throw new Fault('permanent', `${testCase.id} cannot be run. ${testCase.unrunnable}`);
   const provider = await openSandboxProvider(suite.sandbox, services, {
     trusted: Boolean(agentOf(variant).modelFree),
   });
@@ -42,10 +45,13 @@ export async function startWithSetup(
   const forwards = agentOf(variant).runs === 'sandbox';
   const hide = source === undefined || isUrl(source) ? [suite.folder] : [suite.folder, source];
   // An installed environment may hold a copy of the code, so it is left out when the agent is to see no repository.
-  if (!snapshot) return { sandbox: await provider.start({ forwards, hide, signal }), installed: [] };
+  if (!snapshot)
+    return { sandbox: await provider.start({ forwards, hide, signal, progress }), installed: [] };
   const options = {
     mounts: environment.mounts.map((mount) => ({ source: mount })),
     image: environment.image,
+    platform: environment.platform,
+    progress,
     hide,
     signal,
   };

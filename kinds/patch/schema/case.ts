@@ -23,10 +23,13 @@ export const patchCase = z.object({
   /** The blob of the known fix, a diff. */
   reference: contentHash.optional(),
   test: hiddenTests.optional(),
+  /** Why a dataset's row cannot be run as its own harness runs it, and what to set. Its attempts end as errors. */
+  unrunnable: z.string().optional(),
   /** What both the agent and the hidden tests run with. */
   environment: z
     .object({
       image: z.string().optional(),
+      platform: z.string().optional(),
       mounts: z.array(z.string()),
       env: z.record(z.string(), z.string()),
       setup: setup.optional(),
