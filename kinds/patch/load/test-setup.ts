@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import type { Entry, FieldPath, LoadContext } from '../../../adapters/suite-files/case-reader.js';
 import { containerSetting } from '../../../domain/suite/sandbox.js';
 import type { PatchCase } from '../schema/case.js';
-import { imagePlatform } from './datasets/row.js';
+import { platformOf } from './datasets/row.js';
 import type { Draft } from './draft.js';
 import { repositoryOf } from './sources.js';
 
@@ -35,7 +35,7 @@ export function testSetupOf(
   const setup = written.setup ?? repository?.setup;
   const environment = {
     image: official?.image ?? image,
-    platform: official?.image && imagePlatform,
+    platform: platformOf(official?.image),
     mounts,
     env: { ...official?.env, ...repository?.test?.env, ...env },
     setup: typeof setup === 'string' ? { command: setup, env: [] } : setup,

@@ -88,8 +88,10 @@ export function imageSuffix(instance: string): string {
   return instance.toLowerCase().replaceAll('__', '_1776_');
 }
 
-/** The images are published for this platform alone. */
-export const imagePlatform = 'linux/amd64';
+/** The official images are for one platform alone. A row may also name an image of its user's own. */
+export function platformOf(image = ''): string | undefined {
+  return /\.x86_64\.|\/sweap-images:/.test(image) ? 'linux/amd64' : undefined;
+}
 
 /** What activating the conda environment of SWE-bench's and SWE-smith's Python images comes to. */
 export const condaEnv = {
