@@ -5,8 +5,7 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { loadavg, tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { pruneIndexes } from '../dist/clients/sdk/indexes.js';
-import { index } from '../dist/clients/sdk/search.js';
+import { index, pruneIndexes } from '../dist/clients/sdk/index.js';
 
 const [repo, commit, next, ...modes] = process.argv.slice(2);
 const git = (...args) => execFileSync('git', ['-C', repo, ...args], { maxBuffer: 2 ** 30 }).toString();
