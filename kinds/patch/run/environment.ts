@@ -47,7 +47,7 @@ export class PatchEnvironment implements Environment<PatchEvidence> {
     if (hidden) mustApply("The hidden tests' patch", await checkPatch(snapshot, hidden));
     const [system, search] = await Promise.all([systemPrompt(variant), searchToolFor(snapshot, context)]);
     const { sandbox, installed } = await startWithSetup(testCase, snapshot, context);
-    const toolbox = toolboxFor(variant, sandbox, search, testCase.environment.env);
+    const toolbox = toolboxFor(variant, sandbox, search, testCase.environment.env, installed);
     return new PatchEnvironment(system, toolbox, testCase, snapshot, sandbox, installed, context);
   }
 

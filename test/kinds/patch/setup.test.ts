@@ -111,6 +111,28 @@ describe.skipIf(lacksPrograms('temporal', 'bwrap'))('setup', () => {
     expect([exitCode, model.requests.length]).toEqual([1, calls]);
   });
 
+  it('that fails on the earlier commit is not tried there again, and its files stay out of a search', async () => {
+    const command = `node -e 'fetch(process.env.REGISTRY)' && grep -q third code.txt && ${install}
+      echo 'code of a library' > deps/code.txt`;
+    const toolCalls = [{ pattern: 'code of' }, { pattern: 'code of', path: 'deps' }]
+      .map((input) => ({ name: 'grep', input }))
+      .concat({ name: 'find', input: { pattern: '*.txt' } });
+    const searcher = await using(
+      await scriptedModel(({ turn }) => (turn === 0 ? { toolCalls } : { text: 'No.' })),
+    );
+    await p.write(suiteOf(['third'], { models: { main: searcher.spec() } }, { command, env: ['REGISTRY'] }));
+    const before = downloads;
+    await runIn(p, 'own');
+    await runIn(p, 'own-again');
+    expect(downloads - before).toBe(3);
+    const results = (await p.trace('own', 'third')).filter(({ type }) => type === 'tool_result');
+    expect(results.map(({ output }) => output)).toEqual([
+      'code.txt:1:code of third',
+      'deps/code.txt:1:code of a library',
+      'code.txt',
+    ]);
+  });
+
   it.skipIf(lacksOnPath('podman', 'busybox'))('works in a container', async () => {
     const dir = join(p.dir, 'podman');
     mkdirSync(dir);

@@ -23,7 +23,10 @@ sys.meta_path.append(Watcher())
 import importlib.util, os, site
 site.main()
 project = os.getcwd() + os.sep
-def is_own(path): return (os.path.abspath(path) + os.sep).startswith(project) and "site-packages" not in path
+library = os.path.dirname(os.path.abspath(os.__file__)) + os.sep
+def is_own(path):
+    full = os.path.abspath(path) + os.sep
+    return full.startswith(project) and not full.startswith(library) and "site-packages" not in path
 sys.path[:] = [path for path in sys.path if not is_own(path)]
 for runner in ("import unittest, doctest, pdb, subprocess, xml.etree.ElementTree",
                "import _pytest.config; _pytest.config.get_config().pluginmanager.load_setuptools_entrypoints('pytest11')"):
@@ -37,6 +40,19 @@ for name in names:
     if (not is_own(places[0]) if places else name in wanted): print("\\nimportable " + name)
 `;
 
+/**
+ * The Pythons that a command may use, as words for the shell, which expands `~` and variables in them. uv, Poetry and
+ * others run the project's `.venv` without naming it.
+ */
+export function pythonsOf(command: string): string[] {
+  const words = command.replace(/\$\{(\w+)\}/g, '$$$1').replace(/["']/g, '');
+  const named = words.match(/[\w./~$-]*\bpython[\d.]*(?=\s|$)/g) ?? [];
+  const folders = words.match(/[\w./~$-]*\bbin(?=\/\w|:)/g) ?? [];
+  return [
+    ...new Set(['python', 'python3', '.venv/bin/python', ...named, ...folders.map((bin) => `${bin}/python`)]),
+  ];
+}
+
 /** Asks each Python that the test command may use. The workspace must not hold the patch yet. */
 export async function importable(
   names: string[],
@@ -44,17 +60,11 @@ export async function importable(
   sandbox: Sandbox,
   { testCase, context }: Submission,
 ): Promise<string[]> {
-  const pythons = new Set([
-    'python',
-    'python3',
-    ...(command.match(/[\w./~-]*\bpython[\d.]*(?=\s|$)/g) ?? []),
-    ...(command.match(/[\w./~-]*\bbin\/(?=\w)/g) ?? []).map((bin) => `${bin}python`),
-  ]);
-  const script =
-    'probe=$1; cat > "$TMPDIR/names"; shift; for python; do "$python" -BSc "$probe" < "$TMPDIR/names"; done';
+  const script = `cat > "$TMPDIR/names"
+    for python in ${pythonsOf(command).join(' ')}; do "$python" -BSc "$1" < "$TMPDIR/names"; done`;
   const { stdout } = await withTimeLimit(longestProbeMs, context.signal, (signal) =>
     sandbox.exec({
-      argv: ['sh', '-c', script, 'sh', probe, ...pythons],
+      argv: ['sh', '-c', script, 'sh', probe],
       stdin: names.join('\n'),
       env: testCase.environment.env,
       signal,

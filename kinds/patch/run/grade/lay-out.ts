@@ -1,8 +1,9 @@
 import { applyPatch, patchedFiles } from '../../../../adapters/git/apply.js';
-import type { Sandbox } from '../../../../adapters/sandbox/sandbox.js';
+import { fromRaw } from '../../../../adapters/git/git.js';
 import type { HiddenTests } from '../../schema/case.js';
 import { touchedPaths } from '../../schema/diff.js';
 import { mustApply } from '../must-apply.js';
+import type { CaseSandbox } from '../start-sandbox.js';
 import { baseFile } from './base-file.js';
 import { importable } from './importable.js';
 import { testsIn } from './inline-tests/merge.js';
@@ -14,14 +15,14 @@ import type { Diff, Submission } from './submission.js';
 
 /** Puts a patch's code under the case's own tests. Returns the paths where the patch's changes were set aside. */
 export async function layOut(
-  sandbox: Sandbox,
+  { sandbox, installed }: CaseSandbox,
   submission: Submission,
   test: HiddenTests,
   patch: Diff,
 ): Promise<string[]> {
   const { snapshot, reference, hidden, context } = submission;
   const { signal } = context;
-  const protection = await protectionFor(sandbox, submission, test, patch);
+  const protection = await protectionFor({ sandbox, installed }, submission, test, patch);
   const { isSetAside, isReferenceTest } = protection;
   const { contents, trimmed } = await rewrittenFiles(submission, test, patch, protection);
 
@@ -46,7 +47,7 @@ export async function layOut(
 }
 
 async function protectionFor(
-  sandbox: Sandbox,
+  { sandbox, installed }: CaseSandbox,
   submission: Submission,
   test: HiddenTests,
   patch: Diff,
@@ -65,7 +66,7 @@ async function protectionFor(
     },
   );
   const diffs = { hidden: hidden.files, reference: reference.files, agent: patch.files };
-  return protectionOf({ test, scripts, shadows, ...diffs });
+  return protectionOf({ test, scripts, shadows, installed: installed.map(fromRaw), ...diffs });
 }
 
 /** The files where only a part of the patch counts, as they are to be written, and those that lose something by it. */

@@ -29,6 +29,8 @@ export interface Diffs {
   shadows: readonly string[];
   /** The repository's own scripts that the command runs. */
   scripts: readonly string[];
+  /** What the case's `setup` put in the workspace, which may be the runner itself. A prediction can change it. */
+  installed?: readonly string[];
   hidden: readonly FileDiff[];
   reference: readonly FileDiff[];
   agent: readonly FileDiff[];
@@ -45,7 +47,15 @@ export interface Protection {
   freesManifest(path: string): boolean;
 }
 
-export function protectionOf({ test, shadows, scripts, hidden, reference, agent }: Diffs): Protection {
+export function protectionOf({
+  test,
+  shadows,
+  scripts,
+  installed = [],
+  hidden,
+  reference,
+  agent,
+}: Diffs): Protection {
   const hiddenPaths = touchedPaths(hidden);
   const testFolders = hiddenPaths.flatMap((path) => testFolderOf(path) ?? []);
   const isBesideHidden = (path: string) => testFolders.some((folder) => path.startsWith(folder));
@@ -77,7 +87,8 @@ export function protectionOf({ test, shadows, scripts, hidden, reference, agent 
     isSetAside(path) {
       if (owned.some((other) => isWithin(path, other) || isWithin(other, path))) return true;
       if (saysKeep(path) || isPartOfFix(path)) return false;
-      return isTest(path) || isRunnerFile(path) || ofRunner.has(path);
+      const isInstalled = installed.some((other) => isWithin(path, other));
+      return isTest(path) || isRunnerFile(path) || ofRunner.has(path) || isInstalled;
     },
   };
 }

@@ -5,7 +5,7 @@ import { oneLine } from '../../../../domain/report/text.js';
 import type { HiddenTests } from '../../schema/case.js';
 import { isTestFile } from '../../schema/file-roles.js';
 import { fillCommand, writesReport } from '../../schema/test-command.js';
-import { startSandbox } from '../start-sandbox.js';
+import { startWithSetup } from '../start-sandbox.js';
 import { runScript } from '../tools/script.js';
 import { layOut } from './lay-out.js';
 import { readResults } from './results/read-results.js';
@@ -39,9 +39,9 @@ export async function runTests(
   deadline: Deadline,
 ): Promise<Execution> {
   const { testCase, snapshot, hidden, reference, context } = submission;
-  const sandbox = await startSandbox(testCase, snapshot, context);
+  const { sandbox, installed } = await startWithSetup(testCase, snapshot, context);
   try {
-    const setAside = await layOut(sandbox, submission, test, patch);
+    const setAside = await layOut({ sandbox, installed }, submission, test, patch);
     const report = writesReport(test.command) ? await reportPath(sandbox, context.signal) : '';
     const files =
       hidden.files.length > 0 ? hidden.files : reference.files.filter(({ path }) => isTestFile(path));

@@ -11,7 +11,7 @@ import type { RawPath, SandboxProvider, StartOptions } from '../../../../adapter
 import { scratchOf, withScratch } from '../../../../adapters/sandbox/scratch.js';
 import { foldersAbove, pathIn } from '../../../../adapters/sandbox/workspace-files.js';
 import { sha256 } from '../../../../adapters/store/keys.js';
-import { openLayer, publish } from '../../../../adapters/store/layers.js';
+import { hasLayer, openLayer, publish } from '../../../../adapters/store/layers.js';
 import type { PatchCase } from '../../schema/case.js';
 import { runSetup, SetupFailure } from './run-setup.js';
 import { startCommitOf } from './start-commit.js';
@@ -36,9 +36,11 @@ export async function preparedBase(
   const failed = failures.get(services) ?? new LRUCache({ max: 100, ttl: 60_000 });
   failures.set(services, failed);
 
+  const machine = [provider.name, suite.sandbox, process.platform, process.arch, process.versions.modules];
+  const idOn = (start: string) =>
+    sha256(JSON.stringify([start, setup.command, setup.env, environment, machine]));
   const layerOn = async (start: string) => {
-    const machine = [provider.name, suite.sandbox, process.platform, process.arch, process.versions.modules];
-    const id = sha256(JSON.stringify([start, setup.command, setup.env, environment, machine]));
+    const id = idOn(start);
     const make = async (folder: string) => {
       if (failed.has(id)) throw failed.get(id);
       const from = await openSnapshot(start, services);
@@ -62,8 +64,10 @@ export async function preparedBase(
 
   progress('waiting for its setup');
   try {
-    const start = await startCommitOf(testCase, setup, services, signal);
-    // The command may need a file that the earlier commit lacks. It then gets a layer for this commit alone.
+    // The command may need a file that the earlier commit lacks. It then gets a layer for this commit alone, and keeps
+    // it: the failure is not waited for again, and the tests run on the layer that the agent had.
+    const hasOwn = await hasLayer(services, idOn(snapshot.id));
+    const start = hasOwn ? snapshot.id : await startCommitOf(testCase, setup, services, signal);
     const layer = await layerOn(start).catch((error: unknown) => {
       if (start === snapshot.id || !(error instanceof SetupFailure)) throw error;
       return layerOn(snapshot.id);
@@ -74,7 +78,8 @@ export async function preparedBase(
     const installed = added.filter(
       (path) => existsIn(join(layer.dir, 'workspace'), path) && fitsInto(snapshot, path),
     );
-    const base = join(services.cacheDir, 'prepared', `${snapshot.id}-${layer.id}`);
+    // In the layer's folder, so that they are pruned together.
+    const base = join(layer.dir, 'bases', snapshot.id);
     if (!existsSync(base)) {
       await withScratch(scratchOf(services), async (scratch) => {
         await combine(join(scratch, 'base'), snapshot, layer, installed);

@@ -2,6 +2,7 @@
 import { existsSync } from 'node:fs';
 import { rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { unescape as unescapeUrl } from 'node:querystring';
 import { execa } from 'execa';
 import type { Snapshot } from '../../../../adapters/git/snapshot.js';
 import { withTimeLimit } from '../../../../adapters/programs/time-limit.js';
@@ -88,13 +89,22 @@ async function addedPaths(sandbox: Sandbox, { dir }: Snapshot): Promise<RawPath[
   return [...new Set(written.flatMap(({ path }) => [...foldersAbove(path), path].find(lacks) ?? []))];
 }
 
-/** What in a variable is a credential: a URL's password, or a value that is named or looks like a token. */
-function secretsIn(name: string, value: string): string[] {
-  const logins = [...value.matchAll(/:\/\/(?:[^/@\s:]*:)?([^/@\s]+)@/g)].map(([, password = '']) => password);
-  const isToken = /KEY|TOKEN|SECRET|PASS|CREDENTIAL|AUTH/i.test(name) || /^[\w+=-][\w+/=-]{15,}$/.test(value);
-  const lines = isToken && !value.startsWith('/') ? value.split('\n') : [];
-  // A shorter text would be found in files by chance.
-  return [...logins, ...lines].map((text) => text.trim()).filter((text) => text.length >= 8);
+/**
+ * What in a variable is a credential: a URL's login, or a value that is named or looks like a token. Files that hold one
+ * are deleted, so a setting such as `subprocess` or `x86_64-unknown-linux-gnu` must not pass for one.
+ */
+export function secretsIn(name: string, value: string): string[] {
+  // The whole login counts too, since the password may be short, or the token may stand as the user's name.
+  const logins = [...value.matchAll(/:\/\/((?:[^/@\s:]*:)?([^/@\s]+))@/g)].flatMap(
+    ([, login = '', password = '']) => [login, password, unescapeUrl(password)],
+  );
+  const isNamedSo = /KEY(?!RING)|TOKEN|SECRET|PASS|CREDENTIAL|AUTH(?!OR(?!IZ))/i.test(name);
+  const isPlatform = /-(?:linux|darwin|windows|unknown)\b/.test(value);
+  const isShapedSo = /^(?:[\w+/=-]{16,}|eyJ[\w.-]+)$/.test(value) && !isPlatform;
+  const lines = (isNamedSo || isShapedSo) && !value.startsWith('/') ? value.split('\n') : [];
+  const texts = new Set([...logins, ...lines].map((text) => text.trim()));
+  // A shorter text would be found in files by chance, and so would the lines that frame a private key.
+  return [...texts].filter((text) => text.length >= 8 && !text.startsWith('-----'));
 }
 
 async function removeCredentials(folder: string, secrets: string[]): Promise<void> {

@@ -22,13 +22,18 @@ const defaultKey = [
     'pnpm-lock.yaml',
     'pnpm-workspace.yaml',
     'bun.lock*',
+    '.npmrc',
+    '.yarnrc*',
+    'patches/*.patch',
   ],
   ...[
     'pyproject.toml',
     'setup.py',
     'setup.cfg',
-    'requirements*.txt',
-    'requirements/*.txt',
+    '*requirements*.txt',
+    '*requirements*.in',
+    'requirements/**',
+    'constraints*.txt',
     'poetry.lock',
     'uv.lock',
     'Pipfile*',
@@ -64,7 +69,11 @@ export async function startCommitOf(
   );
   const key = keys.setupStart(sha256(JSON.stringify([snapshot, globs])));
   const known = await readRecord(services.store, key, startRecord).catch(unlessDamaged);
-  if (known) return known.snapshot;
+  if (known) {
+    // This does nothing unless the snapshot was found damaged, and dropped.
+    await storeCommit(source, known.snapshot, services, signal);
+    return known.snapshot;
+  }
   const commit = await lastChangeOf(source, snapshot, globs, { env: services.env, signal });
   // A submodule of an old commit may be gone. The base, which is stored already, then serves.
   const start = await storeCommit(source, commit, services, signal).then(
@@ -79,8 +88,10 @@ export async function startCommitOf(
 }
 
 /** The scripts that a command runs and the lists that it installs, as in `sh scripts/deps.sh` or `pip install -r dev.txt`. */
-function filesRunBy(command: string): string[] {
+export function filesRunBy(command: string): string[] {
   const before =
     /(?:^|[;&|\n]|\b(?:sh|bash|node|python[\d.]*)| -r) *(\.\/\w[\w./-]*|\w[\w./-]*\.(?:sh|py|[cm]?js|txt|in)\b)/g;
-  return [...command.matchAll(before)].map(([, path = '']) => path).filter((path) => !path.includes('..'));
+  const named = [...command.matchAll(before)].map(([, path = '']) => path);
+  const recipes = /(?:^|[\s;&|])make(?:$|[\s;&|])/.test(command) ? ['**/*[Mm]akefile', '**/*.mk'] : [];
+  return [...named.filter((path) => !path.includes('..')), ...recipes];
 }

@@ -1,11 +1,12 @@
 import { z } from 'zod';
 import { defineTool, type Tool, type ToolOutput } from '../../../../activities/attempt/tool.js';
-import type { Exit, Sandbox } from '../../../../adapters/sandbox/sandbox.js';
+import { fromRaw } from '../../../../adapters/git/git.js';
+import type { Exit, RawPath, Sandbox } from '../../../../adapters/sandbox/sandbox.js';
 import type { Sighting } from '../../../../domain/trace/events.js';
-import { argument, filePath, operand } from './paths.js';
+import { argument, filePath, operand, repoPath } from './paths.js';
 import { failureOf, runScript } from './script.js';
 
-export function grepTool(sandbox: Sandbox): Tool {
+export function grepTool(sandbox: Sandbox, installed: readonly RawPath[]): Tool {
   return defineTool({
     name: 'grep',
     description: 'Lists the lines that match an extended regular expression, as path:line:text.',
@@ -17,9 +18,10 @@ export function grepTool(sandbox: Sandbox): Tool {
     }),
     changesState: false,
     async run({ pattern, path = '.', glob, ignoreCase }, signal) {
-      const options = [ignoreCase ? ['-i'] : [], glob ? [`--include=${glob.split('/').at(-1)}`] : []].flat();
-      const args = [...options, '-e', withPosixDigits(pattern), operand(sandbox, path)];
-      const text = 'grep -rnHIE --exclude-dir=.git "$@" | cut -c 1-400';
+      const named = glob ? ['-name', glob.split('/').at(-1) ?? ''] : [];
+      const args = [withPosixDigits(pattern), ...projectFiles(sandbox, path, installed), ...named];
+      const text = `pattern=$1; shift; find -H "$@" -type f -print0 |
+        xargs -0 -r grep -nHIE${ignoreCase ? 'i' : ''} -e "$pattern" -- | cut -c 1-400`;
       return listing(await runScript(sandbox, { text, args }, signal), (line) => {
         const [, file, number] = /^(.+?):(\d+):/.exec(line) ?? [];
         return file ? [{ path: file, how: 'surfaced', lines: [Number(number), Number(number)] }] : [];
@@ -35,7 +37,7 @@ function withPosixDigits(pattern: string): string {
   );
 }
 
-export function findTool(sandbox: Sandbox): Tool {
+export function findTool(sandbox: Sandbox, installed: readonly RawPath[]): Tool {
   return defineTool({
     name: 'find',
     description: 'Lists the files whose path matches a glob, such as *.py or pkg/**/store*.go.',
@@ -48,11 +50,32 @@ export function findTool(sandbox: Sandbox): Tool {
       // In find's -path, a * also matches slashes.
       const glob = pattern.replace(/^\.\//, '').replaceAll(/\*\*\/?/g, '*');
       const match = glob.includes('/') ? ['-path', `*/${glob}`] : ['-name', glob];
-      const text = 'find "$1" -name .git -prune -o ! -type d "$2" "$3" -print | sort';
-      const exit = await runScript(sandbox, { text, args: [operand(sandbox, path), ...match] }, signal);
+      const args = [...projectFiles(sandbox, path, installed), '!', '-type', 'd', ...match];
+      const exit = await runScript(sandbox, { text: 'find "$@" -print | sort', args }, signal);
       return listing(exit, (line) => [{ path: line, how: 'surfaced' }]);
     },
   });
+}
+
+/**
+ * The opening of a `find` that passes over what `setup` installed, whose matches would crowd the project's own out of
+ * a result. An agent that names such a folder is shown it.
+ */
+function projectFiles(sandbox: Sandbox, path: string, installed: readonly RawPath[]): string[] {
+  const [start, folder] = [operand(sandbox, path), repoPath(sandbox, path)];
+  const prefix = folder === '.' ? '' : `${folder}/`;
+  const skipped = installed
+    .map(fromRaw)
+    .filter((each) => each.startsWith(prefix))
+    .map((each) => `${start}/${each.slice(prefix.length)}`.replace(/[\\*?[]/g, '\\$&'));
+  return [
+    start,
+    '-name',
+    '.git',
+    '-prune',
+    '-o',
+    ...skipped.flatMap((each) => ['-path', each, '-prune', '-o']),
+  ];
 }
 
 function listing(exit: Exit, sightingsIn: (line: string) => Sighting[]): ToolOutput {

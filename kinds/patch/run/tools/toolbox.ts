@@ -3,7 +3,7 @@ import type { Tool } from '../../../../activities/attempt/tool.js';
 import type { AttemptContext } from '../../../../activities/context.js';
 import type { Snapshot } from '../../../../adapters/git/snapshot.js';
 import { withTimeLimit } from '../../../../adapters/programs/time-limit.js';
-import type { Sandbox } from '../../../../adapters/sandbox/sandbox.js';
+import type { RawPath, Sandbox } from '../../../../adapters/sandbox/sandbox.js';
 import { toMs } from '../../../../domain/suite/fields.js';
 import { commandTimeoutOf, type Variant } from '../../../../domain/suite/variant.js';
 import { usesIndex } from '../uses-index.js';
@@ -30,6 +30,7 @@ export function toolboxFor(
   sandbox: Sandbox,
   search: Tool | undefined,
   env: Record<string, string>,
+  installed: readonly RawPath[] = [],
 ): Toolbox {
   const { access, searchFirst = true } = variant;
   const limit = commandTimeoutOf(variant);
@@ -39,7 +40,9 @@ export function toolboxFor(
     run: (input, signal) => withTimeLimit(toMs(limit), signal, (inTime) => tool.run(input, inTime)),
   });
   const editing = [editFileTool(sandbox), writeFileTool(sandbox)].map(limited);
-  const looking = [grepTool(sandbox), findTool(sandbox), readFileTool(sandbox)].map(limited);
+  const looking = [grepTool(sandbox, installed), findTool(sandbox, installed), readFileTool(sandbox)].map(
+    limited,
+  );
   const purpose = "Runs a command in the repository's root, with no network.";
   const shell = shellTool(
     purpose,
