@@ -8,6 +8,7 @@ const loader = await createServer({
   configFile: false,
   server: { middlewareMode: true, ws: false, watch: null },
 });
+await loader.ssrLoadModule('./test/support/register-kinds.ts');
 const { storm, modelLimit } = await loader.ssrLoadModule('./test/storm/storm.ts');
 
 const [calm, { outcomes, ...found }] = await Promise.all([

@@ -10,8 +10,8 @@ const connections = 4;
 const support = async (path) => (await runnerImport(`./test/${path}.ts`)).module;
 const { project } = await support('support/project');
 const { scriptedModel } = await support('support/scripted-model');
-const { startPostgres } = await support('triage/support/postgres');
-const { act, answer, card, cardIn, sql } = await support('triage/support/world');
+const { startPostgres } = await support('kinds/triage/support/postgres');
+const { act, answer, card, cardIn, sql } = await support('kinds/triage/support/world');
 
 const postgres = await startPostgres(
   `CREATE TABLE orders AS SELECT id, 'awaiting_approval' AS status FROM generate_series(1, ${cards}) AS id`,
