@@ -4,7 +4,7 @@ import { imageName } from '../../../../domain/suite/sandbox.js';
 import { bashCommand, commonColumns, commonFields, type Harness, imageSuffix, type Row } from './row.js';
 
 const commands = z.union([z.array(z.string()), z.string().transform((command) => [command])]).nullish();
-const count = z.int().transform(String).nullish();
+const count = z.union([z.int(), z.string()]).transform(String).nullish();
 
 const columns = commonColumns.extend({
   /** The size of the reference. */

@@ -130,6 +130,7 @@ const runners = [
   },
 ];
 
+/** @public The agreement benchmark runs django's tests with it. */
 export function officialCommand({ repo, version }: Pick<Columns, 'repo' | 'version'>): string {
   const runner = runners.find((each) => each.repo === repo && (each.versions?.test(version ?? '') ?? true));
   return runner?.command ?? 'pytest -rA {files}';

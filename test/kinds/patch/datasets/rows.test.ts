@@ -149,7 +149,7 @@ describe('SWE-bench Multilingual', () => {
 describe('SWE-bench Live', () => {
   const live = {
     ...verified,
-    difficulty: { files: 1, hunks: 2, lines: 0 },
+    difficulty: { files: 1, hunks: '2', lines: 0 },
     test_cmds: ['poetry run pytest -rA'],
     log_parser: 'pytest',
   };
