@@ -12,6 +12,7 @@ import type { LeftOut, TestLists } from './job.js';
 const longestMs = 15 * 60_000;
 /** The bug may be that the code hangs, so without the fix the tests get the time that grading gives a patch. */
 const baseLimit = { leastMs: 60_000, timesTheFix: 10 };
+const passesWithoutFix: LeftOut = { reason: 'passes_without_fix', detail: 'Its tests pass without the fix' };
 const noPatch: Diff = { bytes: Buffer.alloc(0), files: [] };
 
 export async function prove(
@@ -30,17 +31,25 @@ export async function prove(
   };
   const runFixed = () => execute(withFix, submission.reference, longestMs);
 
+  // Most commits that give no case pass without their fix, which this one run shows.
+  let before = await execute(without, noPatch, baseLimit.leastMs);
+  if (isClean(before.run)) return passesWithoutFix;
   const { run: first } = await runFixed();
   const unusable = whyNoTestRan(first);
   if (unusable) return { reason: 'tests_do_not_run', detail: unusable };
   const limitMs = Math.max(baseLimit.leastMs, first.ms * baseLimit.timesTheFix);
   const runBase = () => execute(without, noPatch, limitMs);
-  const symptom = logOf(await runBase()).text;
+  if (before.run.exitCode === null && limitMs > baseLimit.leastMs) {
+    // These tests are slow even with the fix, so running out of time did not show a hang.
+    without.pop();
+    before = await runBase();
+  }
+  const symptom = logOf(before).text;
 
   // Repeats can only take tests out of failToPass, so a commit that has none left gets no more of them.
   let lists = deriveLists(withFix, without);
   // One flaky test suggests others that have been lucky so far, so it doubles the runs.
-for (let done = 2; !('reason' in lists) && done < times * (lists.flaky.length > 0 ? 2 : 1); done++) {
+  for (let done = 2; !('reason' in lists) && done < times * (lists.flaky.length > 0 ? 2 : 1); done++) {
     await (done % 2 === 0 ? runFixed() : runBase());
     lists = deriveLists(withFix, without);
   }
@@ -109,8 +118,7 @@ function deriveLists(withFix: TestRun[], without: TestRun[]): TestLists | LeftOu
       detail: `No test starts to pass, and with the fix these fail: ${shown(failing)}`,
     };
   }
-  if (without.every(isClean))
-    return { reason: 'passes_without_fix', detail: 'Its tests pass without the fix' };
+  if (without.every(isClean)) return passesWithoutFix;
   const broken = withFix.find((run) => !isClean(run));
   return broken && !withFix.some(isClean)
     ? {
