@@ -35,9 +35,10 @@ try {
   const dropped = Object.values(tried).reduce((sum, count) => sum + count, 0);
   const proofs = cases.flatMap((each) => each.ms ?? []).sort((a, b) => a - b);
   console.log(`${cases.length} cases from ${cases.length + dropped} commits tried. Left out:`, reasons);
-  console.log(
-    `${seconds(ms)} in all, ${seconds(ms / cases.length)} a case. The median proof took ${seconds(proofs[proofs.length >> 1])}.`,
-  );
+  if (proofs.length > 0)
+    console.log(
+      `${seconds(ms)} in all, ${seconds(ms / cases.length)} a case. The median proof took ${seconds(proofs[proofs.length >> 1])}.`,
+    );
 
   for (let round = 1; round <= Number(args.validations); round++) {
     const validation = await validate(suite, { env });
@@ -48,7 +49,7 @@ try {
     const passes = (id) =>
       cells.filter(({ variant, attempts }) => variant === id && attempts[0].outcome === 'pass').length;
     console.log(
-      `Validation ${round}: ${wrong.length} wrong. Of ${cases.length}, reference passes ${passes('reference')} and noop ${passes('noop')}.`,
+      `Validation ${round}: ${wrong.length} wrong. Of ${validation.cases.length}, reference passes ${passes('reference')} and noop ${passes('noop')}.`,
     );
     for (const each of wrong) console.log(each);
     if (wrong.length > 0) process.exitCode = 1;
