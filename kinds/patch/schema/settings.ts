@@ -9,7 +9,9 @@ export const testSettings = z.strictObject({
     .trim()
     .min(1)
     .refine((command) => !command.includes('\u00a0'), 'has no-break spaces, which sh does not read as spaces')
-    .describe('Run by sh. {report} is where to write JUnit XML; {files} and {modules} name the hidden tests'),
+    .describe(
+      'Run by sh. {report} is where to write JUnit XML; {files}, {modules} and {packages} name the hidden tests',
+    ),
   mounts: z.array(path).describe('Folders that the tests need, shown read-only to them and to the agent'),
   env: labels.describe('Variables for the tests and for the agent'),
   timeout: duration.describe("Ten times the reference's time by default, and at least a minute"),

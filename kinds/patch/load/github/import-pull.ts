@@ -2,20 +2,12 @@ import { z } from 'zod';
 import { explained, type GitHub, openGitHub, repoPath, tokenOf } from '../../../../adapters/github/client.js';
 import type { Env } from '../../../../domain/env.js';
 import { InputError } from '../../../../domain/problems.js';
+import { sizeLabel } from '../../schema/size-label.js';
 import { giveaways } from './giveaways.js';
 import type { ImportedPull } from './imported-pull.js';
 import { type Issue, linkedIssues, readIssues } from './linked-issues.js';
 import { pullDiff } from './pull-diff.js';
 import { type Reference, referenceName } from './reference.js';
-
-/** The sizes of Kubernetes' own bot, by changed lines. */
-const sizes = [
-  [10, 'XS'],
-  [30, 'S'],
-  [100, 'M'],
-  [500, 'L'],
-  [1000, 'XL'],
-] as const;
 
 const commit = z.object({ sha: z.string() });
 
@@ -111,7 +103,7 @@ async function namedIssue(github: GitHub, issue: Reference): Promise<Issue[]> {
 function pullLabels(names: string[], changedLines: number): Record<string, string> {
   const under = (prefix: string) =>
     names.flatMap((name) => new RegExp(`^${prefix}[/:] ?(.+)$`, 'i').exec(name)?.[1] ?? []).sort();
-  const size = under('size')[0] ?? sizes.find(([below]) => changedLines < below)?.[1] ?? 'XXL';
+  const size = under('size')[0] ?? sizeLabel(changedLines);
   const sig = under('sig').join('+');
   return sig ? { size, sig } : { size };
 }
