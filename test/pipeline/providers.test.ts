@@ -102,16 +102,17 @@ describe.skipIf(cannotRun)('the loop agent', () => {
   });
 
   it.each([
-    ['modelCalls', 2],
-    ['toolCalls', 2],
-    ['tokens', 2],
-    ['usd', 2],
-    ['time', 1],
-  ])('stops at its %s budget, and what it left is graded', async (budget, calls) => {
+    ['modelCalls', { calls: 2 }],
+    ['toolCalls', { calls: 2 }],
+    ['tokens', { calls: 2 }],
+    ['usd', { calls: 2 }],
+    // The call that was in flight when the time ran out may be billed.
+    ['time', { calls: 2, estimated: 1 }],
+  ])('stops at its %s budget, and what it left is graded', async (budget, agent) => {
     expect(await result(budget)).toMatchObject({
       outcome: 'pass',
       stop: { reason: 'budget', budget },
-      agent: { calls },
+      agent,
     });
   });
 
