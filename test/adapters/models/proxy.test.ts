@@ -68,7 +68,7 @@ const callers = {
     modelFile({ model: 'm' }, 'f', { ...env, HF_ENDPOINT: url, XDG_CACHE_HOME: folder }),
   Qdrant: (url, env) => QdrantBackend.connect(url, undefined, 'test-', env),
   'a webhook': (url, env) => postWebhook(url, 'id', {}, undefined, env),
-  GitHub: (url, env) => openGitHub({ ...env, GITHUB_API_URL: url }).request('/', { request: { retries: 0 } }),
+  GitHub: (url, env) => openGitHub({ ...env, GITHUB_API_URL: url }).bytes({ path: '/' }),
   'an HTTP source': (url, env) =>
     new Api('logs', url, {}, { timeout: '1m', retryFor: '1ms' }, env).text({ path: '/' }, { signal }),
   S3: async (url, env) =>
