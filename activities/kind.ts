@@ -1,4 +1,5 @@
 import type { z } from 'zod';
+import type { Sandbox } from '../adapters/sandbox/sandbox.js';
 import type { LoadableKind } from '../adapters/suite-files/formats.js';
 import type { KindReport, KindSchema } from '../domain/kind-parts.js';
 import type { Case } from '../domain/kinds.js';
@@ -38,6 +39,8 @@ export interface KindRunner<C extends Case = Case, Evidence = unknown> {
   open(testCase: C, context: AttemptContext): Promise<Environment<Evidence>>;
   /** Reads stored evidence only, so it can be repeated with no agent. */
   grade(testCase: C, evidence: Evidence, context: GradeContext): Promise<Grade>;
+  /** A fresh sandbox with the files that the agent left, for graders. Without this they get an empty one. */
+  restoreWorkspace?(testCase: C, evidence: Evidence, context: GradeContext): Promise<Sandbox>;
   /** Why `validate` cannot run the `reference` agent on this case, if it cannot. */
   lacksReference?(testCase: C): string | undefined;
   /** What `validate` should say of the case, beyond whether the reference passes and nothing fails. */

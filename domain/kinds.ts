@@ -31,7 +31,7 @@ export interface KindRecords<C extends Case = Case> {
   readonly suiteFields?: z.ZodRawShape;
   readonly variantFields?: z.ZodRawShape;
   /** Whether its tools or its grader run commands, so that every agent needs the sandbox. */
-  readonly runsCommands: boolean;
+  runsCommands(testCase: C): boolean;
   /** What a reader is shown beside a trace: the case's text, and the blob of its known fix if that is a diff. */
   describe(testCase: C): { task: string; reference?: string };
   /** For a kind whose agents leave a diff: its blob, and the snapshot that it applies to. */

@@ -1,3 +1,5 @@
+import { openSandboxProvider } from '../../adapters/sandbox/open-sandbox.js';
+import type { Sandbox } from '../../adapters/sandbox/sandbox.js';
 import { readTrace, writeTrace } from '../../adapters/store/journal.js';
 import { unlessDamaged } from '../../adapters/store/records.js';
 import type { AttemptRef } from '../../domain/orchestration/attempt-ref.js';
@@ -5,8 +7,9 @@ import type { AttemptSummary } from '../../domain/orchestration/contract.js';
 import { Fault } from '../../domain/orchestration/faults.js';
 import { makeResult, summarise } from '../../domain/runs/make-result.js';
 import { eventsOf } from '../../domain/trace/events.js';
-import type { ActivityContext, AskJudge } from '../context.js';
+import type { ActivityContext, AskJudge, StepContext } from '../context.js';
 import { openAttempt } from '../open-context.js';
+import { type GraderResult, runGrader, withScores } from './grader-program.js';
 import { judgeFor } from './judge.js';
 import { ModelSlots } from './model-slots.js';
 
@@ -26,7 +29,14 @@ export async function grade(base: ActivityContext, ref: AttemptRef): Promise<Att
   await slots.release(context.variant.model);
   const ask = judgeFor(context);
   const askJudge: AskJudge = (question) => slots.holding(question.model, () => ask(question));
-  const verdict = await kind.grade(testCase, evidence, { ...context, ending, askJudge });
+  const grading = { ...context, ending, askJudge };
+  const ofKind = await kind.grade(testCase, evidence, grading);
+  const workspace = () => kind.restoreWorkspace?.(testCase, evidence, grading) ?? emptySandbox(grading);
+  const results: GraderResult[] = [];
+  for (const grader of run.suite.graders ?? []) {
+    results.push(await runGrader(grader, testCase, workspace, grading));
+  }
+  const verdict = withScores(ofKind, results);
   // Tests that were killed by an interruption, or had no room, have not failed.
   base.signal.throwIfAborted();
   await base.checkDisk();
@@ -34,6 +44,11 @@ export async function grade(base: ActivityContext, ref: AttemptRef): Promise<Att
   if (events.length > captured) await writeTrace(store, ref, events);
   const result = makeResult(run, ref, events, redactor.secretsOnly(verdict));
   return summarise(await runs.putResult(ref.runId, result));
+}
+
+async function emptySandbox({ suite, services, signal, progress }: StepContext): Promise<Sandbox> {
+  const provider = await openSandboxProvider(suite.sandbox, services, { trusted: false });
+  return provider.start({ hide: [suite.folder], signal, progress });
 }
 
 /** Ends an attempt that the harness could not complete. What it had spent still counts. */

@@ -139,7 +139,7 @@ async function withDemands({ runs }: Services, run: RunRecord, ids: AttemptId[])
       const variant = variantNamed(run.suite, id.variant);
       const { locks = [], ...demands } = kind.demands(testCase, variant, run.suite);
       const holds = [...limitedModel(run.suite, variant), ...locks.map((lock) => `lock:${lock}`)];
-      return { ...id, ...demands, holds };
+      return { ...id, ...demands, machine: demands.machine || Boolean(run.suite.graders?.length), holds };
     });
   };
   const entries = run.cases.filter(({ id }) => ofCase.has(id));

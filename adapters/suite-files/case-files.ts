@@ -15,7 +15,7 @@ export interface CaseSource {
   root?: string;
 }
 
-const dataFile = /\.(ya?ml|jsonl?|ndjson|parquet)$/i;
+const dataFile = /\.(ya?ml|jsonl?|ndjson|parquet|[ct]sv)$/i;
 
 const byName = new Intl.Collator('en', { numeric: true }).compare;
 
@@ -55,7 +55,7 @@ async function matches(pattern: string, suite: Entry): Promise<string[]> {
 async function filesAt(path: string): Promise<string[]> {
   if (!(await stat(path).catch(() => undefined))?.isDirectory()) return [path];
   const options = { cwd: path, ignore: ['**/node_modules/**'], caseSensitiveMatch: false };
-  const names = await glob('**/*.{yaml,yml,json,jsonl,ndjson,parquet}', options);
+  const names = await glob('**/*.{yaml,yml,json,jsonl,ndjson,parquet,csv,tsv}', options);
   return names.sort(byName).map((name) => join(path, name));
 }
 

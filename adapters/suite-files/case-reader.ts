@@ -76,5 +76,7 @@ export interface CaseFormat<C extends Case = Case> {
   readonly written: z.ZodType;
   /** Used where the suite does not set `attempts`. */
   readonly defaults?: Pick<Suite, 'attempts' | 'extraAttempts'>;
+  /** The columns that it reads of rows that are no kind's own. Undefined where the suite gives it no such rows. */
+  columnsOfRows?(suite: Suite): string[] | undefined;
   reader(context: LoadContext): CaseReader<C>;
 }

@@ -4,7 +4,7 @@ import { isInside } from '../paths.js';
 import type { Entry } from './case-reader.js';
 
 /** Under these keys any string is taken for a path. Under other keys, only a string with a dot or a slash is. */
-const pathKeys = new Set(['repo', 'source', 'mounts', 'skills', 'path']);
+const pathKeys = new Set(['repo', 'source', 'mounts', 'skills', 'path', 'files']);
 const neverPaths = new Set(['cases', 'id', 'labels', 'name']);
 /** Longer lists are data. A dataset's lists of tests come to millions of names with dots in them. */
 const longestListOfPaths = 100;

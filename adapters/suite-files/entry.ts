@@ -106,22 +106,28 @@ export interface Scan {
   warnings?: Problem[];
 }
 
-/** The mappings in a YAML, JSON, JSONL or Parquet file: its documents, lines or rows, and the items of those that are lists. */
+interface ScanOptions {
+  maxBytes?: number;
+  /** Columns that a CSV file is expected to have. */
+  columns?: readonly string[];
+}
+
+/** The mappings in a YAML, JSON, JSONL, CSV or Parquet file: its documents, lines or rows, and the items of those that are lists. */
 export async function readEntries(
   file: string,
   problems: ProblemList,
   maxBytes?: number,
 ): Promise<FileEntry[]> {
-  return reported(await scanFile(resolve(file), problems, maxBytes), problems);
+  return reported(await scanFile(resolve(file), problems, { maxBytes }), problems);
 }
 
 /**
  * Like `readEntries`, but returns the problems instead of reporting them, for a file that may turn out not to
  * hold cases.
  */
-export async function scanFile(file: string, problems: ProblemList, maxBytes?: number): Promise<Scan> {
+export async function scanFile(file: string, problems: ProblemList, options?: ScanOptions): Promise<Scan> {
   try {
-    return await scan(file, problems, maxBytes);
+    return await scan(file, problems, options);
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     return { entries: [], faults: [faultOf(error, file)] };
@@ -138,12 +144,20 @@ function faultOf({ message, line, fix }: Refusal, file: string): Problem {
   return { file, line, message, fix };
 }
 
+export const csvFile = /\.[ct]sv$/i;
+
 export const notMapping = 'expected a mapping of keys to values';
 
 /** A file with this many bad rows is of some other sort. */
 const mostFaults = 20;
 
-async function partsOf(file: string, maxBytes?: number): Promise<Parts> {
+async function partsOf(file: string, { maxBytes, columns }: ScanOptions): Promise<Parts> {
+  if (csvFile.test(file)) {
+    const { parseCsv } = await import('./parse-csv.js');
+    return parseCsv(textOf(await readBytes(file, maxBytes ?? limits.dataFileBytes)), columns);
+  }
+  if (/\.(xlsx?|ods|numbers)$/i.test(file))
+    throw new Refusal('is a workbook', { fix: 'Save its sheet as CSV UTF-8' });
   if (/\.parquet$/i.test(file)) {
     const { parseParquet } = await import('./parse-parquet.js');
     return parseParquet(await readBytes(file, maxBytes ?? limits.dataFileBytes));
@@ -153,9 +167,9 @@ async function partsOf(file: string, maxBytes?: number): Promise<Parts> {
   return parseYaml(textOf(await readBytes(file, maxBytes ?? limits.suiteFileBytes)));
 }
 
-async function scan(file: string, problems: ProblemList, maxBytes?: number): Promise<Scan> {
+async function scan(file: string, problems: ProblemList, options: ScanOptions = {}): Promise<Scan> {
   const found: Required<Scan> = { entries: [], faults: [], warnings: [] };
-  for (const part of await partsOf(file, maxBytes)) {
+  for (const part of await partsOf(file, options)) {
     if (!(part instanceof Refusal))
       for (const warning of part.warnings ?? []) found.warnings.push({ ...warning, file });
     for (const item of part instanceof Refusal ? [part] : mappingsIn(part)) {

@@ -4,7 +4,7 @@ import { limits } from '../../domain/limits.js';
 import { type CaseSource, caseSources, identityOf } from './case-files.js';
 import type { LoadContext } from './case-reader.js';
 import { Claims } from './claims.js';
-import { type FileEntry, notMapping, reported, type Scan, scanFile } from './entry.js';
+import { csvFile, type FileEntry, notMapping, reported, type Scan, scanFile } from './entry.js';
 import { type KindFormat, type Recognition, recognise } from './formats.js';
 import type { ProblemList } from './problem-list.js';
 
@@ -19,16 +19,25 @@ interface Candidate extends Scan {
   role: 'cases' | 'suite' | 'other';
 }
 
+const tableFile = /\.(jsonl|ndjson|parquet|[ct]sv)$/i;
+
 export class CaseFinder {
   readonly #claims = new Claims();
   readonly #candidates = new Map<string, Candidate>();
+  /** The format that takes rows that are no kind's own, if the suite has one do so. */
+  readonly #ofRows: { format: KindFormat; columns: string[] } | undefined;
   #entries = 0;
 
   constructor(
     private readonly context: LoadContext,
     private readonly formats: KindFormat[],
     private readonly problems: ProblemList,
-  ) {}
+  ) {
+    [this.#ofRows] = formats.flatMap((format) => {
+      const columns = format.columnsOfRows?.(context.suite);
+      return columns ? [{ format, columns }] : [];
+    });
+  }
 
   /** The cases in the order of `cases`, each once however many paths lead to it. */
   async find(): Promise<Found[]> {
@@ -51,7 +60,8 @@ export class CaseFinder {
   async #examine({ files, root }: CaseSource): Promise<void> {
     for (const file of files.toSorted((a, b) => a.split(sep).length - b.split(sep).length)) {
       if (this.#candidates.has(file) || this.#isHidden(file, root)) continue;
-      const candidate = this.#classify(file, await scanFile(file, this.problems));
+      const scan = await scanFile(file, this.problems, { columns: this.#ofRows?.columns });
+      const candidate = this.#classify(file, scan, root === undefined);
       this.#candidates.set(file, candidate);
       if (candidate.role !== 'other') this.#claimFor(candidate);
       if (candidate.role === 'cases') this.#count(candidate.entries.length);
@@ -59,17 +69,24 @@ export class CaseFinder {
   }
 
   #isHidden(file: string, root: string | undefined): boolean {
-    return root !== undefined && this.#claims.cover(file, root);
+    if (root === undefined) return false;
+    return this.#claims.cover(file, root) || (csvFile.test(file) && !this.#ofRows);
   }
 
-  #classify(file: string, scan: Scan): Candidate {
+  #classify(file: string, scan: Scan, isNamed: boolean): Candidate {
     const keys = scan.entries.map(({ value }) => Object.keys(value));
     if (keys[0]?.includes('variants')) return { ...scan, file, recognitions: [], role: 'suite' };
-    const recognitions = keys.map((each) => recognise(each, basename(file), this.formats));
+    const recognitions = keys.map((each) => this.#recognise(each, file, isNamed));
     // A file that does not parse may be a case with a slip in it.
     const isBroken = scan.faults.some(({ message }) => message !== notMapping);
     const role = isBroken || recognitions.some((each) => each?.certain) ? 'cases' : 'other';
     return { ...scan, file, recognitions, role };
+  }
+
+  #recognise(keys: string[], file: string, isNamed: boolean): Recognition | undefined {
+    const own = csvFile.test(file) ? undefined : recognise(keys, basename(file), this.formats);
+    const isRow = !own?.exact && (tableFile.test(file) || (isNamed && (!own || /\.json$/i.test(file))));
+    return isRow && this.#ofRows ? { format: this.#ofRows.format, certain: true, exact: false } : own;
   }
 
   #claimFor({ file, entries, recognitions }: Candidate): void {
@@ -117,9 +134,11 @@ export class CaseFinder {
   }
 
   #casesIn(candidate: Candidate): Found[] {
+    const hasCases = candidate.recognitions.some(Boolean);
     return reported(candidate, this.problems).flatMap((entry, at) => {
       const format = candidate.recognitions[at]?.format;
-      if (!format) entry.problem([], 'is not a case of any kind', this.#whatCasesHave());
+      if (!format && (hasCases || at === 0))
+        entry.problem([], 'is not a case of any kind', this.#whatCasesHave());
       return format ? [{ entry, format }] : [];
     });
   }
@@ -128,6 +147,6 @@ export class CaseFinder {
     const kinds = this.formats.map(
       ({ kind, identifyingKeys }) => `${kind} (${identifyingKeys.slice(0, 3).join(', ')})`,
     );
-    return `A case is in a YAML, JSON, JSONL or Parquet file, with the keys of its kind: ${kinds.join('; ')}`;
+    return `A case is in a YAML, JSON, JSONL or Parquet file, with the keys of its kind: ${kinds.join('; ')}. Other rows, and CSV, need a "template" in the suite`;
   }
 }

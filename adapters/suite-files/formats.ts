@@ -22,6 +22,8 @@ export interface Recognition {
   format: KindFormat;
   /** Whether it is a case even where nobody said so. A lone key such as `repo` is in many other files. */
   certain: boolean;
+  /** Whether it has several of the kind's keys to the letter, as a table with columns of its own seldom does. */
+  exact: boolean;
 }
 
 /** Tells a mapping's kind from its keys. A misspelt key counts too, so that the case is refused, not missed. */
@@ -35,5 +37,7 @@ export function recognise(keys: string[], fileName: string, formats: KindFormat[
     })
     .filter(({ near, named }) => near > 0 || named)
     .sort((a, b) => b.exact - a.exact || b.near - a.near || Number(b.named) - Number(a.named));
-  return best && { format: best.format, certain: best.named || best.near + Number(keys.includes('id')) > 1 };
+  if (!best) return undefined;
+  const certain = best.named || best.near + Number(keys.includes('id')) > 1;
+  return { format: best.format, certain, exact: best.named || best.exact > 1 };
 }

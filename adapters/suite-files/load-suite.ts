@@ -7,6 +7,7 @@ import type { Services } from '../services.js';
 import type { Entry, LoadContext } from './case-reader.js';
 import { CaseFinder } from './find-cases.js';
 import { type KindFormat, loadFormats } from './formats.js';
+import { freezeSuiteGraders } from './grader-files.js';
 import { applyOptions, type LoadOptions, noCases, selectorOf } from './load-options.js';
 import { MountCheck } from './mount-check.js';
 import { preflight } from './preflight.js';
@@ -57,6 +58,7 @@ export async function loadSuite(
   // 4. Put every file that the run needs in the store. If a kind's own suite keys were refused, its cases are left
   // out: it would report those keys as missing, or fetch from the wrong place.
   await freezeVariantFiles(context);
+  await freezeSuiteGraders(context);
   const isKindRefused = refused.some(([key]) => key && key in kindFields('suiteFields'));
   const cases = isKindRefused ? [] : await readers.finish(selected);
   await mounts.report(context);
@@ -82,6 +84,7 @@ export function completed(written: WrittenSuite, { file }: Entry): Suite {
     attempts: written.attempts ?? 1,
     extraAttempts: written.extraAttempts ?? 0,
     variants: written.variants.map((variant) => ({ ...variant, files: {} })),
+    graders: written.graders?.map((grader) => ({ ...grader, frozen: {} })),
     folder: dirname(file),
     files: {},
   };

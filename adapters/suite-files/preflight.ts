@@ -105,7 +105,8 @@ async function sandboxProblemFor(
   cases: Case[],
   services: Services,
 ): Promise<Problem | undefined> {
-  const runsCommands = cases.some(({ kind }) => kindNamed(kind).schema.runsCommands);
+  const runsCommands =
+    Boolean(suite.graders?.length) || cases.some((each) => kindNamed(each.kind).schema.runsCommands(each));
   const users = suite.variants.filter((variant) => runsCommands || agentOf(variant).runs === 'sandbox');
   if (users.length === 0) return undefined;
   return sandboxProblem(suite.sandbox, services, {

@@ -17,7 +17,7 @@ export async function freezeVariantFiles(context: LoadContext): Promise<void> {
       if (text !== undefined)
         variant.files[path] = await services.blobs.put(Buffer.from(text.replaceAll('\r\n', '\n')));
     }
-    for (const [field, path] of await commandFiles(variant, suiteEntry)) {
+    for (const [field, path] of await agentFiles(variant, suiteEntry)) {
       const bytes = await suiteEntry.readFile(['variants', at, ...field], path);
       if (bytes) variant.files[path] = await services.blobs.put(bytes);
     }
@@ -33,15 +33,23 @@ function textFiles({ prompts = {}, skills = [] }: Variant): Named[] {
   ];
 }
 
-async function commandFiles({ agent }: Variant, suite: Entry): Promise<Named[]> {
+async function agentFiles({ agent }: Variant, suite: Entry): Promise<Named[]> {
   if (typeof agent === 'string' || !('command' in agent)) return [];
-  const shown = [...systemFolders, ...agent.mounts.map((mount) => suite.resolve(mount))];
+  return (await commandFiles(agent, suite)).map(([field, path]) => [['agent', ...field], path]);
+}
+
+/** The words of a command that name files of the user's. */
+export async function commandFiles(
+  { command, mounts = [] }: { command: string[]; mounts?: string[] },
+  entry: Entry,
+): Promise<Named[]> {
+  const shown = [...systemFolders, ...mounts.map((mount) => entry.resolve(mount))];
   const files: Named[] = [];
-  for (const [at, word] of agent.command.entries()) {
-    const path = suite.resolve(word);
+  for (const [at, word] of command.entries()) {
+    const path = entry.resolve(word);
     const isFile = (await stat(path).catch(() => undefined))?.isFile();
     const isShown = isAbsolute(word) && shown.some((folder) => isInside(path, folder));
-    if (!isShown && (isFile || mustBeFile(word, at))) files.push([['agent', 'command', at], word]);
+    if (!isShown && (isFile || mustBeFile(word, at))) files.push([['command', at], word]);
   }
   return files;
 }

@@ -8,6 +8,7 @@ export { ConflictError, InputError, NotFoundError, type Problem } from '../../do
 export type { GatedComparison } from '../../domain/report/gate.js';
 export type { Report } from '../../domain/report/report.js';
 export type { Forecast } from '../../domain/runs/forecast.js';
+export type { GraderInput, GraderOutput } from '../../domain/runs/grader-messages.js';
 export type { AttemptResult, Outcome } from '../../domain/runs/result.js';
 export type { RunStatus } from '../../domain/runs/status.js';
 export type { CaseCheck, Validation } from '../../domain/runs/validation.js';

@@ -48,7 +48,10 @@ export function settingsChange(before: Suite, after: Suite, variant: Variant, ki
   const comparable = (suite: Suite) =>
     schemas.reduce((each, { rerun }) => rerun?.comparable?.(each) ?? each, suite);
   const ignored = new Set([...bookkeeping, ...scheduling, ...resolvedPerVariant, ...foreign]);
-  const unseen = kindNamed<WithRerunRules>(kind).schema.rerun?.suiteKeys?.(variant) ?? {};
+  const unseen: Record<string, Change> = {
+    graders: 'grading',
+    ...kindNamed<WithRerunRules>(kind).schema.rerun?.suiteKeys?.(variant),
+  };
   const changed = differingKeys(comparable(before), comparable(after)).filter((key) => !ignored.has(key));
   const judged = isSame(judges(before), judges(after)) ? 'none' : 'grading';
   return worst([judged, ...changed.map((key) => unseen[key] ?? 'work')]);
@@ -56,8 +59,14 @@ export function settingsChange(before: Suite, after: Suite, variant: Variant, ki
 
 /** The keys of the suite that decide how the same work is graded, where they differ. */
 export function gradingChanges(before: Suite, after: Suite): string[] {
-  const grading = (suite: Suite) => ({ judge: judges(suite), passMarks: suite.passMarks });
+  const grading = (suite: Suite) => ({ judge: judges(suite), ...gradingOf(suite) });
   return differingKeys(grading(before), grading(after));
+}
+
+/** The suite's keys, besides its judges, that only grading reads. */
+export function gradingOf(suite: Suite): Partial<Suite> {
+  const keys = allKinds<WithRerunRules>().flatMap(({ schema }) => schema.rerun?.regraded ?? []);
+  return Object.fromEntries([...keys, 'graders' as const].map((key) => [key, suite[key]]));
 }
 
 export function worst(changes: Change[]): Change {

@@ -1,10 +1,9 @@
 import type { Env } from '../env.js';
-import { allKinds } from '../kinds.js';
 import { InputError } from '../problems.js';
 import { modelNamed } from '../runs/lookup.js';
 import { replaceModel } from '../suite/replace-model.js';
 import { judgesOf, type Suite } from '../suite/suite.js';
-import { isSameModel, type WithRerunRules } from './change.js';
+import { gradingOf, isSameModel } from './change.js';
 
 /** The parent's suite with the grading of a newer one. Its variants go on naming the models that they ran on. */
 export function regradedSuite(parent: Suite, newer: Suite): Suite {
@@ -15,9 +14,7 @@ export function regradedSuite(parent: Suite, newer: Suite): Suite {
     models[free] = modelNamed(newer, name);
     return free;
   });
-  const keys = allKinds<WithRerunRules>().flatMap(({ schema }) => schema.rerun?.regraded ?? []);
-  const grading = Object.fromEntries(keys.map((key) => [key, newer[key]]));
-  return { ...parent, ...grading, models, judge: judge.length > 0 ? judge : undefined };
+  return { ...parent, ...gradingOf(newer), models, judge: judge.length > 0 ? judge : undefined };
 }
 
 /** Each choice is read as `--model` reads it, starting from the settings of the suite's own judge. */

@@ -10,7 +10,7 @@ export function makeResult(
   run: RunRecord,
   id: AttemptId,
   trace: readonly TraceEvent[],
-  verdict: Pick<AttemptResult, 'outcome' | 'reason' | 'findings'>,
+  verdict: Pick<AttemptResult, 'outcome' | 'reason' | 'findings' | 'scores'>,
 ): AttemptResult {
   const caveats = eventsOf(survivingEvents(trace), 'note').filter((note) => note.caveat);
   return {

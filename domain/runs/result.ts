@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { findings } from '../kinds.js';
 import { stop } from '../trace/events.js';
 import { usage } from '../trace/usage.js';
+import { scores } from './scores.js';
 
 /** `pass` and `fail` make the rate. `error` is the harness's fault; `unscored` had no grader to decide. */
 export const outcome = z.enum(['pass', 'fail', 'error', 'unscored']);
@@ -18,6 +19,7 @@ export const attemptResult = z.object({
   /** Made to tell flaky from broken, or chosen for having failed. It stays out of the rates. */
   extra: z.boolean().default(false),
   findings: findings.optional(),
+  scores: scores.optional(),
   caveats: z.array(z.string()).default([]),
   agent: usage,
   judge: usage,
@@ -37,4 +39,6 @@ export type Outcome = z.infer<typeof outcome>;
 export type AttemptResult = z.infer<typeof attemptResult>;
 
 /** A grader's word on an attempt. */
-export type Grade = Pick<AttemptResult, 'reason' | 'findings'> & { outcome: Exclude<Outcome, 'error'> };
+export type Grade = Pick<AttemptResult, 'reason' | 'findings' | 'scores'> & {
+  outcome: Exclude<Outcome, 'error'>;
+};

@@ -4,6 +4,7 @@ import { limits } from '../limits.js';
 import { searchSettings } from '../search/settings.js';
 import { budget } from './budget.js';
 import { contentHash, id, path } from './fields.js';
+import { frozenGrader, writtenGrader } from './grader.js';
 import { model } from './model.js';
 import { sandboxSetting } from './sandbox.js';
 import { storedVariant, writtenVariant } from './variant.js';
@@ -31,6 +32,7 @@ export const writtenSuite = fromKinds(() =>
       .union([z.string(), z.array(z.string()).min(1)])
       .optional()
       .describe('The model or models that judge what code cannot'),
+    graders: z.array(writtenGrader).optional().describe('Programs that add scores to every attempt'),
     sandbox: sandboxSetting.optional(),
     search: searchSettings.optional(),
     redact: z.array(z.string().min(1)).default([]).describe('RE2 patterns to keep out of traces'),
@@ -46,6 +48,7 @@ export const storedSuite = fromKinds(() =>
     attempts,
     extraAttempts,
     variants: z.array(storedVariant()).min(1),
+    graders: z.array(frozenGrader).optional(),
     /** The absolute folder that paths are relative to. Only mounts are read from it after submission. */
     folder: z.string(),
     /** Files and folders that the suite's own keys name, from the path as written to the stored content. */

@@ -26,7 +26,7 @@ export const opsSchema: KindSchema<OpsCase> = {
   suiteFields: opsSuiteFields,
   variantFields: opsVariantFields,
   agents,
-  runsCommands: true,
+  runsCommands: () => true,
   describe: ({ steps }) => ({ task: steps.map(({ prompt }) => prompt).join('\n\n') }),
   rerun: { suiteKeys: () => ({ search: 'none', files: 'none' }) },
 };

@@ -1,7 +1,7 @@
 import type { Agent } from '../../../activities/attempt/agents/agent.js';
 import type { StepContext } from '../../../activities/context.js';
 import type { KindRunner } from '../../../activities/kind.js';
-import { checkPatch } from '../../../adapters/git/apply.js';
+import { applyPatch, checkPatch } from '../../../adapters/git/apply.js';
 import { openSnapshot } from '../../../adapters/git/snapshot.js';
 import { isUrl } from '../../../adapters/git/source.js';
 import { storeCommit } from '../../../adapters/git/store-snapshot.js';
@@ -14,7 +14,9 @@ import { frozenPredictions, predictionsPath } from '../schema/predictions.js';
 import { baselineAgent } from './baseline/baseline.js';
 import { PatchEnvironment } from './environment.js';
 import { gradePatch } from './grade/grade-patch.js';
+import { mustApply } from './must-apply.js';
 import { startCommitOf } from './setup/start-commit.js';
+import { startSandbox } from './start-sandbox.js';
 import { usesIndex } from './uses-index.js';
 
 /** Replays the patch that another system made for the case. */
@@ -54,6 +56,22 @@ export const patchRunner: KindRunner<PatchCase, PatchEvidence> = {
   },
   open: (testCase, context) => PatchEnvironment.open(testCase, context),
   grade: gradePatch,
+  async restoreWorkspace(testCase, { patch, rejected }, context) {
+    const { services, signal } = context;
+    const [snapshot, diff] = await Promise.all([
+      openSnapshot(testCase.snapshot, services),
+      services.blobs.get(patch),
+    ]);
+    const sandbox = await startSandbox(testCase, snapshot, context);
+    try {
+      if (rejected === undefined)
+        mustApply("The agent's stored diff", await applyPatch(sandbox, snapshot, diff, { signal }));
+      return sandbox;
+    } catch (error) {
+      await sandbox.stop();
+      throw error;
+    }
+  },
   lacksReference: ({ reference }) => (reference === undefined ? 'it has no reference' : undefined),
   inspect: inspectCase,
 };

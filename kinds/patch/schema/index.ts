@@ -32,7 +32,7 @@ export const patchSchema: KindSchema<PatchCase> = {
   suiteFields: patchSuiteFields,
   variantFields: patchVariantFields,
   agents,
-  runsCommands: true,
+  runsCommands: () => true,
   describe: ({ issue, reference }) => ({ task: issue, reference }),
   diff: { blobIn: (evidence) => patchEvidence.parse(evidence).patch, baseOf: ({ snapshot }) => snapshot },
   mountsOf: ({ environment }) => environment.mounts,

@@ -28,7 +28,7 @@ export const triageSchema: KindSchema<TriageCase> = {
   suiteFields: triageSuiteFields,
   variantFields: triageVariantFields,
   agents,
-  runsCommands: false,
+  runsCommands: () => false,
   describe: ({ report }) => ({ task: report }),
   failureTags: failureTag.options,
   rerun: {

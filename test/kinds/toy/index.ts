@@ -13,7 +13,7 @@ export const toy = {
     findings: z.object({ kind: z.literal('toy'), wrongLetters: z.int() }),
     suiteFields: { slips: z.int().optional() },
     agents: { echo: { spec: z.literal('echo'), runs: 'worker', modelFree: true } },
-    runsCommands: false,
+    runsCommands: () => false,
     describe: ({ word }) => ({ task: word }),
   },
 

@@ -1,0 +1,60 @@
+import { z } from 'zod';
+import { caseFields, contentHash } from '../../../domain/suite/fields.js';
+import { frozenGrader } from '../../../domain/suite/grader.js';
+
+const text = { expected: z.string(), ignoreCase: z.boolean().optional() };
+
+const check = z.discriminatedUnion('type', [
+  z.object({ type: z.enum(['equals', 'contains', 'regex', 'choice']), ...text }),
+  z.object({ type: z.literal('number'), expected: z.number(), tolerance: z.number().optional() }),
+  z.object({ type: z.literal('json'), schema: z.record(z.string(), z.unknown()) }),
+  z.object({ type: z.literal('judge'), criterion: z.string() }),
+  z.object({ type: z.literal('command'), grader: frozenGrader }),
+]);
+
+export const taskCase = z.object({
+  kind: z.literal('task'),
+  ...caseFields,
+  prompt: z.string(),
+  /** The frozen folder that the workspace starts as. */
+  files: contentHash.optional(),
+  /** Whether the agent is given a shell. */
+  shell: z.boolean().optional(),
+  image: z.string().optional(),
+  /** The `reference` agent runs `solution` in the workspace, and answers `reference`. */
+  reference: z.string().optional(),
+  solution: z.string().optional(),
+  /** All must hold. */
+  checks: z.array(check).default([]),
+  /** For graders alone. */
+  data: z.unknown().optional(),
+});
+
+export const taskFindings = z.object({
+  kind: z.literal('task'),
+  /** The start of the answer. */
+  answer: z.string().optional(),
+  /** In the case's order. `holds` is absent where a check was not made, or gave no verdict. */
+  checks: z
+    .array(z.object({ check: z.string(), holds: z.boolean().optional(), detail: z.string().optional() }))
+    .default([]),
+});
+
+export const taskEvidence = z.object({
+  /** The blob of what the agent changed, where it had a workspace. */
+  workspace: contentHash.optional(),
+});
+
+export type Check = z.infer<typeof check>;
+export type TaskCase = z.infer<typeof taskCase>;
+export type TaskFindings = z.infer<typeof taskFindings>;
+export type TaskEvidence = z.infer<typeof taskEvidence>;
+
+export function hasGraderProgram({ checks }: Pick<TaskCase, 'checks'>): boolean {
+  return checks.some(({ type }) => type === 'command');
+}
+
+/** Whether it is more than a question. */
+export function hasWorkspace({ files, shell, solution }: TaskCase): boolean {
+  return Boolean(files || shell || solution);
+}

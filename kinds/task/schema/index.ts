@@ -1,0 +1,37 @@
+import { z } from 'zod';
+import type { KindSchema } from '../../../domain/kind-parts.js';
+import { hasGraderProgram, hasWorkspace, type TaskCase, taskCase, taskFindings } from './case.js';
+
+const suiteFields = {
+  template: z
+    .record(z.string(), z.unknown())
+    .optional()
+    .describe("A task in which {{column}} stands for a cell. Each row that is no kind's own becomes one"),
+};
+
+declare module '../../../domain/kinds.js' {
+  interface KindTypes {
+    task: {
+      case: typeof taskCase;
+      findings: typeof taskFindings;
+      suiteFields: typeof suiteFields;
+      variantFields: Record<never, never>;
+      agent: never;
+      analysis: never;
+    };
+  }
+}
+
+export const taskSchema: KindSchema<TaskCase> = {
+  name: 'task',
+  case: taskCase,
+  findings: taskFindings,
+  suiteFields,
+  runsCommands: (task) => hasWorkspace(task) || hasGraderProgram(task),
+  describe: ({ prompt }) => ({ task: prompt }),
+  rerun: {
+    caseFields: { checks: 'grading', data: 'grading', reference: 'grading', solution: 'grading' },
+    // The template is already part of each case.
+    suiteKeys: () => ({ template: 'none', files: 'none', search: 'none' }),
+  },
+};
