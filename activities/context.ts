@@ -1,6 +1,7 @@
 import type { z } from 'zod';
 import type { Services } from '../adapters/services.js';
 import type { Journal } from '../adapters/store/journal.js';
+import type { Start } from '../domain/forks/fork.js';
 import type { AttemptRef } from '../domain/orchestration/attempt-ref.js';
 import type { Suite } from '../domain/suite/suite.js';
 import type { Variant } from '../domain/suite/variant.js';
@@ -30,6 +31,8 @@ export interface AttemptContext extends StepContext {
   readonly ref: AttemptRef;
   readonly variant: Variant;
   readonly journal: Journal;
+  /** Set in a fork. */
+  readonly start?: Start;
 }
 
 export interface AgentEnding {

@@ -40,5 +40,6 @@ export async function openAttempt(base: ActivityContext, ref: AttemptRef): Promi
   const opened = await openCase(base, ref.runId, ref.case);
   const variant = variantNamed(opened.run.suite, ref.variant);
   const journal = await Journal.open(base.services.store, ref, opened.redactor, base.signal);
-  return { ...opened, context: { ...opened.context, ref, variant, journal } };
+  const start = await base.services.runs.start(opened.run, ref);
+  return { ...opened, context: { ...opened.context, ref, variant, journal, start } };
 }

@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { Fault } from '../../domain/orchestration/faults.js';
-import { eventsOf, survivingEvents } from '../../domain/trace/events.js';
+import { promptInForce, survivingEvents } from '../../domain/trace/events.js';
 import type { AttemptContext } from '../context.js';
 import type { AgentContext } from './agents/agent.js';
 import type { Environment } from './environment.js';
@@ -11,13 +11,18 @@ const placeholder = /\{\{\s*task\s*\}\}/g;
 
 /** The prompt as the journal has it, so that a resumed try goes on with the very words it began with. */
 export async function journalPrompt(environment: Environment, context: AttemptContext): Promise<Prompt> {
-  const { journal } = context;
+  const { journal, start } = context;
   const { system, task } = await composePrompt(environment, context);
   const recorded = async (role: 'system' | 'user', text: string) => {
-    const earlier = eventsOf(survivingEvents(journal.events), 'prompt').find((event) => event.role === role);
-    return (earlier ?? (await journal.append({ type: 'prompt', role, text }))).text;
+    const earlier = promptInForce(survivingEvents(journal.events), role);
+    const replaces = earlier?.kept && start?.newPrompts && earlier.text !== text;
+    if (earlier && !replaces) return earlier.text;
+    return (await journal.append({ type: 'prompt', role, text, replaces })).text;
   };
-  return { system: await recorded('system', system), task: await recorded('user', task) };
+  return {
+    system: await recorded('system', system),
+    task: await recorded('user', start?.hint ? `${task.trimEnd()}\n\n${start.hint}` : task),
+  };
 }
 
 async function composePrompt(

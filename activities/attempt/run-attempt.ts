@@ -1,11 +1,14 @@
 import { workerIdentity } from '../../adapters/temporal/identity.js';
 import { agentOf } from '../../domain/agents/agents.js';
+import { callsOf, keptEvents } from '../../domain/forks/kept-events.js';
 import type { Case } from '../../domain/kinds.js';
 import type { AttemptRef } from '../../domain/orchestration/attempt-ref.js';
 import { Fault } from '../../domain/orchestration/faults.js';
 import { messageOf } from '../../domain/problems.js';
-import { defaultBudget } from '../../domain/suite/budget.js';
+import type { RunRecord } from '../../domain/runs/run.js';
+import { budgetOf } from '../../domain/suite/budget.js';
 import { eventsOf } from '../../domain/trace/events.js';
+import type { Redactor } from '../../domain/trace/redactor.js';
 import { totalsOf } from '../../domain/trace/totals.js';
 import type { ActivityContext, AgentEnding, AttemptContext } from '../context.js';
 import { openAttempt } from '../open-context.js';
@@ -17,12 +20,13 @@ import { journalPrompt } from './prompt.js';
 
 /** One try: opens the environment, lets the agent work, and journals the evidence that grading needs. */
 export async function runAttempt(base: ActivityContext, ref: AttemptRef): Promise<void> {
-  const { kind, testCase, context } = await openAttempt(base, ref);
+  const { run, kind, testCase, redactor, context } = await openAttempt(base, ref);
   const { journal, variant, signal, draining } = context;
   if (eventsOf(journal.events, 'finished').length > 0) return;
   draining.throwIfAborted();
   await context.checkDisk();
 
+  await keepSteps(run, context, redactor);
   const agent = await agentFor(variant, kind);
   const resumes = kind.replayable && agentOf(variant).resumes === true;
   const resumed = resumes && journal.events.length > 0;
@@ -53,16 +57,30 @@ export async function runAttempt(base: ActivityContext, ref: AttemptRef): Promis
   }
 }
 
+/** Begins a fork's journal with the steps that it keeps. From then on it is like an attempt that was resumed. */
+async function keepSteps(
+  { parent }: RunRecord,
+  { start, journal, ref, services }: AttemptContext,
+  redactor: Redactor,
+): Promise<void> {
+  if (!parent || !start?.at || journal.events.some(({ kept }) => !kept)) return;
+  const trace = await services.runs.trace({ runId: parent.runId, case: ref.case, ...start.from });
+  if (callsOf(trace).length < start.at)
+    throw new Fault('permanent', `The run ${parent.runId} no longer holds the steps to go on from`);
+  await journal.begin(
+    keptEvents(trace, { ...start, toolResult: start.toolResult && redactor.text(start.toolResult) }),
+  );
+}
+
 export async function runAgent(
   agent: Agent,
   testCase: Case,
   environment: Environment,
   context: AttemptContext,
 ): Promise<AgentEnding> {
-  const { journal, suite, variant } = context;
+  const { journal } = context;
   const prompt = await journalPrompt(environment, context);
-  const budget = { ...defaultBudget, ...environment.budget, ...suite.budget, ...variant.budget };
-  const meter = new Meter(budget, totalsOf(journal.events).ms, context);
+  const meter = new Meter(budgetOf(environment.budget, context), totalsOf(journal.events).ms, context);
   journal.clock = meter.clock;
   meter.clock.start();
   try {

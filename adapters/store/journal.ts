@@ -14,7 +14,8 @@ export interface JournalClock {
   off<T>(work: () => Promise<T>): Promise<T>;
 }
 
-const isCall = ({ type }: TraceEvent): boolean => type === 'model_call' || type === 'judge_call';
+const isCall = ({ type, kept }: TraceEvent): boolean =>
+  !kept && (type === 'model_call' || type === 'judge_call');
 
 /** The captured trace, then whatever the journal holds beyond it, then replies that came late. */
 export async function readTrace(store: Store, ref: AttemptRef): Promise<TraceEvent[]> {
@@ -22,9 +23,12 @@ export async function readTrace(store: Store, ref: AttemptRef): Promise<TraceEve
     readRecords(store, keys.trace(ref), traceEvent),
     store.list(keys.journal(ref)),
   ]);
-  const known = captured.filter((event) => event.type !== 'late_call');
+  let known: TraceEvent[] = captured.filter((event) => event.type !== 'late_call');
+  // A fork's journal begins with the events that it kept, in one object.
+  if (listed.includes(keys.kept(ref)) && known.every(({ kept }) => kept))
+    known = await readRecords(store, keys.kept(ref), traceEvent);
   const next = keys.event(ref, known.length);
-  const unread = listed.filter((key) => key >= next);
+  const unread = listed.filter((key) => key >= next && key !== keys.kept(ref));
   const trace = [...known, ...(await readEach(store, unread, traceEvent))];
   const gap = trace.findIndex((event, at) => event.type !== 'late_call' && event.seq !== at);
   if (gap >= 0) throw new DamagedRecord(keys.event(ref, gap), 'it is missing');
@@ -69,6 +73,16 @@ export class Journal {
 
   get events(): readonly TraceEvent[] {
     return this.log;
+  }
+
+  /**
+   * Begins a fork's journal with the events that it keeps. They are the same whichever try writes them, so the
+   * write needs no fence.
+   */
+  async begin(kept: readonly TraceEvent[]): Promise<void> {
+    await writeRecords(this.store, keys.kept(this.ref), kept);
+    this.log.splice(0, this.log.length, ...kept);
+    this.#last = kept.at(-1);
   }
 
   /** Resolves once the event is in the store, with the event as stored: act on that, not on the original. */

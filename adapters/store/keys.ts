@@ -56,5 +56,6 @@ export const keys = {
   trace: (ref: AttemptRef) => `${attempt(ref)}/trace.jsonl`,
   journal: (ref: AttemptRef) => `${attempt(ref)}/journal/`,
   event: (ref: AttemptRef, seq: number) => `${attempt(ref)}/journal/${String(seq).padStart(6, '0')}.json`,
+  kept: (ref: AttemptRef) => `${attempt(ref)}/journal/kept.jsonl`,
   lateEvent: (ref: AttemptRef, name: string) => `${attempt(ref)}/journal/late-${name}.json`,
 };

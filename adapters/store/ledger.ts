@@ -65,6 +65,7 @@ export class LedgerReader {
   async #journal(ref: AttemptRef): Promise<TraceEvent[]> {
     const events: TraceEvent[] = [];
     for (const key of await this.store.list(keys.journal(ref))) {
+      if (key === keys.kept(ref)) continue;
       const event =
         this.#events.get(key) ?? (await readRecord(this.store, key, traceEvent).catch(unlessDamaged));
       if (!event) continue;

@@ -1,8 +1,9 @@
 import { LRUCache } from 'lru-cache';
 import pMap from 'p-map';
 import { z } from 'zod';
+import type { Start } from '../../domain/forks/fork.js';
 import { type Case, frozenCase } from '../../domain/kinds.js';
-import { type AttemptRef, attemptName } from '../../domain/orchestration/attempt-ref.js';
+import { type AttemptId, type AttemptRef, attemptName } from '../../domain/orchestration/attempt-ref.js';
 import { Fault } from '../../domain/orchestration/faults.js';
 import { ConflictError, NotFoundError } from '../../domain/problems.js';
 import type { Ledger } from '../../domain/runs/ledger.js';
@@ -158,6 +159,11 @@ export class Runs {
     if (own.length > 0) return own;
     const holder = (await this.#inherited(ref.runId)).get(attemptName(ref))?.inheritedFrom;
     return holder ? readTrace(this.store, { ...ref, runId: holder }) : [];
+  }
+
+  /** Where an attempt of a fork begins. Undefined in any other run. */
+  async start(run: RunRecord, id: AttemptId): Promise<Start | undefined> {
+    return run.fork?.starts.find((start) => start.case === id.case && start.variant === id.variant);
   }
 
   /** Stores the results that a rerun keeps, as one blob, so that its record is whole or absent. */

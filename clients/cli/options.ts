@@ -24,3 +24,8 @@ export function group(program: Command, name: keyof typeof groups): Command {
     program.command(name).description(groups[name])
   );
 }
+
+/** For a flag that can be repeated. */
+export function collect(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}

@@ -1,3 +1,4 @@
+import { callsOf } from '../../domain/forks/kept-events.js';
 import { formatMs, formatNumber, formatUsd, oneLine, plural, printable } from '../../domain/report/text.js';
 import type { EventOf, TraceEvent } from '../../domain/trace/events.js';
 import { earlyEndOf } from '../../domain/trace/unfinished.js';
@@ -13,7 +14,7 @@ export function traceText(trace: Trace, { full = false } = {}): string {
     const [heading, ...bodies] = describe(event, trace);
     const lines = bodies.flatMap((body) => (body ? linesOf(body, full) : []));
     return [
-      oneLine(`#${event.seq} [${formatMs(event.clockMs)}] ${heading}`),
+      oneLine(`#${event.seq} [${formatMs(event.clockMs)}] ${event.kept ? '(kept) ' : ''}${heading}`),
       ...lines.map((line) => line && `    ${line}`),
     ];
   });
@@ -32,10 +33,13 @@ function describe(
     case 'try_started':
       return [`Try ${event.try} on ${event.worker}${event.resumed ? ', going on from the journal' : ''}`];
     case 'prompt':
-      return [event.role === 'system' ? 'System prompt' : 'Prompt', event.text];
+      return [
+        `${event.role === 'system' ? 'System prompt' : 'Prompt'}${event.replaces ? ', in place of the first' : ''}`,
+        event.text,
+      ];
     case 'model_call':
       return [
-        `Model ${event.model}: ${bill(event)}, ${formatMs(event.ms)}`,
+        `Model ${event.model}: ${event.kept ? 'not paid for again' : bill(event)}, ${formatMs(event.ms)}${forkPoint(event, events)}`,
         ...aboutCall(event, events),
         event.reasoning && `(reasoning) ${event.reasoning}`,
         event.text,
@@ -43,7 +47,7 @@ function describe(
       ];
     case 'tool_result':
       return [
-        `Tool ${event.name}${event.isError ? ' failed' : ''}: ${formatMs(event.ms)}${cut(event)}`,
+        `Tool ${event.name}${event.isError ? ' failed' : ''}: ${formatMs(event.ms)}${cut(event)}${event.replaced ? ', its output replaced by the fork' : ''}`,
         event.output,
       ];
     case 'wait':
@@ -70,6 +74,12 @@ function describe(
     case 'late_call':
       return [`A reply to the ${event.by} that came too late to be used: ${bill(event)}`];
   }
+}
+
+/** The number that `fork --at` knows a call by. */
+function forkPoint(call: EventOf<'model_call'>, events: TraceEvent[]): string {
+  const place = callsOf(events).indexOf(call);
+  return place < 0 ? '' : ` (call ${place + 1})`;
 }
 
 /** A call's settings are shown where they differ from those of the call before it. */

@@ -1,10 +1,12 @@
+import { kindOf } from '../../activities/kind.js';
 import { openServices, type Services } from '../../adapters/services.js';
 import type { Env } from '../../domain/env.js';
+import { whyOnlyFromStart } from '../../domain/forks/forkable.js';
 import type { Case } from '../../domain/kinds.js';
 import { kindNamed } from '../../domain/kinds.js';
 import type { AttemptRef } from '../../domain/orchestration/attempt-ref.js';
 import type { AttemptDetail } from '../../domain/report/attempt-detail.js';
-import { attemptNamed, caseNamed } from '../../domain/runs/lookup.js';
+import { attemptNamed, caseNamed, variantNamed } from '../../domain/runs/lookup.js';
 import { readPatch, readResult } from './read-run.js';
 
 /** An attempt's result, with what its agent was asked and, for a patch, its diff and the reference. */
@@ -17,8 +19,12 @@ export async function readAttempt(services: Services, typed: AttemptRef): Promis
   const ref = attemptNamed(run, typed);
   const entry = caseNamed(run, ref.case);
   const result = await readResult(services, ref);
+  const start = await services.runs.start(run, ref);
+  const { replayable } = await kindOf(entry.kind);
   return {
     ...ref,
+    forkedFrom: start && run.parent && { runId: run.parent.runId, ...start.from, at: start.at },
+    onlyFromStart: whyOnlyFromStart(variantNamed(run.suite, ref.variant), replayable),
     kind: entry.kind,
     labels: entry.labels,
     result: result ?? null,

@@ -1,4 +1,4 @@
-/** What reruns and regrades share: each is a new run that names its parent and alters nothing of it. */
+/** What reruns, regrades and forks share: each is a new run that names its parent and alters nothing of it. */
 
 import { existsSync } from 'node:fs';
 import pMap from 'p-map';
@@ -36,6 +36,12 @@ export async function readParent(services: Services, runId: string, options: Chi
   await checkRunId(services, options.id);
   if (run.importedFrom)
     throw new ConflictError(`The run ${runId} was imported, so it has no cases to run or grade.`);
+  if (run.fork) {
+    const fix = `To try its errors again: retrial resume ${runId}. For more attempts, fork ${run.parent?.runId} again`;
+    throw new ConflictError([
+      { message: `The run ${runId} is a fork, so its attempts are no fair sample.`, fix },
+    ]);
+  }
   if (!(await services.runs.ending(runId))) {
     const fix = `Finish it with \`retrial resume ${runId}\`, or end it with \`retrial cancel ${runId}\``;
     throw new ConflictError([
@@ -140,7 +146,7 @@ export async function recordRun({ runs, store }: Services, record: RunRecord): P
 /** Whether a run has errors or gaps that came from its parent, which resuming it would not fill. */
 export async function hasInheritedGaps({ runs }: Services, runId: string): Promise<boolean> {
   const [run, results] = await Promise.all([runs.get(runId), runs.results(runId)]);
-  if (!run.todo) return false;
+  if (!run.todo || run.fork) return false;
   const filled = [...run.todo, ...results.filter(({ outcome }) => outcome !== 'error')];
   const counted = filled.filter(({ attempt }) => attempt <= run.suite.attempts);
   return new Set(counted.map(attemptName)).size < plannedAttempts(run);

@@ -87,6 +87,10 @@ async function sourceOf(
 
 /** Refuses a baseline that shares no case or no variant with the suite: the gate could then never give a verdict. */
 function checkComparable(baseline: RunRecord, { suite, cases }: FrozenSuite): void {
+  if (baseline.fork) {
+    const message = `run ${baseline.id} is a fork, whose attempts were picked. Name the run that it came from`;
+    throw new InputError([{ field: 'baseline', message }]);
+  }
   const lists = {
     variant: [baseline.suite.variants, suite.variants],
     case: [baseline.cases, cases],

@@ -48,6 +48,7 @@ export { estimate } from './estimate.js';
 export { type ExportOptions, exportRun } from './export.js';
 export { failures } from './failures.js';
 export type { Progress } from './follow.js';
+export { type ForkOptions, fork } from './fork.js';
 export { listIndexes, type PruneIndexesOptions, pruneIndexes } from './indexes.js';
 export { init } from './init.js';
 export { type LabelOptions, label } from './label.js';

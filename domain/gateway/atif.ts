@@ -78,13 +78,17 @@ function replyStep(call: EventOf<'model_call'>, observed: boolean): Step {
     message: call.text,
     reasoning_content: call.reasoning || undefined,
     tool_calls: call.toolCalls.length > 0 ? call.toolCalls.map(toolCallOf) : undefined,
-    metrics: {
-      prompt_tokens: input,
-      completion_tokens: output,
-      cached_tokens: cacheRead,
-      cost_usd: call.usd ?? undefined,
-      extra: cacheWrite > 0 ? { cache_creation_input_tokens: cacheWrite } : undefined,
-    },
+    // The attempt that a fork kept the call from has its bill.
+    is_copied_context: call.kept,
+    metrics: call.kept
+      ? undefined
+      : {
+          prompt_tokens: input,
+          completion_tokens: output,
+          cached_tokens: cacheRead,
+          cost_usd: call.usd ?? undefined,
+          extra: cacheWrite > 0 ? { cache_creation_input_tokens: cacheWrite } : undefined,
+        },
     llm_call_count: observed ? 1 : undefined,
   };
 }

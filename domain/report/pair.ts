@@ -112,7 +112,7 @@ function relation(found: Finding): string {
   return found === 'undecided' ? 'cannot be told apart from' : `is ${found} than`;
 }
 
-function pText(pValue: number | null): string {
+export function pText(pValue: number | null): string {
   return `p ${formatPValue(pValue).replace(/^<?/, (less) => `${less || '='} `)}`;
 }
 

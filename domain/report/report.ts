@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { forkResult, forkResultOf } from '../forks/fork-result.js';
 import { sparedAfter } from '../runs/looks.js';
 import type { AttemptResult } from '../runs/result.js';
 import {
@@ -51,6 +52,7 @@ export const report = z.object({
     .describe(
       'Of a finished run that was to stop once decided. It is about all its cases, whatever `where` says',
     ),
+  fork: forkResult.optional().describe('Of a run that `retrial fork` made'),
   where: z.record(z.string(), z.string()).describe('The labels that the cases were chosen by'),
   labels: z.array(z.object({ name: z.string(), values: z.array(z.string()) })).describe('Of the whole run'),
   caveats: z.array(z.string()),
@@ -110,6 +112,7 @@ export function buildReport(
       ending: ending ? { state: ending.state, reason: ending.reason } : null,
     },
     decision: stopped,
+    fork: forkResultOf(run, results),
     where,
     labels: labelsOf(whole),
     caveats: caveatsOf(run, results),

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { fork } from '../forks/fork.js';
 import { kindName } from '../kinds.js';
 import { contentHash, handle } from '../suite/fields.js';
 import { storedSuite } from '../suite/suite.js';
@@ -48,6 +49,8 @@ export const runRecord = z.object({
   order: z.literal('fair').optional(),
   /** Set where the run stops at the first look that decides its gate. */
   untilDecided: untilDecided.optional(),
+  /** Set where its attempts go on from those of its parent. */
+  fork: fork.optional(),
 });
 
 /** Written each time a run's workflow ends. A run without one is under way, or was interrupted. */

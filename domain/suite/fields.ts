@@ -5,7 +5,7 @@ import { InputError } from '../problems.js';
 
 const unit = '(?:ms|s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?)';
 const durationHelp = 'expected a duration with a unit, such as 90s, 5m or 1h30m';
-const longestTimerMs = 2 ** 31 - 1;
+export const longestTimerMs = 2 ** 31 - 1;
 
 export function toMs(duration: string): number {
   return Math.round(parseDuration(duration) ?? Number.NaN);

@@ -28,6 +28,8 @@ const stamp = z.object({
   at: z.iso.datetime(),
   /** The agent's own time so far. */
   clockMs: z.number(),
+  /** A fork took it from the attempt that it goes on from. It counts toward the agent's budget, and is on no bill. */
+  kept: z.boolean().optional(),
 });
 
 const ms = z.number().nonnegative();
@@ -60,7 +62,13 @@ const call = {
 export const traceEvent = z.discriminatedUnion('type', [
   /** `resumed`: it goes on from the earlier tries' steps. Otherwise those are lost, but still paid for. */
   stamp.extend({ type: z.literal('try_started'), worker: z.string(), resumed: z.boolean() }),
-  stamp.extend({ type: z.literal('prompt'), role: z.enum(['system', 'user']), text: z.string() }),
+  stamp.extend({
+    type: z.literal('prompt'),
+    role: z.enum(['system', 'user']),
+    text: z.string(),
+    /** From here on, a fork sends it in place of the first prompt of this role. */
+    replaces: z.boolean().optional(),
+  }),
   stamp.extend({
     type: z.literal('model_call'),
     ...call,
@@ -81,6 +89,8 @@ export const traceEvent = z.discriminatedUnion('type', [
     seen: z.array(sighting).optional(),
     /** Facts for the grader that the agent is not shown, such as the tables that a query read. */
     facts: z.record(z.string(), z.json()).optional(),
+    /** A fork put this output in place of the tool's own. */
+    replaced: z.boolean().optional(),
   }),
   stamp.extend({ type: z.literal('wait'), reason: z.string(), ms }),
   /** What a program printed: an outside agent, a setup script, the hidden tests, a verifier. */
@@ -131,4 +141,13 @@ export function eventsOf<T extends TraceEvent['type']>(trace: readonly TraceEven
 export function survivingEvents(trace: readonly TraceEvent[]): TraceEvent[] {
   const start = trace.findLastIndex((event) => event.type === 'try_started' && !event.resumed);
   return trace.slice(Math.max(start, 0)).filter((event) => !('interrupted' in event && event.interrupted));
+}
+
+/** The system prompt or the task: the first prompt of that role, unless a fork has replaced it. */
+export function promptInForce(
+  events: readonly TraceEvent[],
+  role: EventOf<'prompt'>['role'],
+): EventOf<'prompt'> | undefined {
+  const prompts = eventsOf(events, 'prompt').filter((prompt) => prompt.role === role);
+  return prompts.findLast(({ replaces }) => replaces) ?? prompts[0];
 }

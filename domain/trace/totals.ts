@@ -17,7 +17,7 @@ function usageOfCall(
   return { ...tokens, calls: 1, replayed, usd, estimated: estimated ? 1 : 0 };
 }
 
-/** Spending counts every try, lost ones too. Time and tool calls count the work that was graded. */
+/** Spending counts every try, lost ones too, and no call that a fork kept. Time and tool calls count the work that was graded. */
 export function totalsOf(trace: readonly TraceEvent[]): TraceTotals {
   const spent = { agent: noUsage, judge: noUsage };
   let conversation = 0;
@@ -26,7 +26,8 @@ export function totalsOf(trace: readonly TraceEvent[]): TraceTotals {
     if (event.type === 'judge_call') spent.judge = addUsage(spent.judge, usageOfCall(event));
     if (event.type === 'late_call') spent[event.by] = addUsage(spent[event.by], usageOfCall(event));
     if (event.type === 'model_call') {
-      spent.agent = addUsage(spent.agent, usageOfCall(event, Math.min(conversation, event.tokens.input)));
+      const used = usageOfCall(event, Math.min(conversation, event.tokens.input));
+      if (!event.kept) spent.agent = addUsage(spent.agent, used);
       conversation = event.tokens.input + event.tokens.output;
     }
   }

@@ -3,6 +3,7 @@ import { WorkflowExecutionAlreadyStartedError } from '@temporalio/client';
 import type { Context } from 'hono';
 import { z } from 'zod';
 import { RunWorkflow } from '../../../adapters/temporal/run-workflow.js';
+import { forkRequest } from '../../../domain/forks/fork.js';
 import { gateRules } from '../../../domain/report/gate-rules.js';
 import { regradeRequest, rerunRequest } from '../../../domain/reruns/request.js';
 import { suiteChoices } from '../../../domain/runs/choices.js';
@@ -16,6 +17,7 @@ import { refuseAny } from '../../sdk/checked.js';
 import { recordRun } from '../../sdk/child-run.js';
 import { estimate } from '../../sdk/estimate.js';
 import { dispatch } from '../../sdk/execute.js';
+import { prepareFork } from '../../sdk/fork.js';
 import { prepareRegrade } from '../../sdk/regrade.js';
 import { prepareRerun } from '../../sdk/rerun.js';
 import { prepareRun } from '../../sdk/run.js';
@@ -25,11 +27,8 @@ import { liveStatusOf } from '../live-status.js';
 import { body, json, problems, runParams, suiteFields, suiteSource } from '../operation.js';
 import { liveStatus } from '../schemas.js';
 
-const newRun = z.strictObject({
-  id: handle.optional(),
-  ...steering.omit({ paused: true }).shape,
-  ...suiteFields,
-});
+const limitedRun = z.strictObject({ id: handle.optional(), ...steering.omit({ paused: true }).shape });
+const newRun = limitedRun.extend(suiteFields);
 const runRequest = newRun.extend({
   ...suiteChoices.shape,
   untilDecided: z
@@ -76,6 +75,27 @@ const regrade = createRoute({
   responses,
 });
 
+const fork = createRoute({
+  method: 'post',
+  path: '/runs/{runId}/forks',
+  operationId: 'fork',
+  summary: 'Make a run that goes on from a step of one attempt, with and without a change',
+  request: {
+    params: runParams,
+    headers: idempotencyHeaders,
+    body: body(
+      limitedRun.extend({
+        case: z.string(),
+        variant: z.string(),
+        attempt: z.int().min(1).default(1),
+        ...forkRequest.shape,
+      }),
+      true,
+    ),
+  },
+  responses,
+});
+
 const estimateRun = createRoute({
   method: 'post',
   path: '/estimates',
@@ -115,6 +135,10 @@ export function addNewRunRoutes(api: Api, backend: Backend): void {
       );
     });
   }
+  api.openapi(fork, (c) => {
+    const request = c.req.valid('json');
+    return start(c, () => prepareFork(services, { ...request, ...c.req.valid('param') }, request));
+  });
   api.openapi(estimateRun, async (c) => {
     const { suite, folder, ...options } = c.req.valid('json');
     return c.json(await estimate(suiteSource(suite, folder), { ...options, env: services.env }), 200);

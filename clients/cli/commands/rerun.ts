@@ -4,7 +4,7 @@ import type { RunRecord } from '../../../domain/runs/run.js';
 import type { ChildOptions } from '../../sdk/child-run.js';
 import type { RegradeOptions } from '../../sdk/regrade.js';
 import type { RerunOptions } from '../../sdk/rerun.js';
-import { positiveInt, positiveNumber } from '../options.js';
+import { collect, positiveInt, positiveNumber } from '../options.js';
 import { say } from '../output.js';
 
 interface Flags {
@@ -41,10 +41,6 @@ export function register(program: Command): void {
   );
 }
 
-function collect(value: string, earlier: string[] = []): string[] {
-  return [...earlier, value];
-}
-
 function withSharedOptions(command: Command): Command {
   return command
     .argument('<run>')
@@ -64,7 +60,7 @@ async function start<Options extends ChildOptions & Flags>(
 ): Promise<void> {
   const { openServices } = await import('../../../adapters/services.js');
   const { oneLine } = await import('../../../domain/report/text.js');
-  const { reportDetached, reportForecast, runAndReport } = await import('../run-and-report.js');
+  const { reportForecast, startChild } = await import('../run-and-report.js');
   const services = await openServices();
   const record = await prepare(services, parentId, {
     ...flags,
@@ -76,9 +72,5 @@ async function start<Options extends ChildOptions & Flags>(
       flags.json,
     );
   }
-  const { recordRun, runChild } = await import('../../sdk/child-run.js');
-  if (!flags.detach) return runAndReport((options) => runChild(services, record, options), flags.json);
-  await recordRun(services, record);
-  await (await import('../../sdk/execute.js')).dispatch(services, record);
-  await reportDetached(record.id, flags.json);
+  await startChild(services, record, flags);
 }

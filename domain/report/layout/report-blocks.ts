@@ -34,6 +34,7 @@ export function reportBlocks(report: Report, full: boolean): Block[] {
   return [
     { type: 'heading', text: `Run ${report.runId}: ${report.suite}` },
     ...decisionBlocks(report),
+    ...paragraph(report.fork?.summary),
     ...paragraph(...scopeOf(report)),
     ...paragraph(unfinished(report)),
     ...scoreBlocks(report, variants),

@@ -5,6 +5,7 @@ import type { AttemptContext } from '../../../activities/context.js';
 import { openSandboxProvider } from '../../../adapters/sandbox/open-sandbox.js';
 import type { Sandbox } from '../../../adapters/sandbox/sandbox.js';
 import { agentOf } from '../../../domain/agents/agents.js';
+import { budgetOf } from '../../../domain/suite/budget.js';
 import type { Variant } from '../../../domain/suite/variant.js';
 import type { TriageCase } from '../schema/case.js';
 import { promptOptionsOf } from '../schema/settings.js';
@@ -67,7 +68,8 @@ export async function openEnvironment(
   };
 }
 
-function taskOf(card: TriageCase, precedents: Thread[], { suite, variant }: AttemptContext): string {
+function taskOf(card: TriageCase, precedents: Thread[], context: AttemptContext): string {
+  const { suite, variant } = context;
   const { giveUp, citations, tableHints } = promptOptionsOf(variant);
   const hints = Object.entries((tableHints && suite.sources?.database?.hints) || {});
   return prompt('task', {
@@ -76,7 +78,7 @@ function taskOf(card: TriageCase, precedents: Thread[], { suite, variant }: Atte
     sources: declaredSources(suite.sources).join(', '),
     hints: hints.map(([table, hint]) => ({ table, hint })),
     precedents: precedents.map((past) => ({ id: past.id, text: threadText(past) })),
-    budget: { ...budget, ...suite.budget, ...variant.budget },
+    budget: budgetOf(budget, context),
     giveUp,
     citations,
   });

@@ -1,5 +1,5 @@
 import type { Message } from '../../../../adapters/models/chat.js';
-import { eventsOf, type ToolCall, type TraceEvent } from '../../../../domain/trace/events.js';
+import { eventsOf, promptInForce, type ToolCall, type TraceEvent } from '../../../../domain/trace/events.js';
 import { mark } from '../../../../domain/trace/redactor.js';
 import { type Protocol, userMessage } from './protocol.js';
 
@@ -13,7 +13,7 @@ export function nextMove(events: readonly TraceEvent[]): Move {
   const since = events.slice(replyAt + 1);
   const call = reply.toolCalls[eventsOf(since, 'tool_result').length];
   if (call) return { type: 'act', call };
-  return reply.toolCalls.length > 0 || eventsOf(since, 'prompt').length > 0
+  return reply.toolCalls.length > 0 || eventsOf(since, 'prompt').some(({ replaces }) => !replaces)
     ? { type: 'ask' }
     : { type: 'answer' };
 }
@@ -25,7 +25,7 @@ export function conversationOf(
   unredacted: ReadonlyMap<number, Message>,
 ): Message[] {
   const messages: Message[] = [];
-  for (const event of events) {
+  for (const event of withPromptsInForce(events)) {
     const message = messageOf(event, protocol, unredacted.get(event.seq));
     const previous = messages.at(-1);
     // Providers refuse an empty message, and Gemini wants one turn's results in one message.
@@ -34,6 +34,16 @@ export function conversationOf(
     else messages.push(message);
   }
   return messages;
+}
+
+/** A prompt that a fork has replaced is sent where the first one stood. */
+function withPromptsInForce(events: readonly TraceEvent[]): TraceEvent[] {
+  const told = events.filter((event) => event.type !== 'prompt' || !event.replaces);
+  for (const role of ['system', 'user'] as const) {
+    const inForce = promptInForce(events, role);
+    if (inForce) told[told.findIndex((event) => event.type === 'prompt' && event.role === role)] = inForce;
+  }
+  return told;
 }
 
 /**

@@ -30,7 +30,9 @@ export const loopAgent: Agent = {
     while (!stop) {
       const move = nextMove(survivingEvents(journal.events));
       if (move.type !== 'answer' && !meter.timeUp()) draining.throwIfAborted();
-      if (move.type === 'ask') stop = await ask(chat, unredacted, context);
+      const message = move.type === 'act' ? undefined : messageToSay(context);
+      if (message) await journal.append({ type: 'prompt', role: 'user', text: message });
+      else if (move.type === 'ask') stop = await ask(chat, unredacted, context);
       else if (move.type === 'act') stop = meter.forbids('tool') ?? (await act(move.call, context));
       else stop = await offerAnswer(context);
     }
@@ -39,6 +41,14 @@ export const loopAgent: Agent = {
     return { answer, stop: withLastReply(stop, journal.events) };
   },
 };
+
+/** A fork's message, until it is in the journal. It waits for the last kept call to have all of its results. */
+function messageToSay({ start, journal }: AgentContext): string | undefined {
+  if (!start?.say) return undefined;
+  return eventsOf(journal.events, 'prompt').some(({ kept, replaces }) => !kept && !replaces)
+    ? undefined
+    : start.say;
+}
 
 async function ask(
   chat: Chat,
