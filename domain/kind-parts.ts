@@ -1,5 +1,6 @@
 /** The two parts of a kind that do no I/O. activities/kind.ts has the whole. */
 import type { DeclaresAgents } from './agents/agents.js';
+import type { Remedies } from './explain/remedy.js';
 import type { Case, KindRecords } from './kinds.js';
 import type { Analysis } from './report/analyses.js';
 import type { Chart } from './report/charts/chart.js';
@@ -15,4 +16,5 @@ export interface KindReport {
   readonly analysis?: Analysis<unknown>;
   /** For "Why it fails". */
   readonly charts?: readonly Chart[];
+  readonly remedies?: Remedies;
 }

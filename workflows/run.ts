@@ -26,7 +26,7 @@ export async function run(input: RunInput): Promise<RunEnd> {
     const window = new Window(input, state);
     cancelRequested.catch(() => window.cancel());
     await window.drain();
-    // Only a run that stops once its gate is decided has looks. Its plan is empty from then on.
+    // Only a run that stops once its gate is decided, or that explains another, has looks.
     while (!state.end && state.look !== undefined) {
       const { lanes, tally, lowWater, look } = await plan('main', state.look);
       Object.assign(state, { lanes, tally, lowWater, look });

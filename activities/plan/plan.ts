@@ -21,6 +21,7 @@ import type { Variant } from '../../domain/suite/variant.js';
 import type { ActivityContext } from '../context.js';
 import { kindOf } from '../kind.js';
 import { nextLook } from './next-look.js';
+import { nextStage } from './next-stage.js';
 
 const largestPage = 200;
 /** The run's workflow carries up to a page and a half of each lane, and Temporal takes 2 MB at most. */
@@ -45,9 +46,12 @@ export async function plan(
   const final = new Set(results.filter((result) => result.outcome !== 'error').map(attemptName));
   const wanted = round === 'main' ? mainAttempts(run) : extraAttempts(run, results);
   const lacking = wanted.filter((id) => !final.has(attemptName(id)));
+  const stage =
+    run.explain &&
+    (await nextStage(services, { run, results, unfinished }, inFairOrder(run, wanted), maxUsd, lookDone));
   const { attempts: missing, look } = run.untilDecided
     ? await nextLook(services, { run, results }, lacking, lookDone)
-    : { attempts: lacking, look: undefined };
+    : (stage ?? { attempts: lacking, look: undefined });
   const fair = (run.order ?? orderFor({ maxUsd })) === 'fair';
   const ordered = fair ? inFairOrder(run, missing) : await longestFirst(services, run, missing);
   const entries = [...results, ...unfinished];
@@ -67,7 +71,7 @@ export async function plan(
     fair,
     lowWater: Math.ceil(pageSize / 2),
     tally: {
-      ...tallyOf(kept, look === undefined ? kept.length + missing.length : wanted.length),
+      ...tallyOf(kept, look === undefined ? kept.length + missing.length : (stage?.planned ?? wanted.length)),
       usd: paidUsd(entries),
     },
     concurrency,

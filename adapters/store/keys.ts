@@ -44,6 +44,11 @@ export const keys = {
   marks: (runId: string, mark: Mark) => `${run(runId)}/${mark}/`,
   mark: (ref: AttemptRef, mark: Mark) => `${run(ref.runId)}/${mark}/${attemptPath(ref)}.json`,
   planPage: (runId: string, hash: string) => `${run(runId)}/plan/${hash}.json`,
+  stages: (runId: string) => `${run(runId)}/stages/`,
+  stage: (runId: string, firstProbe: number) =>
+    `${run(runId)}/stages/${String(firstProbe).padStart(7, '0')}.json`,
+  explanations: (runId: string) => `explanations/${runId}/`,
+  explanation: (runId: string, id: string) => `explanations/${runId}/${id}`,
   controlRun: (runId: string, hash: string) => `${run(runId)}/controls/${hash}.json`,
   timings: (suiteName: string) => `timings/${keyPart(suiteName)}.json`,
   rollup: (runId: string) => `${run(runId)}/results.jsonl`,

@@ -29,7 +29,8 @@ export class LedgerReader {
   async read(run: RunRecord, results: AttemptResult[]): Promise<Ledger> {
     const runId = run.id;
     const final = results.filter(({ outcome }) => outcome !== 'error');
-    const isWhole = run.suite.extraAttempts === 0 && final.length === expectedResults(run, results);
+    const mayGrow = run.suite.extraAttempts > 0 || run.explain !== undefined;
+    const isWhole = !mayGrow && final.length === expectedResults(run, results);
     const [late, paid] = await Promise.all([
       this.store.list(keys.marks(runId, 'late')),
       isWhole ? [] : this.store.list(keys.marks(runId, 'paid')),

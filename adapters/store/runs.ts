@@ -1,6 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import pMap from 'p-map';
 import { z } from 'zod';
+import { type Probe, stage } from '../../domain/explain/records.js';
 import type { Start } from '../../domain/forks/fork.js';
 import { type Case, frozenCase } from '../../domain/kinds.js';
 import { type AttemptId, type AttemptRef, attemptName } from '../../domain/orchestration/attempt-ref.js';
@@ -46,6 +47,8 @@ export class Runs {
   readonly #inheritances = new LRUCache<string, Map<string, AttemptResult>>({ max: 4 });
   /** Final results never change, so watching a live run reads each of them once. */
   readonly #finals = new LRUCache<string, AttemptResult>({ maxSize: 50_000, sizeCalculation: () => 1 });
+  /** Nor do stages. */
+  readonly #stages = new LRUCache<string, Probe[]>({ max: 5000 });
   readonly #ledger: LedgerReader;
 
   constructor(
@@ -60,6 +63,8 @@ export class Runs {
     // Workers cache a run by its id.
     if (await this.store.has(keys.pruned(record.id)))
       throw new ConflictError(`A run named ${record.id} was pruned. Choose another id.`);
+    if (record.explain && record.parent)
+      await this.store.put(keys.explanation(record.parent.runId, record.id), '');
     if (await commitRecord(this.store, keys.run(record.id), runRecord.parse(record))) return;
     throw new ConflictError(
       `There is already a run named ${record.id}. Choose another id, or go on with it: retrial resume ${record.id}`,
@@ -163,7 +168,36 @@ export class Runs {
 
   /** Where an attempt of a fork begins. Undefined in any other run. */
   async start(run: RunRecord, id: AttemptId): Promise<Start | undefined> {
-    return run.fork?.starts.find((start) => start.case === id.case && start.variant === id.variant);
+    const isOfCell = (start: Start) => start.case === id.case && start.variant === id.variant;
+    if (!run.explain || id.attempt <= run.suite.attempts) return run.fork?.starts.find(isOfCell);
+    return (await this.probes(run.id)).find((probe) => isOfCell(probe) && probe.attempt === id.attempt);
+  }
+
+  /** The attempts that an explanation has so far chosen to make in its searches for steps. */
+  async probes(runId: string): Promise<Probe[]> {
+    const read = async (key: string) => {
+      const probes = this.#stages.get(key) ?? (await readRecord(this.store, key, stage))?.probes ?? [];
+      this.#stages.set(key, probes);
+      return probes;
+    };
+    return (
+      await pMap(await this.store.list(keys.stages(runId)), read, { concurrency: storeConcurrency })
+    ).flat();
+  }
+
+  /** Adds probes after the `known` ones, unless another worker just has. Gives all of the run's. */
+  async addProbes(runId: string, known: number, probes: Probe[]): Promise<Probe[]> {
+    await commitRecord(this.store, keys.stage(runId, known), { format: 1, probes });
+    return this.probes(runId);
+  }
+
+  /** The runs that explain this one, newest first. */
+  async explanations(runId: string): Promise<RunRecord[]> {
+    const prefix = keys.explanations(runId);
+    const found = await pMap(await this.store.list(prefix), (key) => this.find(key.slice(prefix.length)));
+    return found
+      .flatMap((run) => (run?.explain && run.parent?.runId === runId ? run : []))
+      .sort((a, b) => b.createdAt.localeCompare(a.createdAt));
   }
 
   /** Stores the results that a rerun keeps, as one blob, so that its record is whole or absent. */

@@ -1,4 +1,5 @@
 /** Commands list these formats in their help, so each loads what it needs only when it is used. */
+import type { Explanation } from '../../domain/explain/explanation.js';
 import type { Block } from '../../domain/report/blocks.js';
 import type { GatedComparison } from '../../domain/report/gate.js';
 import type { Report } from '../../domain/report/report.js';
@@ -28,6 +29,10 @@ export const comparisonFormats = {
     (await import('./comparison-markdown.js')).comparisonMarkdown(comparison, options),
 };
 
+const explanationFormats = formatsOf<Explanation>(
+  async () => (await import('../../domain/explain/blocks.js')).explanationBlocks,
+);
+
 export type ReportFormat = keyof typeof reportFormats;
 export type ComparisonFormat = keyof typeof comparisonFormats;
 
@@ -45,6 +50,13 @@ export function renderComparison(
   options: RenderOptions = {},
 ): Promise<string> {
   return comparisonFormats[format](comparison, options);
+}
+
+export function renderExplanation(
+  explanation: Explanation,
+  format: keyof typeof explanationFormats = 'terminal',
+): Promise<string> {
+  return explanationFormats[format](explanation, {});
 }
 
 /** The formats that anything has, once it can be laid out as blocks. */

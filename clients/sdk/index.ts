@@ -3,6 +3,8 @@ import '../../kinds/index.js';
 export type { SuiteSource } from '../../adapters/suite-files/load-suite.js';
 export type { CampaignStatus } from '../../domain/campaigns/status.js';
 export type { Env } from '../../domain/env.js';
+export type { Explanation } from '../../domain/explain/explanation.js';
+export type { ExplainForecast } from '../../domain/explain/forecast.js';
 export type { Steering } from '../../domain/orchestration/contract.js';
 export { ConflictError, InputError, NotFoundError, type Problem } from '../../domain/problems.js';
 export type { GatedComparison } from '../../domain/report/gate.js';
@@ -28,7 +30,7 @@ export {
   importGitHub,
 } from '../../kinds/patch/commands/import-github.js';
 export { type Mined, type MineOptions, mine } from '../../kinds/triage/commands/mine.js';
-export { renderComparison, renderReport } from '../render/index.js';
+export { renderComparison, renderExplanation, renderReport } from '../render/index.js';
 export { attemptDetail } from './attempt.js';
 export {
   type CampaignOptions,
@@ -45,6 +47,7 @@ export { type CreateCampaignOptions, createCampaign } from './create-campaign.js
 export { type DemoOptions, type DemoReport, demo } from './demo.js';
 export { type Check, type DoctorOptions, doctor } from './doctor.js';
 export { estimate } from './estimate.js';
+export { type ExplainOptions, estimateExplanation, explain } from './explain.js';
 export { type ExportOptions, exportRun } from './export.js';
 export { failures } from './failures.js';
 export type { Progress } from './follow.js';

@@ -81,7 +81,9 @@ async function baselinesOf({ store }: Services): Promise<Set<string>> {
 }
 
 /** Its record goes last, so that a prune that is cut short finds the run again. */
-async function deleteRun(id: string, { store }: Services): Promise<void> {
+async function deleteRun(id: string, { store, runs }: Services): Promise<void> {
+  const { explain, parent } = await runs.get(id);
+  if (explain && parent) await store.delete(keys.explanation(parent.runId, id));
   // Workers cache runs by id, so a marker keeps the id of a pruned run from being used again.
   await store.put(keys.pruned(id), '');
   const last = [keys.rollup(id), keys.run(id), keys.ending(id)];

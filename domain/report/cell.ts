@@ -42,7 +42,11 @@ export function cellsOf(
 ): Map<string, Cell> {
   const variant = variantNamed(run.suite, variantId);
   const byCase = groupBy(results, (result) => result.case);
-  return new Map(run.cases.map(({ id }) => [id, cellOf(variant, byCase.get(id) ?? [], run.suite.attempts)]));
+  // An explanation tries a remedy only at the cases that it applies to.
+  const started =
+    run.fork && new Set(run.fork.starts.flatMap((start) => (start.variant === variantId ? start.case : [])));
+  const plannedAt = (id: string) => (started && !started.has(id) ? 0 : run.suite.attempts);
+  return new Map(run.cases.map(({ id }) => [id, cellOf(variant, byCase.get(id) ?? [], plannedAt(id))]));
 }
 
 export function addCounts(all: readonly Counts[]): Counts {

@@ -37,7 +37,7 @@ export function stepToSettle({ before, after, shared }: Weighed, rules: GateRule
     text: `About ${plural(attempts, 'attempt')} per case on each side would probably settle it: ${words}.`,
     attemptsPerCase: attempts,
     ...bill,
-    commands: short.some(({ run }) => run.importedFrom) ? [] : [...reruns, compare],
+    commands: short.some(({ run }) => run.importedFrom ?? run.fork) ? [] : [...reruns, compare],
   };
 }
 
@@ -57,7 +57,7 @@ export function stepToFill({ before, after, comparison: { baseline, candidate } 
   }
   const { words, ...bill } = billOf(short, 1);
   const commands = short.map(({ run }) =>
-    run.todo ? `retrial rerun ${run.id} --errors` : `retrial resume ${run.id}`,
+    run.todo && !run.fork ? `retrial rerun ${run.id} --errors` : `retrial resume ${run.id}`,
   );
   return { text: `Make the attempts that failed or are missing: ${words}.`, ...bill, commands };
 }

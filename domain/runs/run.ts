@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { explainPlan } from '../explain/records.js';
 import { fork } from '../forks/fork.js';
 import { kindName } from '../kinds.js';
 import { contentHash, handle } from '../suite/fields.js';
@@ -51,6 +52,8 @@ export const runRecord = z.object({
   untilDecided: untilDecided.optional(),
   /** Set where its attempts go on from those of its parent. */
   fork: fork.optional(),
+  /** Set where it explains its parent's failures. Its `todo` tries the remedies, and its stages search for steps. */
+  explain: explainPlan.optional(),
 });
 
 /** Written each time a run's workflow ends. A run without one is under way, or was interrupted. */

@@ -23,6 +23,14 @@ export function onCasesLikeThese(differences: readonly number[], z = zRounded, r
   return padded(differences, 1, spread, z, range);
 }
 
+/** The same, where cases count unequally. The imagined win and loss each weigh as much as an average case. */
+export function onWeightedCases(cases: readonly { difference: number; weight: number }[]): Estimate {
+  const usual = sum(cases.map(({ weight }) => weight)) / cases.length;
+  const weighted = (centre: number) =>
+    cases.map(({ difference, weight }) => ((difference - centre) * weight) / usual);
+  return padded(weighted(0), 1, (centre) => sum(weighted(centre).map((each) => each ** 2)), zRounded, 1);
+}
+
 /**
  * Allows for the luck of the attempts alone. The imagined win and loss are each one attempt of the side that
  * made fewer: a mean over both sides lets a candidate pass on a few lucky attempts against a well-tried baseline.

@@ -3,6 +3,8 @@ import { WorkflowExecutionAlreadyStartedError } from '@temporalio/client';
 import type { Context } from 'hono';
 import { z } from 'zod';
 import { RunWorkflow } from '../../../adapters/temporal/run-workflow.js';
+import { explainForecast } from '../../../domain/explain/forecast.js';
+import { explainRequest } from '../../../domain/explain/records.js';
 import { forkRequest } from '../../../domain/forks/fork.js';
 import { gateRules } from '../../../domain/report/gate-rules.js';
 import { regradeRequest, rerunRequest } from '../../../domain/reruns/request.js';
@@ -17,6 +19,7 @@ import { refuseAny } from '../../sdk/checked.js';
 import { recordRun } from '../../sdk/child-run.js';
 import { estimate } from '../../sdk/estimate.js';
 import { dispatch } from '../../sdk/execute.js';
+import { estimateExplanation, hasWorkLeft, prepareExplanation } from '../../sdk/explain.js';
 import { prepareFork } from '../../sdk/fork.js';
 import { prepareRegrade } from '../../sdk/regrade.js';
 import { prepareRerun } from '../../sdk/rerun.js';
@@ -96,6 +99,26 @@ const fork = createRoute({
   responses,
 });
 
+const explainBody = body(limitedRun.extend(explainRequest.shape), false);
+
+const explain = createRoute({
+  method: 'post',
+  path: '/runs/{runId}/explanations',
+  operationId: 'explain',
+  summary: 'Make a run that measures why this one failed, or go on with the one that asks the same',
+  request: { params: runParams, headers: idempotencyHeaders, body: explainBody },
+  responses,
+});
+
+const estimateExplaining = createRoute({
+  method: 'post',
+  path: '/runs/{runId}/explanations/estimates',
+  operationId: 'estimateExplanation',
+  summary: 'Estimate the attempts and cost of an explanation, and start nothing',
+  request: { params: runParams, body: explainBody },
+  responses: { 200: json(explainForecast.meta({ id: 'ExplainForecast' }), 'The estimate'), ...problems },
+});
+
 const estimateRun = createRoute({
   method: 'post',
   path: '/estimates',
@@ -107,13 +130,17 @@ const estimateRun = createRoute({
 
 export function addNewRunRoutes(api: Api, backend: Backend): void {
   const { services, runsHere } = backend;
-  const start = async (c: Context, prepare: () => Promise<RunRecord>) => {
+  const start = async (
+    c: Context,
+    prepare: () => Promise<RunRecord>,
+    act = (run: RunRecord) => ensureStarted(backend, run),
+  ) => {
     const run = await decideOnce(c, services, runRecord, async () => {
       const record = await prepare();
       if (runsHere) refuseAny(unsetKeys(suiteToRun(record), services.env));
       return record;
     });
-    await actOnce(c, services, () => ensureStarted(backend, run));
+    await actOnce(c, services, () => act(run));
     return c.json(await liveStatusOf(backend, run), 201, { location: `/api/v1/runs/${run.id}` });
   };
 
@@ -139,6 +166,18 @@ export function addNewRunRoutes(api: Api, backend: Backend): void {
     const request = c.req.valid('json');
     return start(c, () => prepareFork(services, { ...request, ...c.req.valid('param') }, request));
   });
+  api.openapi(explain, (c) => {
+    const options = c.req.valid('json');
+    const prepare = () => prepareExplanation(services, c.req.valid('param').runId, options);
+    return start(c, prepare, async (run) => {
+      if (!(await services.runs.find(run.id))) await ensureStarted(backend, run);
+      else if (await hasWorkLeft(services, run)) await dispatch(services, run, options).catch(unlessStarted);
+    });
+  });
+  api.openapi(estimateExplaining, async (c) => {
+    const options = { ...c.req.valid('json'), env: services.env };
+    return c.json(await estimateExplanation(c.req.valid('param').runId, options), 200);
+  });
   api.openapi(estimateRun, async (c) => {
     const { suite, folder, ...options } = c.req.valid('json');
     return c.json(await estimate(suiteSource(suite, folder), { ...options, env: services.env }), 200);
@@ -149,7 +188,9 @@ export function addNewRunRoutes(api: Api, backend: Backend): void {
 async function ensureStarted({ services, temporal }: Backend, run: RunRecord): Promise<void> {
   await recordRun(services, run);
   if ((await new RunWorkflow(temporal, run.id).describe()) || (await services.runs.ending(run.id))) return;
-  await dispatch(services, run).catch((error: unknown) => {
-    if (!(error instanceof WorkflowExecutionAlreadyStartedError)) throw error;
-  });
+  await dispatch(services, run).catch(unlessStarted);
+}
+
+function unlessStarted(error: unknown): void {
+  if (!(error instanceof WorkflowExecutionAlreadyStartedError)) throw error;
 }

@@ -1,12 +1,14 @@
 import { createRoute } from '@hono/zod-openapi';
 import type { Context } from 'hono';
 import { z } from 'zod';
+import { explanation } from '../../../domain/explain/explanation.js';
 import { failuresOf, failures as failuresSchema } from '../../../domain/report/failures.js';
 import { gatedComparison } from '../../../domain/report/gate.js';
 import { report as reportSchema } from '../../../domain/report/report.js';
 import { selectWhere } from '../../../domain/report/selection.js';
 import { renderReport } from '../../render/index.js';
 import { compareIn, parseSide } from '../../sdk/compare.js';
+import { explanationsOf } from '../../sdk/read-explanation.js';
 import { readRun } from '../../sdk/read-run.js';
 import { readReport } from '../../sdk/report.js';
 import type { Api, Backend } from '../context.js';
@@ -50,6 +52,18 @@ const getFailures = createRoute({
   summary: "Why a run's attempts failed, with the attempts behind each figure",
   request: { params: runParams, query: z.strictObject(whereQuery) },
   responses: { 200: json(failuresSchema.meta({ id: 'Failures' }), 'The analysis'), ...problems },
+});
+
+const getExplanations = createRoute({
+  method: 'get',
+  path: '/runs/{runId}/explanations',
+  operationId: 'getExplanations',
+  summary: "What has been measured of why a run's attempts failed: the newest findings on each variant",
+  request: { params: runParams },
+  responses: {
+    200: json(z.object({ items: z.array(explanation.meta({ id: 'Explanation' })) }), 'The findings so far'),
+    ...problems,
+  },
 });
 
 const getComparison = createRoute({
@@ -104,6 +118,10 @@ export function addReportRoutes(api: Api, { services }: Backend): void {
       JSON.stringify(failuresOf(selectWhere(await readRun(services, runId), where))),
     );
   });
+
+  api.openapi(getExplanations, async (c) =>
+    c.json({ items: await explanationsOf(services, c.req.valid('param').runId) }, 200),
+  );
 
   api.openapi(getComparison, (c) => {
     const { baseline, candidate, where, gate, ...rules } = c.req.valid('query');

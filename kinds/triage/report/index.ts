@@ -15,6 +15,7 @@ import { triageBlocks } from './blocks.js';
 import { triageCharts } from './charts.js';
 import { decide } from './decide.js';
 import { measurementsOf } from './measure.js';
+import { triageRemedies } from './remedies.js';
 import {
   type Agreement,
   triageReport as analysisSchema,
@@ -84,4 +85,4 @@ function agreementOf(results: AttemptResult[]): Agreement | null {
   return { labelled: pairs.length, agreed, share: wilson(agreed / pairs.length, pairs.length), overrules };
 }
 
-export const triageReport: KindReport = { analysis, charts: triageCharts };
+export const triageReport: KindReport = { analysis, charts: triageCharts, remedies: triageRemedies };

@@ -28,7 +28,7 @@ const endings: [Verdict, RegExp][] = [
  */
 export const baseline: Agent<TriageCase> = {
   async run(context) {
-    const { report } = context.testCase;
+    const report = [context.testCase.report, context.start?.hint].filter(Boolean).join('\n');
     const tools = new BaselineTools(context);
     const ids = [...new Set(report.match(identifier))].slice(0, 3);
     const lines: string[] = [];

@@ -10,11 +10,11 @@ const filesRead = 3;
 
 /**
  * Finds the likeliest line with the tools of its access mode, and tries a stock repair there. It reads only
- * the issue and what the tools show, and calls no model.
+ * the issue, a fork's hint and what the tools show, and calls no model.
  */
 export const baselineAgent: Agent<PatchCase> = {
   async run(context) {
-    const { issue } = context.testCase;
+    const issue = [context.testCase.issue, context.start?.hint].filter(Boolean).join('\n');
     const tools = new BaselineTools(context);
     const proposal = propose(issue, suspects(issue, await lookAround(issue, tools)));
     const edited = proposal && (await edit(proposal, tools));
