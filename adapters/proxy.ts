@@ -17,6 +17,26 @@ export function hasProxy(env: Env): boolean {
   return Boolean(httpProxy || httpsProxy);
 }
 
+/** For a connection that undici does not make. NO_PROXY is read as undici reads it. */
+export function proxyFor(
+  env: Env,
+  protocol: 'http:' | 'https:',
+  host: { name: string; port: number },
+): URL | undefined {
+  const { httpProxy, httpsProxy, noProxy } = proxiesOf(env);
+  const proxy = (protocol === 'https:' && httpsProxy) || httpProxy;
+  const isExempt = noProxy.split(/[,\s]+/).some((entry) => {
+    const [name = '', port = host.port] = entry
+      .toLowerCase()
+      .replace(/^\*?\./, '')
+      .split(':');
+    return (
+      entry === '*' || (name !== '' && Number(port) === host.port && `.${host.name}`.endsWith(`.${name}`))
+    );
+  });
+  return proxy && !isExempt ? new URL(proxy) : undefined;
+}
+
 export async function dispatcherFor(env: Env, insecureTls = false): Promise<Dispatcher> {
   const { EnvHttpProxyAgent } = await import('undici');
   // Many proxies allow CONNECT to port 443 alone, so plain HTTP is forwarded and not tunnelled.

@@ -35,6 +35,13 @@ export class Clock {
     clearTimeout(this.#timer);
   }
 
+  /** Counts time that was spent off the clock, and has turned out to be the agent's. */
+  charge(ms: number): void {
+    this.stop();
+    this.elapsedMs += ms;
+    this.start();
+  }
+
   /** Runs work off the clock, first giving back time that the provider wasted. */
   async off<T>(work: () => Promise<T>, refundMs = 0): Promise<T> {
     this.stop();

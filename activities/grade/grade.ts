@@ -6,6 +6,7 @@ import type { AttemptRef } from '../../domain/orchestration/attempt-ref.js';
 import type { AttemptSummary } from '../../domain/orchestration/contract.js';
 import { Fault } from '../../domain/orchestration/faults.js';
 import { makeResult, summarise } from '../../domain/runs/make-result.js';
+import { modelNamesOf } from '../../domain/suite/variant-models.js';
 import { eventsOf } from '../../domain/trace/events.js';
 import type { ActivityContext, AskJudge, StepContext } from '../context.js';
 import { openAttempt } from '../open-context.js';
@@ -26,7 +27,7 @@ export async function grade(base: ActivityContext, ref: AttemptRef): Promise<Att
   if (!ending) throw new Fault('permanent', 'The store holds no evidence of this attempt to grade');
   const evidence = kind.evidence.parse(ending.evidence);
   const slots = new ModelSlots(context);
-  await slots.release(context.variant.model);
+  for (const model of modelNamesOf(context.variant)) await slots.release(model);
   const ask = judgeFor(context);
   const askJudge: AskJudge = (question) => slots.holding(question.model, () => ask(question));
   const grading = { ...context, ending, askJudge };

@@ -17,7 +17,7 @@ export class ModelSlots {
   constructor(private readonly context: AttemptContext) {}
 
   /** Gives a slot back. It does no harm where the attempt holds none. */
-  async release(model: string | undefined): Promise<void> {
+  async release(model: string): Promise<void> {
     if (!this.#isLimited(model)) return;
     await this.#send(model, false).catch((error: unknown) => {
       if (!(error instanceof WorkflowNotFoundError)) throw error;
@@ -59,8 +59,8 @@ export class ModelSlots {
     progress(undefined);
   }
 
-  #isLimited(model: string | undefined): model is string {
-    return model !== undefined && this.context.suite.models[model]?.concurrency !== undefined;
+  #isLimited(model: string): boolean {
+    return this.context.suite.models[model]?.concurrency !== undefined;
   }
 
   #send(model: string, wanted: boolean): Promise<void> {

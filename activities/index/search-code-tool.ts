@@ -2,20 +2,31 @@ import { z } from 'zod';
 import type { Snapshot } from '../../adapters/git/snapshot.js';
 import type { Waiting } from '../../adapters/search/embeddings/embedder.js';
 import { Fault } from '../../domain/orchestration/faults.js';
-import { excerptsText } from '../../domain/search/excerpt.js';
+import { type Excerpt, excerptsText } from '../../domain/search/excerpt.js';
+import type { RetrieverRequest } from '../../domain/search/retriever.js';
 import { withDefaults } from '../../domain/search/settings.js';
 import { defineTool, type Tool } from '../attempt/tool.js';
-import type { StepContext } from '../context.js';
+import type { AttemptContext, StepContext } from '../context.js';
 import { excerptsOf } from './excerpts.js';
 import { openIndex } from './open-index.js';
+import { retrieverSearch } from './retriever-search.js';
 import { Searcher } from './searcher.js';
 
 const mostWaitMs = 2000;
 
-/** Opens the index first, so that a worker with an empty disk fills it before the agent's clock starts. */
-export async function searchCodeTool(snapshot: Snapshot, context: StepContext): Promise<Tool> {
-  const { search } = context.suite;
-  const searcher = new Searcher(await openIndex(snapshot, search, context));
+type Search = (query: string, signal: AbortSignal) => Promise<Excerpt[]>;
+
+/** `origin` tells a variant's own retriever what the snapshot is. */
+export async function searchCodeTool(
+  snapshot: Snapshot,
+  origin: Pick<RetrieverRequest, 'repository' | 'commit'>,
+  context: AttemptContext,
+): Promise<Tool> {
+  const { suite, variant } = context;
+  const limit = withDefaults(suite.search).results;
+  const search: Search = variant.search
+    ? await retrieverSearch(variant.search, { ...origin, limit }, snapshot, context)
+    : await indexSearch(snapshot, limit, context);
   return defineTool({
     name: 'search_code',
     description:
@@ -25,8 +36,7 @@ export async function searchCodeTool(snapshot: Snapshot, context: StepContext): 
     }),
     changesState: false,
     async run({ query }, signal) {
-      const ranked = await searcher.search(query, briefly(signal));
-      const excerpts = await excerptsOf(ranked, withDefaults(search).results, snapshot);
+      const excerpts = await search(query, signal);
       return {
         output: excerptsText(excerpts),
         seen: excerpts.map(({ path, startLine, endLine }) => ({
@@ -37,6 +47,12 @@ export async function searchCodeTool(snapshot: Snapshot, context: StepContext): 
       };
     },
   });
+}
+
+/** Opens the index first, so that a worker with an empty disk fills it before the agent's clock starts. */
+async function indexSearch(snapshot: Snapshot, limit: number, context: StepContext): Promise<Search> {
+  const searcher = new Searcher(await openIndex(snapshot, context.suite.search, context));
+  return async (query, signal) => excerptsOf(await searcher.search(query, briefly(signal)), limit, snapshot);
 }
 
 /**

@@ -18,6 +18,7 @@ import { expectedMs, timings } from '../../domain/runs/timings.js';
 import { extraAttempts, mainAttempts, tallyOf } from '../../domain/runs/wanted.js';
 import type { Suite } from '../../domain/suite/suite.js';
 import type { Variant } from '../../domain/suite/variant.js';
+import { modelNamesOf } from '../../domain/suite/variant-models.js';
 import type { ActivityContext } from '../context.js';
 import { kindOf } from '../kind.js';
 import { nextLook } from './next-look.js';
@@ -142,8 +143,10 @@ async function withDemands({ runs }: Services, run: RunRecord, ids: AttemptId[])
     return (ofCase.get(entry.id) ?? []).map((id) => {
       const variant = variantNamed(run.suite, id.variant);
       const { locks = [], ...demands } = kind.demands(testCase, variant, run.suite);
-      const holds = [...limitedModel(run.suite, variant), ...locks.map((lock) => `lock:${lock}`)];
-      return { ...id, ...demands, machine: demands.machine || Boolean(run.suite.graders?.length), holds };
+      const models = limitedModels(run.suite, variant);
+      const holds = [...models, ...locks.map((lock) => `lock:${lock}`)];
+      const machine = demands.machine || Boolean(run.suite.graders?.length);
+      return { ...id, ...demands, machine, holds, ...(models.length > 1 && { reserves: true }) };
     });
   };
   const entries = run.cases.filter(({ id }) => ofCase.has(id));
@@ -152,9 +155,15 @@ async function withDemands({ runs }: Services, run: RunRecord, ids: AttemptId[])
     .sort((a, b) => a.rank - b.rank);
 }
 
-/** An agent calls its model one call at a time, so a slot for as long as it works keeps the limit exact. */
-function limitedModel({ models }: Suite, { model }: Variant): string[] {
-  return model !== undefined && models[model]?.concurrency ? [modelHold(model)] : [];
+/**
+ * An agent calls each model one call at a time, so a slot of each for as long as it works keeps the limits exact. It
+ * gets them all at once or none, so no two attempts wait for each other.
+ */
+function limitedModels({ models }: Suite, variant: Variant): string[] {
+  return modelNamesOf(variant)
+    .filter((name) => models[name]?.concurrency)
+    .sort()
+    .map(modelHold);
 }
 
 /** A plan can be far larger than a Temporal payload, so it is stored as a linked list of pages. */

@@ -19,6 +19,7 @@ import { apiOf } from '../../domain/suite/model.js';
 import { sandboxName } from '../../domain/suite/sandbox.js';
 import type { Suite } from '../../domain/suite/suite.js';
 import type { Variant } from '../../domain/suite/variant.js';
+import { modelNamesOf } from '../../domain/suite/variant-models.js';
 import { programPath } from '../sandbox/bubblewrap/file-system.js';
 import { mountedPath } from '../sandbox/mounts.js';
 import { findCli, missingCli } from './installation.js';
@@ -43,10 +44,10 @@ async function cliProblems(name: CliName, variant: Variant, suite: Suite, env: E
   const { title, providers } = presets[name];
   const problems = missingMounts(mounts, suite);
   if (!inImage && !(await findCli(name, bin, suite.folder, env))) problems.push(missingCli(name, bin));
-  const model = suite.models[variant.model ?? ''];
-  if (model && !providers.includes(apiOf(model))) {
+  for (const model of modelNamesOf(variant).flatMap((each) => suite.models[each] ?? [])) {
+    if (providers.includes(apiOf(model))) continue;
     problems.push({
-      field: 'model',
+      field: variant.models ? 'models' : 'model',
       message: `${title} does not speak the API of the provider ${model.provider}`,
       fix: `Give it a model whose provider is ${providers.join(' or ')}.`,
     });

@@ -1,14 +1,13 @@
 import { randomBytes, timingSafeEqual } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Json } from '../../domain/gateway/dialect.js';
 import { parsedOrText } from '../../domain/gateway/draft.js';
 import type { Endpoint } from '../../domain/gateway/variables.js';
 import { freePort } from '../programs/servers.js';
 import type { Forward } from '../sandbox/sandbox.js';
-import { makeScratch, removeScratch } from '../sandbox/scratch.js';
+import { makeSocketFolder, removeScratch } from '../sandbox/scratch.js';
 
 /** Anthropic's limit, and the largest of the providers'. */
 const maxRequestBytes = 32 * 2 ** 20;
@@ -68,8 +67,7 @@ export async function listen(serve: (exchange: Exchange) => Promise<void>): Prom
   });
   server.maxConnections = maxConnections;
 
-  // A socket's path is cut, silently, at about a hundred bytes.
-  const folder = await makeScratch(Buffer.byteLength(tmpdir()) < 50 ? tmpdir() : '/tmp');
+  const folder = await makeSocketFolder();
   const forward = { port: await freePort(), socket: join(folder, 'gateway') };
   await once(server.listen(forward.socket), 'listening');
   return {

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { existsSync, readlinkSync } from 'node:fs';
 import { mkdir, mkdtemp, readdir, realpath, rm, stat } from 'node:fs/promises';
-import { hostname } from 'node:os';
+import { hostname, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import type { Services } from '../services.js';
@@ -22,6 +22,11 @@ export async function makeScratch(parent: string): Promise<string> {
   if (!sweeps.has(parent)) sweeps.set(parent, sweep(parent));
   await sweeps.get(parent);
   return mkdtemp(join(await realpath(parent), `retrial-${machine}-${process.pid}-`));
+}
+
+/** A socket's path is cut, silently, at about a hundred bytes, so this folder's is short. */
+export function makeSocketFolder(): Promise<string> {
+  return makeScratch(Buffer.byteLength(tmpdir()) < 50 ? tmpdir() : '/tmp');
 }
 
 export async function withScratch<T>(parent: string, use: (dir: string) => Promise<T>): Promise<T> {

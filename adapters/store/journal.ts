@@ -12,6 +12,7 @@ export interface JournalClock {
   now(): number;
   /** Runs work that is not the agent's time. */
   off<T>(work: () => Promise<T>): Promise<T>;
+  charge(ms: number): void;
 }
 
 const isCall = ({ type, kept }: TraceEvent): boolean =>

@@ -57,10 +57,10 @@ export class LedgerReader {
     const origin = originOf(run, id);
     const ref = { runId: run.id, ...id };
     // The agent's calls of a regraded attempt are in its trace alone.
-    const { agent, judge } = totalsOf(
+    const { agent, byModel, judge } = totalsOf(
       await (origin.regraded ? readTrace(this.store, ref) : this.#journal(ref)),
     );
-    return { ...id, ...origin, agent, judge };
+    return { ...id, ...origin, agent, ...(byModel && { byModel }), judge };
   }
 
   async #journal(ref: AttemptRef): Promise<TraceEvent[]> {

@@ -10,6 +10,7 @@ import {
   modelsOnDollarLimits,
   tooManyAttempts,
   unsetKeys,
+  unsetRetrieverKeys,
 } from '../../domain/suite/check-suite.js';
 import type { FieldProblem } from '../../domain/suite/field-path.js';
 import { isMapping } from '../../domain/suite/field-path.js';
@@ -94,6 +95,7 @@ async function machineProblems({ suite, services }: LoadContext, cases: Case[]):
   const sandbox = await sandboxProblemFor(suite, cases, services);
   return [
     ...unsetKeys(suite, services.env),
+    ...unsetRetrieverKeys(suite, services.env),
     ...(await outsideAgentProblems(suite, services.env)),
     ...(sandbox ? [{ ...sandbox, path: ['sandbox'] }] : []),
   ];

@@ -39,7 +39,7 @@ function describe(
       ];
     case 'model_call':
       return [
-        `Model ${event.model}: ${event.kept ? 'not paid for again' : bill(event)}, ${formatMs(event.ms)}${forkPoint(event, events)}`,
+        `Model ${event.model}${event.askedAs ? ` as ${event.askedAs}` : ''}: ${event.kept ? 'not paid for again' : bill(event)}, ${formatMs(event.ms)}${forkPoint(event, events)}`,
         ...aboutCall(event, events),
         event.reasoning && `(reasoning) ${event.reasoning}`,
         event.text,

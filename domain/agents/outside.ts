@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { hostPattern } from '../gateway/hosts.js';
 import { hasNoCredentials, path, variableName } from '../suite/fields.js';
 
 const mounts = z
@@ -10,7 +11,15 @@ const env = z
   .optional()
   .describe('Variables for it. They are stored with the run, so put no secret here');
 
-export const commandAgent = z.strictObject({ command: z.array(z.string()).min(1), mounts, env });
+export const commandAgent = z.strictObject({
+  command: z.array(z.string()).min(1),
+  mounts,
+  env,
+  hosts: z
+    .array(hostPattern)
+    .optional()
+    .describe('The hosts that it may reach, through a proxy. None by default'),
+});
 
 export const cliName = z.enum(['codex', 'claude-code', 'gemini-cli']);
 
@@ -43,4 +52,9 @@ export type RemoteOptions = z.infer<typeof remoteOptions>;
 /** What a suite wrote under an agent's name, if it wrote more than the name. */
 export function optionsOf(spec: string | object): unknown {
   return typeof spec === 'string' ? undefined : Object.values(spec)[0];
+}
+
+/** The hosts that a variant's agent may reach. */
+export function hostsOf({ agent }: { agent: string | object }): string[] {
+  return commandAgent.safeParse(agent).data?.hosts ?? [];
 }

@@ -38,7 +38,7 @@ const counts = z.object({
   thoughtsTokenCount: count,
 });
 
-const modelInPath = /^\/models\/(.+):(?=\w+$)/;
+export const modelInPath = /^\/models\/(.+):(?=\w+$)/;
 
 function saidOf({ role, parts }: z.infer<typeof turn>): Said[] {
   if (role === 'model') return [{ role: 'assistant' }];

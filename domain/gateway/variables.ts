@@ -12,8 +12,10 @@ export const mcpPath = '/mcp';
 /** The variables by which each provider's own clients find their server. */
 export function modelVariables(
   { origin, key }: Endpoint,
-  { provider, model }: Model,
+  offers: readonly { askedAs?: string; model: Model }[],
 ): Record<string, string> {
+  const [first] = offers;
+  if (!first) return {};
   const openai = { OPENAI_BASE_URL: `${origin}/v1`, OPENAI_API_BASE: `${origin}/v1`, OPENAI_API_KEY: key };
   const variables = {
     openai,
@@ -21,7 +23,11 @@ export function modelVariables(
     anthropic: { ANTHROPIC_BASE_URL: origin, ANTHROPIC_API_KEY: key },
     google: { GOOGLE_GEMINI_BASE_URL: origin, GEMINI_BASE_URL: origin, GEMINI_API_KEY: key },
   };
-  return { ...variables[apiOf({ provider, model })], RETRIAL_MODEL: model };
+  return {
+    ...Object.assign({}, ...offers.map(({ model }) => variables[apiOf(model)])),
+    RETRIAL_MODEL: first.askedAs ?? first.model.model,
+    ...(first.askedAs && { RETRIAL_MODELS: offers.map(({ askedAs }) => askedAs).join(',') }),
+  };
 }
 
 export function toolVariables({ origin, key }: Endpoint): Record<string, string> {

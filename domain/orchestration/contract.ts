@@ -38,8 +38,10 @@ export interface AttemptSummary {
 export type AttemptEnd = Partial<AttemptSummary> & { usd: number };
 
 export interface PlannedAttempt extends AttemptId {
-  /** The limited things that it needs one of to start: its agent's model, and a kind's locks. */
+  /** The limited things that it needs one of to start: its agent's models, and a kind's locks. */
   holds: string[];
+  /** It needs several models at once, so later attempts leave it a slot of each, or it might never get them all. */
+  reserves?: boolean;
   checkout?: string;
   index?: string;
   /** Why its checkout or index failed, where that was found before the run continued as new. */

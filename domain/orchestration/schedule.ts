@@ -16,20 +16,26 @@ export function nextToStart(
   const running = Object.values(state.running);
   if (state.end || state.pause || running.length >= state.concurrency) return undefined;
   const isFree = freeSlots(state);
+  const reserving = state.lanes.flatMap(({ ready: [first] }) =>
+    first?.reserves && isPrepared(first) ? [first] : [],
+  );
+  const mayTake = (hold: string, { rank }: PlannedAttempt) =>
+    isFree(hold, reserving.some((other) => other.rank < rank && other.holds.includes(hold)) ? 1 : 0);
   const candidates = state.lanes.flatMap((lane) => {
     const attempt = lane.ready.find(
-      (waiting) => waiting.holds.every(isFree) && (state.fair || isPrepared(waiting)),
+      (waiting) =>
+        waiting.holds.every((hold) => mayTake(hold, waiting)) && (state.fair || isPrepared(waiting)),
     );
     return attempt && isPrepared(attempt) ? [{ lane, attempt }] : [];
   });
   return candidates.sort((a, b) => a.attempt.rank - b.attempt.rank)[0];
 }
 
-/** Whether a limited thing has a slot that no attempt holds just now. */
-function freeSlots({ running, limits }: RunState): (hold: string) => boolean {
+/** Whether a limited thing has a slot that no attempt holds just now, besides those that are `reserved`. */
+function freeSlots({ running, limits }: RunState): (hold: string, reserved?: number) => boolean {
   const held = new Map<string, number>();
   for (const hold of Object.values(running).flat()) held.set(hold, (held.get(hold) ?? 0) + 1);
-  return (hold) => (held.get(hold) ?? 0) < (limits[hold] ?? 1);
+  return (hold, reserved = 0) => (held.get(hold) ?? 0) + reserved < (limits[hold] ?? 1);
 }
 
 /** Puts an attempt under way in line for a slot, or takes the slot back from it. */

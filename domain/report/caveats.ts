@@ -1,3 +1,4 @@
+import { hostsOf } from '../agents/outside.js';
 import type { AttemptResult } from '../runs/result.js';
 import type { RunRecord } from '../runs/run.js';
 import { groupBy } from './group.js';
@@ -16,5 +17,9 @@ export function caveatsOf(run: RunRecord, results: readonly AttemptResult[]): st
       const variants = listOf([...new Set(notes.map(({ variant }) => variant))], 3);
       return `${text} (${plural(notes.length, 'attempt')} of ${variants})`;
     });
-  return [...(run.suite.sandbox === 'none' ? [noSandbox] : []), ...new Set(run.caveats), ...ofAttempts];
+  const reach = run.suite.variants.flatMap((variant) => {
+    const hosts = hostsOf(variant).join(', ');
+    return hosts ? `${variant.id} could reach ${hosts}. What it read or spent there is not recorded.` : [];
+  });
+  return [...(run.suite.sandbox === 'none' ? [noSandbox] : reach), ...new Set(run.caveats), ...ofAttempts];
 }

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { type LedgerEntry, paidParts } from '../runs/ledger.js';
 import { addUsage, knownUsdOf, noUsage, type Usage, usage } from '../trace/usage.js';
 
-const bill = usage.extend({
+export const bill = usage.extend({
   knownUsd: z.number().describe('Of the calls whose price is known: the least that was spent'),
 });
 
@@ -29,7 +29,7 @@ export function spendOf(entries: readonly LedgerEntry[]): Spend {
   };
 }
 
-function billOf(usages: Usage[]): Bill {
+export function billOf(usages: Usage[]): Bill {
   const total = usages.reduce(addUsage, noUsage);
   return { ...total, knownUsd: knownUsdOf(total) };
 }

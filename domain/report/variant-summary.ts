@@ -1,15 +1,17 @@
 import { z } from 'zod';
 import { agentName, agentOf } from '../agents/agents.js';
+import { hostsOf } from '../agents/outside.js';
 import type { AttemptResult } from '../runs/result.js';
 import type { RunRecord } from '../runs/run.js';
 import { estimate } from '../statistics/estimate.js';
 import { type PassK, passK, passKEstimate } from '../statistics/pass-k.js';
 import { passRate, rateBounds } from '../statistics/pass-rate.js';
 import type { Variant } from '../suite/variant.js';
+import { modelNamesOf, rolesOf } from '../suite/variant-models.js';
 import { addCounts, type Cell, counts, type Stability, stability } from './cell.js';
 import { effort, effortOf } from './effort.js';
 import { leftOutGroup, leftOutGroups, stopGroup, stopGroups } from './reasons.js';
-import { spend, spendOf } from './spend.js';
+import { bill, billOf, spend, spendOf } from './spend.js';
 
 const rate = z.number().nullable();
 
@@ -17,6 +19,18 @@ export const variantSummary = z.object({
   id: z.string(),
   agent: z.string(),
   model: z.string().nullable(),
+  models: z
+    .array(bill.extend({ name: z.string(), model: z.string() }))
+    .optional()
+    .describe("For a variant with `models`: its agent's bill for each, by the name that the agent asks for"),
+  hosts: z
+    .array(z.string())
+    .optional()
+    .describe('The hosts that its agent could reach, where there were any'),
+  retriever: z
+    .string()
+    .optional()
+    .describe("What stood behind search_code, where it was not Retrial's index"),
   baseline: z.boolean().describe('A yardstick that uses no model'),
   cases: z.int().describe('Those with a scored attempt, which the rate is the mean of'),
   ...counts.shape,
@@ -67,10 +81,22 @@ export function summariseVariant(
     );
   const casesThatAre = (kind: Stability) => cells.filter((cell) => cell.stability === kind).length;
   const agent = agentName(variant.agent);
+  const hosts = hostsOf(variant);
   return {
     id: variant.id,
     agent,
-    model: suite.models[variant.model ?? '']?.model ?? null,
+    model:
+      [...new Set(modelNamesOf(variant).flatMap((name) => suite.models[name]?.model ?? []))].join(' + ') ||
+      null,
+    models:
+      variant.models &&
+      rolesOf(variant).map(({ askedAs, name }) => ({
+        name: askedAs,
+        model: suite.models[name]?.model ?? name,
+        ...billOf(results.flatMap(({ byModel }) => byModel?.[askedAs] ?? [])),
+      })),
+    hosts: hosts.length > 0 ? hosts : undefined,
+    retriever: variant.search?.url,
     baseline: Boolean(agentOf(variant).modelFree),
     cases: cells.filter((cell) => cell.scored > 0).length,
     ...addCounts(cells),

@@ -8,6 +8,7 @@ import { allKinds, kindNamed } from '../kinds.js';
 import { isMapping } from '../suite/field-path.js';
 import { judgesOf, type Suite } from '../suite/suite.js';
 import type { Variant } from '../suite/variant.js';
+import { rolesOf } from '../suite/variant-models.js';
 
 /** `work`: the agent must go again. `grading`: what it left only needs grading again. */
 export type Change = 'none' | 'grading' | 'work';
@@ -81,6 +82,8 @@ function agentInputs(suite: Suite, variant: Variant): object {
   return {
     ...variant,
     model: behaviourOf(suite, variant.model),
+    models: rolesOf(variant).map(({ askedAs, name }) => [askedAs, behaviourOf(suite, name)]),
+    search: variant.search?.url,
     budget: { ...suite.budget, ...variant.budget },
   };
 }

@@ -3,13 +3,14 @@ import { InputError } from '../problems.js';
 import { modelNamed } from '../runs/lookup.js';
 import { replaceModel } from '../suite/replace-model.js';
 import { judgesOf, type Suite } from '../suite/suite.js';
+import { modelNamesOf } from '../suite/variant-models.js';
 import { gradingOf, isSameModel } from './change.js';
 
 /** The parent's suite with the grading of a newer one. Its variants go on naming the models that they ran on. */
 export function regradedSuite(parent: Suite, newer: Suite): Suite {
   const models = { ...parent.models };
   const judge = judgesOf(newer).map((name) => {
-    const taken = parent.variants.some(({ model }) => model === name) && !isSameModel(parent, newer, name);
+    const taken = parent.variants.flatMap(modelNamesOf).includes(name) && !isSameModel(parent, newer, name);
     const free = taken ? `${name} (judge)` : name;
     models[free] = modelNamed(newer, name);
     return free;

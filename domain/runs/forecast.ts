@@ -5,6 +5,7 @@ import { defaultBudget } from '../suite/budget.js';
 import { toMs } from '../suite/fields.js';
 import { judgesOf, type Suite } from '../suite/suite.js';
 import type { Variant } from '../suite/variant.js';
+import { modelNamesOf } from '../suite/variant-models.js';
 import { outlook } from './outlook.js';
 import { plannedAttempts, type RunRecord } from './run.js';
 import { cellKey, type Timings } from './timings.js';
@@ -79,15 +80,15 @@ function figuresOf(
     return sumOrNull(calls.map((call) => own.get(call.case)?.[key] ?? usual));
   };
   const { time, usd } = { ...defaultBudget, ...suite.budget, ...variant.budget };
-  const isFree = calls.length === 0 || (variant.model === undefined && judgesOf(suite).length === 0);
+  const hasNoModel = modelNamesOf(variant).length === 0;
+  const isFree = calls.length === 0 || (hasNoModel && judgesOf(suite).length === 0);
   return {
     attempts: calls.length,
     measured: calls.filter((call) => own.has(call.case)).length,
     ms: expected('ms'),
     usd: isFree ? 0 : expected('usd'),
     mostMs: calls.length * toMs(time),
-    mostUsd:
-      calls.length === 0 || variant.model === undefined ? 0 : usd === undefined ? null : calls.length * usd,
+    mostUsd: calls.length === 0 || hasNoModel ? 0 : usd === undefined ? null : calls.length * usd,
   };
 }
 
@@ -100,7 +101,9 @@ function elapsed(suite: Suite, variants: Figures[], key: 'ms' | 'mostMs'): numbe
   const ofModels = Object.entries(suite.models).map(([name, { concurrency = suite.concurrency }]) =>
     behind(
       concurrency,
-      variants.filter((_, at) => suite.variants[at]?.model === name || judgesOf(suite).includes(name)),
+      variants.filter((_, at) =>
+        [...modelNamesOf(suite.variants[at] ?? {}), ...judgesOf(suite)].includes(name),
+      ),
     ),
   );
   return Math.round(Math.max(behind(suite.concurrency, variants), ...ofModels));

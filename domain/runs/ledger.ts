@@ -4,7 +4,8 @@ import { knownUsdOf, type Usage } from '../trace/usage.js';
 import type { AttemptResult } from './result.js';
 
 /** What the journalled calls of one attempt cost, whether or not the attempt has a result. */
-export type LedgerEntry = AttemptId & Pick<AttemptResult, 'agent' | 'judge' | 'inheritedFrom' | 'regraded'>;
+export type LedgerEntry = AttemptId &
+  Pick<AttemptResult, 'agent' | 'byModel' | 'judge' | 'inheritedFrom' | 'regraded'>;
 
 /** Every call that a run's journals hold, by attempt. Reports, `status` and the cap all read it. */
 export interface Ledger {

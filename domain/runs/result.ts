@@ -22,6 +22,8 @@ export const attemptResult = z.object({
   scores: scores.optional(),
   caveats: z.array(z.string()).default([]),
   agent: usage,
+  /** `agent`, by the names of the variant's `models`. */
+  byModel: z.record(z.string(), usage).optional(),
   judge: usage,
   toolCalls: z.int(),
   tries: z.int(),

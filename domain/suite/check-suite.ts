@@ -1,7 +1,7 @@
 /** What must hold between the parts of a suite, beyond the shape of each. */
 
 import { RE2JS } from 're2js';
-import { agentOf } from '../agents/agents.js';
+import { agentName, agentOf } from '../agents/agents.js';
 import type { Env } from '../env.js';
 import { missingSetting } from '../gateway/address.js';
 import { limits } from '../limits.js';
@@ -10,12 +10,14 @@ import type { FieldPath, FieldProblem } from './field-path.js';
 import { headerVariablesOf, keyVariableOf, type Model } from './model.js';
 import { didYouMean } from './suggest.js';
 import { judgesOf, type Suite } from './suite.js';
+import { modelNamesOf, rolesOf } from './variant-models.js';
 
 /** `modelNames` includes the models that were refused, which are not also unknown. */
 export function checkSuite(suite: Suite, modelNames: string[]): FieldProblem[] {
   return [
     ...repeatedVariants(suite),
     ...missingModels(suite, modelNames),
+    ...misusedModels(suite),
     ...unknownModels(suite, modelNames),
     ...badPatterns(suite),
   ];
@@ -32,7 +34,7 @@ function repeatedVariants({ variants }: Suite): FieldProblem[] {
 function missingModels({ variants }: Suite, [first]: string[]): FieldProblem[] {
   const add = first === undefined ? 'Define one under "models" and name it here' : `Add "model: ${first}"`;
   return variants.flatMap((variant, at) =>
-    agentOf(variant).needsModel && variant.model === undefined
+    agentOf(variant).needsModel && variant.model === undefined && !variant.models
       ? [
           {
             path: ['variants', at, 'model'],
@@ -44,10 +46,34 @@ function missingModels({ variants }: Suite, [first]: string[]): FieldProblem[] {
   );
 }
 
+function misusedModels({ variants }: Suite): FieldProblem[] {
+  return variants.flatMap((variant, at) => {
+    if (!variant.models) return [];
+    const problem = (message: string, fix: string) => [{ path: ['variants', at, 'models'], message, fix }];
+    const asked = rolesOf(variant).map(({ askedAs }) => askedAs);
+    const repeated = asked.find((name, place) => asked.indexOf(name) < place);
+    if (asked.length === 0) return problem('names no model', 'Name one, or remove it');
+    if (repeated) return problem(`lists "${repeated}" twice`, 'List each model once');
+    if (variant.model !== undefined)
+      return problem('cannot be given with "model"', `Add ${variant.model} to models, and remove "model"`);
+    if (agentOf(variant).runs === 'sandbox') return [];
+    return problem(
+      `the ${agentName(variant.agent)} agent cannot choose between models`,
+      'Give it one "model". Several are for a command or a CLI, which asks for each by name',
+    );
+  });
+}
+
 function modelUses(suite: Suite): { path: FieldPath; name: string }[] {
   return [
     ...suite.variants.flatMap(({ model: name }, at) =>
       name === undefined ? [] : [{ path: ['variants', at, 'model'], name }],
+    ),
+    ...suite.variants.flatMap((variant, at) =>
+      rolesOf(variant).map(({ askedAs, name }, place) => ({
+        path: ['variants', at, 'models', Array.isArray(variant.models) ? place : askedAs],
+        name,
+      })),
     ),
     ...judgesOf(suite).map((name, at) => ({
       path: Array.isArray(suite.judge) ? ['judge', at] : ['judge'],
@@ -99,11 +125,20 @@ export function unsetKeys(suite: Suite, env: Env): FieldProblem[] {
   });
 }
 
+export function unsetRetrieverKeys({ variants }: Suite, env: Env): FieldProblem[] {
+  return variants.flatMap(({ search }, at) => {
+    const variable = search?.apiKeyEnv;
+    if (variable === undefined || env[variable]?.trim()) return [];
+    const path = ['variants', at, 'search', 'apiKeyEnv'];
+    return [{ path, message: `the variable ${variable} is not set`, fix: `Export ${variable}` }];
+  });
+}
+
 /** The models whose spending is limited in dollars, each with the key that limits it. */
 export function modelsOnDollarLimits(suite: Suite): { name: string; spec: Model; limit: string }[] {
   return modelsInUse(suite).flatMap(([name, spec]) => {
     const budgeted = suite.variants.some(
-      ({ model, budget }) => model === name && (budget?.usd ?? suite.budget.usd),
+      (variant) => modelNamesOf(variant).includes(name) && (variant.budget?.usd ?? suite.budget.usd),
     );
     if (budgeted) return [{ name, spec, limit: 'budget.usd' }];
     return suite.maxUsd ? [{ name, spec, limit: 'maxUsd' }] : [];

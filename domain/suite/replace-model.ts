@@ -6,6 +6,8 @@ import { fit } from './explain.js';
 import { type Model, model, providers } from './model.js';
 import { didYouMean } from './suggest.js';
 import type { Suite } from './suite.js';
+import type { Variant } from './variant.js';
+import { modelNamesOf, rolesOf } from './variant-models.js';
 
 type Models = Suite['models'];
 
@@ -13,19 +15,26 @@ const refuse = (message: string, fix?: string) => new InputError([{ field: '--mo
 
 /** `choice` is PROVIDER/NAME, or the name of one of the suite's own models. */
 export function replaceModel(suite: Suite, choice: string, env: Env): Suite {
-  if (!suite.variants.some((variant) => variant.model !== undefined || agentOf(variant).needsModel)) {
+  const usesModel = (variant: Variant) => modelNamesOf(variant).length > 0 || agentOf(variant).needsModel;
+  if (!suite.variants.some(usesModel)) {
     throw refuse('no variant of this suite uses a model', 'Add one, such as { id: agent, agent: loop }');
   }
   const models = { ...suite.models };
-  const variants = suite.variants.map((variant) => {
-    if (variant.model === undefined && !agentOf(variant).needsModel) return variant;
-    if (Object.hasOwn(suite.models, choice)) return { ...variant, model: choice };
-    const spec = specOf(choice, suite.models[variant.model ?? ''], suite.models, env);
-    // Variants whose models differed in a setting, such as temperature, go on differing in it.
+  const inPlaceOf = (replaced: string | undefined, { id }: Variant): string => {
+    if (Object.hasOwn(suite.models, choice)) return choice;
+    const spec = specOf(choice, suite.models[replaced ?? ''], suite.models, env);
+    // Models that differed in a setting, such as temperature, go on differing in it.
     const isFree = !models[choice] || JSON.stringify(models[choice]) === JSON.stringify(spec);
-    const name = isFree ? choice : `${choice} (${variant.model ?? variant.id})`;
+    const name = isFree ? choice : `${choice} (${replaced ?? id})`;
     models[name] = spec;
-    return { ...variant, model: name };
+    return name;
+  };
+  const variants = suite.variants.map((variant) => {
+    if (!usesModel(variant)) return variant;
+    if (!variant.models) return { ...variant, model: inPlaceOf(variant.model, variant) };
+    // The agent goes on asking by the same names.
+    const roles = rolesOf(variant).map(({ askedAs, name }) => [askedAs, inPlaceOf(name, variant)] as const);
+    return { ...variant, models: Object.fromEntries(roles) };
   });
   return { ...suite, models, variants };
 }

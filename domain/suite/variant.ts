@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { agentSpec } from '../agents/agents.js';
 import { fromKinds, kindFields } from '../kinds.js';
+import { retriever } from '../search/retriever.js';
 import { budget } from './budget.js';
 import { contentHash, duration, id, path } from './fields.js';
 
@@ -9,6 +10,13 @@ export const writtenVariant = fromKinds(() =>
     id,
     agent: agentSpec().default('loop'),
     model: z.string().optional().describe("A name from the suite's models"),
+    models: z
+      .union([z.array(z.string()).min(1), z.record(z.string().min(1), z.string())])
+      .optional()
+      .describe(
+        "For a program that uses several: names from the suite's models, or a mapping to them from the names that it asks for",
+      ),
+    search: retriever.optional().describe('Your own retriever, to stand behind search_code'),
     budget: budget.optional().describe("Overrides the suite's budget, key by key"),
     prompts: z
       .strictObject({ system: path.optional(), task: path.optional() })

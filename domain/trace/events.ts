@@ -37,6 +37,8 @@ const cutBytes = z.number().optional();
 
 /** What a model call cost. */
 const bill = {
+  /** Which of its variant's `models` the agent asked for. */
+  askedAs: z.string().optional(),
   tokens,
   /** Null when the model's price is unknown. */
   usd: z.number().nullable(),

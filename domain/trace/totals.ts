@@ -3,6 +3,8 @@ import { addUsage, noUsage, type Usage } from './usage.js';
 
 export interface TraceTotals {
   agent: Usage;
+  /** The agent's usage by the names of its variant's `models`, where it has several. */
+  byModel?: Record<string, Usage>;
   judge: Usage;
   toolCalls: number;
   tries: number;
@@ -20,20 +22,29 @@ function usageOfCall(
 /** Spending counts every try, lost ones too, and no call that a fork kept. Time and tool calls count the work that was graded. */
 export function totalsOf(trace: readonly TraceEvent[]): TraceTotals {
   const spent = { agent: noUsage, judge: noUsage };
-  let conversation = 0;
+  const byModel = new Map<string, Usage>();
+  const bill = (askedAs: string | undefined, usage: Usage) => {
+    spent.agent = addUsage(spent.agent, usage);
+    if (askedAs !== undefined) byModel.set(askedAs, addUsage(byModel.get(askedAs) ?? noUsage, usage));
+  };
+  // Each model has a conversation of its own to be sent again.
+  const conversations = new Map<string | undefined, number>();
   for (const event of trace) {
-    if (event.type === 'try_started' && !event.resumed) conversation = 0;
-    if (event.type === 'judge_call') spent.judge = addUsage(spent.judge, usageOfCall(event));
-    if (event.type === 'late_call') spent[event.by] = addUsage(spent[event.by], usageOfCall(event));
-    if (event.type === 'model_call') {
-      const used = usageOfCall(event, Math.min(conversation, event.tokens.input));
-      if (!event.kept) spent.agent = addUsage(spent.agent, used);
-      conversation = event.tokens.input + event.tokens.output;
+    if (event.type === 'try_started' && !event.resumed) conversations.clear();
+    if (event.type === 'judge_call' || (event.type === 'late_call' && event.by === 'judge')) {
+      spent.judge = addUsage(spent.judge, usageOfCall(event));
+    } else if (event.type === 'late_call') bill(event.askedAs, usageOfCall(event));
+    else if (event.type === 'model_call') {
+      const { askedAs, tokens } = event;
+      if (!event.kept)
+        bill(askedAs, usageOfCall(event, Math.min(conversations.get(askedAs) ?? 0, tokens.input)));
+      conversations.set(askedAs, tokens.input + tokens.output);
     }
   }
   const surviving = survivingEvents(trace);
   return {
     ...spent,
+    ...(byModel.size > 0 && { byModel: Object.fromEntries(byModel) }),
     toolCalls: eventsOf(surviving, 'tool_result').length,
     tries: eventsOf(trace, 'try_started').length,
     ms: surviving.findLast((event) => event.type !== 'late_call')?.clockMs ?? 0,

@@ -6,6 +6,7 @@ import { attemptName } from '../../../domain/orchestration/attempt-ref.js';
 import { listOf, plural } from '../../../domain/report/text.js';
 import { variantNamed } from '../../../domain/runs/lookup.js';
 import type { RunRecord } from '../../../domain/runs/run.js';
+import { modelNamesOf } from '../../../domain/suite/variant-models.js';
 import { eventsOf, type TraceEvent } from '../../../domain/trace/events.js';
 import { jsonLines } from '../../render/json.js';
 import type { Exported, ExportSource } from './exporter.js';
@@ -36,7 +37,7 @@ function trajectoryAgentOf(run: RunRecord, variantId: string, trace: TraceEvent[
   return {
     name,
     version: printed ?? 'unknown',
-    model: run.suite.models[variant.model ?? '']?.model,
+    model: run.suite.models[modelNamesOf(variant)[0] ?? '']?.model,
     observed: agentOf(variant).runs !== 'remote',
   };
 }

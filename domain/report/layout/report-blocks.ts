@@ -68,6 +68,7 @@ function scopeOf({
     parent && `From run ${parent.runId} (${parent.how}).`,
     importedFrom && `Imported from ${importedFrom}.`,
     variants.some(({ baseline }) => baseline) && 'Baselines use no model.',
+    ...variants.map(({ id, retriever }) => retriever && `${id} searches with ${retriever}.`),
     ...variants.map(({ id, agent }) => Object.hasOwn(yardsticks, agent) && `${id} ${yardsticks[agent]}.`),
   ];
 }
@@ -150,6 +151,7 @@ function effortBlocks({ spend }: Report, variants: VariantSummary[]): Block[] {
   const metered = variants.some(usedModel);
   return [
     ...table(metered ? variants : [], [nameField, ...effortFields]),
+    ...list(variants.flatMap(modelBills), true),
     ...paragraph(
       agent.calls + agent.input > 0 && `In all, agents used ${describeBill(agent)}.`,
       inherited.attempts > 0 &&
@@ -157,6 +159,13 @@ function effortBlocks({ spend }: Report, variants: VariantSummary[]): Block[] {
       judge.calls > 0 && `Judges used ${describeBill(judge)}.`,
     ),
   ];
+}
+
+function modelBills({ id, models = [] }: VariantSummary): string[] {
+  return models.map(
+    (bill) =>
+      `${id}, ${bill.name} (${bill.model}), in all: ${plural(bill.calls, 'call')}, ${describeBill(bill)}`,
+  );
 }
 
 function describeBill({ input, output, usd, knownUsd, unpriced = 0, estimated = 0 }: Bill): string {

@@ -63,6 +63,7 @@ async function freeze(
     labels: { ...(await qualityLabels(draft, base)), ...written.labels },
     snapshot: base.snapshot,
     source: base.source,
+    origin: !base.source && context.suite.variants.some(({ search }) => search) ? base.origin : undefined,
     issue: written.issue,
     reference: reference && (await blobs.put(reference.bytes)),
     test: test && { ...test, patch: hidden && (await blobs.put(hidden.bytes)) },
@@ -104,7 +105,11 @@ function answerFiles(drafts: Draft[], { suite, suiteEntry }: LoadContext): strin
 }
 
 function checkVariants({ suite, suiteEntry }: LoadContext): void {
-  for (const [at, { access, searchFirst, protocol }] of suite.variants.entries()) {
+  for (const [at, { access, search, searchFirst, protocol }] of suite.variants.entries()) {
+    if (search && (access ?? 'local') === 'local') {
+      const fix = 'Set access: rag or hybrid, which have search_code.';
+      suiteEntry.problem(['variants', at, 'search'], 'has no effect here', fix);
+    }
     if (protocol === 'text' && (access === 'rag' || (access === 'hybrid' && searchFirst !== false))) {
       const message = `text can only run shell commands, and access: ${access} requires a search`;
       suiteEntry.problem(['variants', at, 'protocol'], message, 'Use access: local, or tool calling.');

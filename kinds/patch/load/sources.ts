@@ -13,7 +13,7 @@ import type { PatchCase } from '../schema/case.js';
 import type { Repository } from '../schema/settings.js';
 import type { Draft } from './draft.js';
 
-export interface Base extends Pick<PatchCase, 'snapshot' | 'source'> {
+export interface Base extends Pick<PatchCase, 'snapshot' | 'source' | 'origin'> {
   /** Reads a file of the base, if there is such a file. Absent where that would take a download. */
   read?(path: string): Promise<string | undefined>;
 }
@@ -96,7 +96,8 @@ async function plainFolder(
   const snapshot = await storeFolder(place, services, answers);
   const read = (path: string) => readFile(join(place, path), 'utf8').catch(() => undefined);
   return drafts.flatMap((draft) => {
-    if (draft.written.base === undefined) return [[draft, { snapshot, read }]];
+    if (draft.written.base === undefined)
+      return [[draft, { snapshot, read, origin: { repository: place, commit: null } }]];
     draft.entry.problem(
       baseField(draft),
       `${place} is not a git repository`,
@@ -145,7 +146,8 @@ async function commitsIn(
       adjusted.set(key, storeAdjustedCommit(place, commit, { leaveOut: answers, submodules }, services));
     }
     try {
-      bases.push([draft, baseAt(place, commit, await adjusted.get(key), services)]);
+      const base = baseAt(place, commit, await adjusted.get(key), services);
+      bases.push([draft, { ...base, origin: { repository: place, commit } }]);
     } catch (error) {
       if (!(error instanceof SubmoduleFault || error instanceof GitError)) throw error;
       const fix =

@@ -45,7 +45,10 @@ export class PatchEnvironment implements Environment<PatchEvidence> {
     // Found now, this costs no model call.
     const hidden = testCase.test?.patch && (await services.blobs.get(testCase.test.patch));
     if (hidden) mustApply("The hidden tests' patch", await checkPatch(snapshot, hidden));
-    const [system, search] = await Promise.all([systemPrompt(variant), searchToolFor(snapshot, context)]);
+    const [system, search] = await Promise.all([
+      systemPrompt(variant),
+      searchToolFor(testCase, snapshot, context),
+    ]);
     const { sandbox, installed } = await startWithSetup(testCase, snapshot, context);
     const toolbox = toolboxFor(variant, sandbox, search, testCase.environment.env, installed);
     return new PatchEnvironment(system, toolbox, testCase, snapshot, sandbox, installed, context);

@@ -17,7 +17,7 @@ import { gradePatch } from './grade/grade-patch.js';
 import { mustApply } from './must-apply.js';
 import { startCommitOf } from './setup/start-commit.js';
 import { startSandbox } from './start-sandbox.js';
-import { usesIndex } from './uses-index.js';
+import { usesSearch } from './uses-search.js';
 
 /** Replays the patch that another system made for the case. */
 const predictionsAgent: Agent<PatchCase> = {
@@ -40,7 +40,7 @@ export const patchRunner: KindRunner<PatchCase, PatchEvidence> = {
   agents: { predictions: predictionsAgent, baseline: baselineAgent },
   demands: ({ snapshot, environment: { setup } }, variant) => ({
     checkout: setup ? sha256(JSON.stringify([snapshot, setup])) : snapshot,
-    index: usesIndex(variant) ? snapshot : undefined,
+    index: usesSearch(variant) && !variant.search ? snapshot : undefined,
     machine: true,
   }),
   async checkout(testCase, { services, signal }) {

@@ -19,6 +19,8 @@ export const patchCase = z.object({
   snapshot: z.string(),
   /** The git repository that has the commit. Files stored at load have none. */
   source: z.string().optional(),
+  /** Where stored files came from. It is kept only for a variant's own retriever, which must be told. */
+  origin: z.object({ repository: z.string(), commit: z.string().nullable() }).optional(),
   issue: z.string(),
   /** The blob of the known fix, a diff. */
   reference: contentHash.optional(),

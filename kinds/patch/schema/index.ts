@@ -37,8 +37,8 @@ export const patchSchema: KindSchema<PatchCase> = {
   diff: { blobIn: (evidence) => patchEvidence.parse(evidence).patch, baseOf: ({ snapshot }) => snapshot },
   mountsOf: ({ environment }) => environment.mounts,
   rerun: {
-    // `source` is only where the snapshot was found.
-    caseFields: { reference: 'grading', test: 'grading', source: 'none' },
+    // `source` and `origin` are only where the snapshot was found.
+    caseFields: { reference: 'grading', test: 'grading', source: 'none', origin: 'none' },
     suiteKeys: ({ access = 'local' }) => ({
       // These two are already part of each case.
       repos: 'none',

@@ -1,5 +1,6 @@
 import { listOf, plural } from '../../../domain/report/text.js';
 import { judgesOf, type Suite } from '../../../domain/suite/suite.js';
+import { modelNamesOf } from '../../../domain/suite/variant-models.js';
 import { twinOf } from '../report/measure.js';
 import { hasMatcher, type TriageCase } from '../schema/case.js';
 import { promptOptionsOf } from '../schema/settings.js';
@@ -10,7 +11,9 @@ export function triageCaveats(cards: TriageCase[], suite: Suite): string[] {
     const ids = cards.filter(which).map(({ id }) => id);
     return ids.length > 0 ? [say(`${plural(ids.length, 'card')} (${listOf(ids, 3)})`)] : [];
   };
-  const tested = new Set(suite.variants.flatMap(({ model = '' }) => suite.models[model]?.model ?? []));
+  const tested = new Set(
+    suite.variants.flatMap(modelNamesOf).flatMap((name) => suite.models[name]?.model ?? []),
+  );
   const lacksJudge = judgesOf(suite).length === 0;
   const lone = suite.variants.filter(
     (each) => promptOptionsOf(each).precedents && !twinOf(each, suite.variants),

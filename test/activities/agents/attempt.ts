@@ -37,6 +37,7 @@ export async function attempt(
     script,
     provider,
     model,
+    suiteModels,
     budget,
     environment,
     sandbox,
@@ -50,7 +51,8 @@ export async function attempt(
 ) {
   const services = { ...shared, env: { ...shared.env, ...env } };
   const scripted = script && (await scriptedModel(script));
-  const models = scripted || model ? { main: { ...scripted?.spec(provider), ...model } } : {};
+  const models =
+    suiteModels ?? (scripted || model ? { main: { ...scripted?.spec(provider), ...model } } : {});
   const suite = { folder, sandbox, models, redact };
   const frozen = {};
   for (const [path, text] of Object.entries(files)) {

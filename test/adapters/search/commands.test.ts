@@ -42,8 +42,8 @@ test('search_code shows numbered lines, and records exactly those as seen', asyn
   const wide = `def wide():\n${`    x = "${'y'.repeat(900)}"\n`.repeat(40)}`;
   const { repo, env } = await repository({ 'a.py': 'import os\n\ndef narrow():\n    pass\n', 'b.py': wide });
   const [services, { signal }] = [await openServices(env), new AbortController()];
-  const context = { services, signal, draining: signal, progress() {}, suite: {} };
-  const tool = await searchCodeTool(await snapshotOf(repo, undefined, services), context as never);
+  const context = { services, signal, draining: signal, progress() {}, suite: {}, variant: {} };
+  const tool = await searchCodeTool(await snapshotOf(repo, undefined, services), {}, context as never);
 
   expect(await tool.run({ query: 'narrow' }, signal)).toEqual({
     output: 'a.py:3-4 narrow\n3\tdef narrow():\n4\t    pass',
@@ -59,8 +59,8 @@ test("an endpoint's outage is the harness's fault, and is not waited out on the 
   const { repo, env, endpoint } = await repository();
   const [services, { signal }] = [await openServices(env), new AbortController()];
   const suite = { search: { embeddings: endpoint.spec } };
-  const context = { services, signal, draining: signal, progress() {}, suite };
-  const tool = await searchCodeTool(await snapshotOf(repo, undefined, services), context as never);
+  const context = { services, signal, draining: signal, progress() {}, suite, variant: {} };
+  const tool = await searchCodeTool(await snapshotOf(repo, undefined, services), {}, context as never);
   endpoint.close();
   await expect(tool.run({ query: 'car' }, signal)).rejects.toMatchObject({
     kind: 'infrastructure',

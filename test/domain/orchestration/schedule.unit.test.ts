@@ -147,3 +147,21 @@ it('does not pause for failures that are not in a row, or with nothing left to h
   play(state, ({ rank }) => (rank === 9 ? passed : providerDown));
   expect([state.pause, state.tally.error]).toEqual([undefined, 19]);
 });
+
+it('an attempt that needs two models gets both at once, and is not kept waiting by those that need one', () => {
+  const team = { ...planned('team', 2, ['model:a', 'model:b']), reserves: true };
+  const lane = (variant, ranks) => ({
+    ready: ranks.map((rank) => planned(variant, rank, [`model:${variant}`])),
+  });
+  const state = stateOf([], {
+    lanes: [lane('a', [0, 3]), lane('b', [1, 4]), { ready: [team] }],
+    concurrency: 9,
+  });
+  const [a, b] = [startNext(state), startNext(state)];
+  settle(state, idOf(a), passed);
+  expect(startNext(state)).toBeUndefined();
+  settle(state, idOf(b), passed);
+  expect([startNext(state), startNext(state)]).toEqual([team, undefined]);
+  settle(state, idOf(team), passed);
+  expect([startNext(state).rank, startNext(state).rank]).toEqual([3, 4]);
+});

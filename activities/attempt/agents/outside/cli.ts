@@ -6,11 +6,12 @@ import type { Mount } from '../../../../adapters/sandbox/sandbox.js';
 import { scratchOf, withScratch } from '../../../../adapters/sandbox/scratch.js';
 import { type CliName, type CliOptions, cliOptions, optionsOf } from '../../../../domain/agents/outside.js';
 import { presets } from '../../../../domain/agents/presets.js';
+import { modelAskedFor } from '../../../../domain/gateway/route.js';
 import { mcpPath } from '../../../../domain/gateway/variables.js';
 import { Fault } from '../../../../domain/orchestration/faults.js';
 import { describeProblem } from '../../../../domain/problems.js';
-import { modelNamed } from '../../../../domain/runs/lookup.js';
 import type { Agent, AgentContext } from '../agent.js';
+import { offersOf } from './model-offer.js';
 import { runProgram } from './run-program.js';
 import { guardOf, toolOfferOf } from './tool-offer.js';
 
@@ -31,7 +32,7 @@ export function cliAgent(name: CliName): Agent {
 async function runCli(name: CliName, folder: string, context: AgentContext): ReturnType<Agent['run']> {
   const { suite, variant } = context;
   const options = cliOptions.parse(optionsOf(variant.agent) ?? {});
-  const { model } = modelNamed(suite, variant.model);
+  const model = mainModel(context);
   const confined = suite.sandbox !== 'none';
   const home = confined ? '/run/retrial/agent' : folder;
   const offer = toolOfferOf(context);
@@ -56,6 +57,15 @@ async function runCli(name: CliName, folder: string, context: AgentContext): Ret
       return { ...command, argv: [program, ...presets[name].headless(model), ...args, ...options.args] };
     },
   });
+}
+
+/** The first of the variant's models. A CLI adapts to the provider's name for it, so it is told that, if that is enough. */
+function mainModel(context: AgentContext): string {
+  const offers = offersOf(context);
+  const [first] = offers;
+  if (!first) throw new Fault('permanent', `The variant ${context.variant.id} names no model`);
+  const { model } = first.model;
+  return modelAskedFor(model, offers) === first ? model : (first.askedAs ?? model);
 }
 
 async function installed(name: CliName, options: CliOptions, context: AgentContext): Promise<Installed> {

@@ -1,23 +1,33 @@
 import type { ServerResponse } from 'node:http';
 import { serveMcp } from '../../../../adapters/gateway/mcp.js';
 import { type Exchange, Refusal, sendJson } from '../../../../adapters/gateway/server.js';
-import { errorBody, modelList, routeOf } from '../../../../domain/gateway/route.js';
+import type { Call, Dialect } from '../../../../domain/gateway/dialect.js';
+import {
+  errorBody,
+  modelAskedFor,
+  modelList,
+  nameAskedIn,
+  routeOf,
+} from '../../../../domain/gateway/route.js';
 import { Transcript } from '../../../../domain/gateway/transcript.js';
 import { mcpPath } from '../../../../domain/gateway/variables.js';
-import { modelNamed } from '../../../../domain/runs/lookup.js';
 import { apiOf } from '../../../../domain/suite/model.js';
 import type { EventOf } from '../../../../domain/trace/events.js';
 import { callTool, describeTool } from '../../call-tool.js';
 import type { Tool } from '../../tool.js';
 import type { AgentContext } from '../agent.js';
 import { ModelCalls } from './model-calls.js';
+import { offersOf } from './model-offer.js';
 import { Turns } from './turns.js';
 import type { Watch } from './watch.js';
 
-/** All that a program can reach outside its sandbox: the variant's model, and Retrial's tools. */
+const unknownModel = "The agent asked for a model that is not among its variant's models, and was refused.";
+
+/** What a program reaches outside its sandbox: the variant's models, and Retrial's tools. */
 export class Gateway {
-  readonly calls: ModelCalls | undefined;
+  readonly models: readonly ModelCalls[];
   readonly #transcript: Transcript;
+  readonly #modelTurns: Turns;
   readonly #toolTurns: Turns;
 
   constructor(
@@ -26,11 +36,13 @@ export class Gateway {
     private readonly tools: readonly Tool[],
     stdin: string,
   ) {
-    const { suite, variant, prompt, meter } = context;
+    const { prompt, meter } = context;
     this.#transcript = new Transcript([prompt.system, prompt.task, stdin]);
     this.#toolTurns = new Turns('tool', true, meter, watch);
-    if (variant.model === undefined) return;
-    this.calls = new ModelCalls(modelNamed(suite, variant.model), context, watch, this.#transcript);
+    // Calls go one at a time under a budget of tokens or dollars, since a call's cost is known only once it ends.
+    this.#modelTurns = new Turns('model', Boolean(meter.budget.tokens ?? meter.budget.usd), meter, watch);
+    const shared = { transcript: this.#transcript, turns: this.#modelTurns, unstoredResults: 0 };
+    this.models = offersOf(context).map((offer) => new ModelCalls(offer, context, watch, shared));
   }
 
   /**
@@ -46,7 +58,7 @@ export class Gateway {
   }
 
   async landed(): Promise<void> {
-    await Promise.all([this.calls?.turns.landed(), this.#toolTurns.landed()]);
+    await Promise.all([this.#modelTurns.landed(), this.#toolTurns.landed()]);
   }
 
   async #route(exchange: Exchange): Promise<void> {
@@ -57,17 +69,42 @@ export class Gateway {
       const call = (name: string, input: unknown) => this.#callTool(name, input);
       return serveMcp(exchange, { list: this.tools.map(describeTool), call });
     }
-    const { calls } = this;
-    const route = calls && routeOf(method, url.pathname, apiOf(calls.model));
+    const apis = this.models.map(({ model }) => apiOf(model));
+    const route = apis.length > 0 && routeOf(method, url.pathname, apis);
     if (!route) throw new Refusal(404, `${method} ${url.pathname} is not served`);
-    if (route.to === 'models') return sendJson(response, 200, modelList(calls.model.model));
-    await calls[route.to](exchange, route.dialect, route.path);
+    if (route.to === 'models') return sendJson(response, 200, modelList(this.#names));
+    const call = { path: route.path, body: await exchange.json() };
+    await (await this.#modelFor(call, route.dialect))[route.to](exchange, route.dialect, call);
+  }
+
+  get #names(): string[] {
+    return this.models.map(({ askedAs, model }) => askedAs ?? model.model);
+  }
+
+  async #modelFor(call: Call, dialect: Dialect): Promise<ModelCalls> {
+    const [first] = this.models;
+    if (first && !first.askedAs) return first;
+    const asked = nameAskedIn(call);
+    const found = modelAskedFor(asked, this.models);
+    if (!found) {
+      if (this.watch.open) await this.watch.note(unknownModel, true);
+      const what = asked
+        ? `No one model is named ${JSON.stringify(asked.slice(0, 200))}`
+        : 'The request names no model';
+      throw new Refusal(404, `${what}. Ask for one of: ${this.#names.join(', ')}`);
+    }
+    if (dialect.providers.includes(apiOf(found.model))) return found;
+    const { askedAs, model } = found;
+    throw new Refusal(
+      400,
+      `The provider of ${askedAs} is ${model.provider}, which does not serve ${call.path}`,
+    );
   }
 
   async #callTool(name: string, input: unknown): Promise<Pick<EventOf<'tool_result'>, 'output' | 'isError'>> {
     const { context, tools } = this;
     // Some agents start a tool while the reply that asks for it is still arriving.
-    if (!this.#transcript.awaits(name)) await this.calls?.turns.landed();
+    if (!this.#transcript.awaits(name)) await this.#modelTurns.landed();
     try {
       return await this.#toolTurns.take(() =>
         callTool(

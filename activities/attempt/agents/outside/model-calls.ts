@@ -14,56 +14,67 @@ import { messageOf } from '../../../../domain/problems.js';
 import type { Model } from '../../../../domain/suite/model.js';
 import type { NewEvent } from '../../../../domain/trace/events.js';
 import type { AgentContext } from '../agent.js';
-import { Turns } from './turns.js';
+import type { Offer } from './model-offer.js';
+import type { Turns } from './turns.js';
 import type { Watch } from './watch.js';
 
 const maxBreaksInARow = 5;
 const maxCountBytes = 2 ** 20;
 const optionsUnused = "The model's providerOptions were not sent: an outside agent writes its own requests.";
 
-/** Passes an agent's calls to the variant's model, within the budgets and on the record. */
-export class ModelCalls {
+/** What the calls to all of a variant's models have in common, as they spend one budget and make one trace. */
+export interface Shared {
+  readonly transcript: Transcript;
   readonly turns: Turns;
+  /** Results on their way to the journal, from which the budget of tool calls is counted. */
+  unstoredResults: number;
+}
+
+/** Passes an agent's calls to one of the variant's models, within the budgets and on the record. */
+export class ModelCalls implements Offer {
+  readonly askedAs: string | undefined;
+  readonly name: string;
+  readonly model: Model;
   /** The provider's last failure, until a later call's reply reaches the agent. */
   lastFailure: ProviderError | undefined;
   /** Whether any call has gone to the provider. */
   hasAsked = false;
+  /** Whether the provider has answered any. */
+  wasAnswered = false;
   readonly #connection: Connection;
   #breaks = 0;
   #repliesDelivered = 0;
-  /** Results on their way to the journal, from which the budget of tool calls is counted. */
-  #unstoredResults = 0;
 
   constructor(
-    readonly model: Model,
+    offer: Offer,
     private readonly context: AgentContext,
     private readonly watch: Watch,
-    private readonly transcript: Transcript,
+    private readonly shared: Shared,
   ) {
-    const { services, meter } = context;
-    this.#connection = new Connection(model, services.env);
-    // Calls go one at a time under a concurrency limit, since an attempt holds one slot, and under a dollar
-    // budget, since a call's cost is known only once it ends.
-    const oneAtATime = Boolean(model.concurrency ?? meter.budget.tokens ?? meter.budget.usd);
-    this.turns = new Turns('model', oneAtATime, meter, watch);
+    this.askedAs = offer.askedAs;
+    this.name = offer.name;
+    this.model = offer.model;
+    this.#connection = new Connection(offer.model, context.services.env);
   }
 
-  async generate(exchange: Exchange, dialect: Dialect, path: string): Promise<void> {
-    const call = { path, body: await exchange.json() };
+  async generate(exchange: Exchange, dialect: Dialect, call: Call): Promise<void> {
+    const { shared } = this;
+    const { transcript, turns } = shared;
     const { conversation } = await this.#read(dialect, call);
-    for (const result of this.transcript.results(conversation, this.context.meter.clock.now())) {
-      this.#unstoredResults++;
-      void this.#journal(result).then(() => this.#unstoredResults--);
+    for (const result of transcript.results(conversation, this.context.meter.clock.now())) {
+      shared.unstoredResults++;
+      void this.#journal(result).then(() => shared.unstoredResults--);
     }
-    await this.turns.take(() => {
-      for (const prompt of this.transcript.prompts(conversation)) void this.#journal(prompt);
+    const work = () => {
+      for (const prompt of transcript.prompts(conversation)) void this.#journal(prompt);
       return this.#pass(exchange, dialect, call);
-    });
+    };
+    // An attempt holds one slot of a model that has a concurrency limit.
+    await (this.model.concurrency ? turns.takeInQueue(this.name, work) : turns.take(work));
   }
 
   /** Counting tokens is free and optional, so a failure is the agent's to handle. */
-  async count(exchange: Exchange, dialect: Dialect, path: string): Promise<void> {
-    const call = { path, body: await exchange.json() };
+  async count(exchange: Exchange, dialect: Dialect, call: Call): Promise<void> {
     const pinned = dialect.pin(call, { provider: this.model.provider, model: this.model.model });
     try {
       const { body } = await this.#connection.post(outgoing(exchange, pinned), this.watch.hangUp);
@@ -83,7 +94,7 @@ export class ModelCalls {
     if (asked.hosted.length > 0) {
       throw new Refusal(400, `The provider may not act for the agent: remove ${asked.hosted.join(', ')}`);
     }
-    if (asked.model && asked.model !== this.model.model) {
+    if (!this.askedAs && asked.model && asked.model !== this.model.model) {
       await this.watch.note(
         `The agent asked for the model ${asked.model} and was given ${this.model.model}.`,
       );
@@ -98,7 +109,7 @@ export class ModelCalls {
     const { model, watch } = this;
     const request = outgoing(exchange, dialect.pin(asked, model));
     const toolStop = (count: number) =>
-      meter.forbids('tool', this.transcript.openCalls + this.#unstoredResults + count - 1);
+      meter.forbids('tool', this.shared.transcript.openCalls + this.shared.unstoredResults + count - 1);
     let relay: Relay | undefined;
     const tryOnce = async (): Promise<void> => {
       // The agent may have closed the connection while the call waited for its turn, or for a rate limit to lift.
@@ -152,8 +163,9 @@ export class ModelCalls {
   async #record(call: ModelCall): Promise<void> {
     const { journal, meter } = this.context;
     const reply = call.reply();
-    const toolCalls = this.transcript.called(reply.toolCalls, meter.clock.now());
-    await journal.append({ type: 'model_call', ...reply, toolCalls });
+    const toolCalls = this.shared.transcript.called(reply.toolCalls, meter.clock.now());
+    this.wasAnswered ||= !reply.interrupted;
+    await journal.append({ type: 'model_call', ...reply, toolCalls, askedAs: this.askedAs });
     for (const { text, caveat } of call.notes()) await this.watch.note(text, caveat);
   }
 

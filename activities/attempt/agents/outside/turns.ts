@@ -10,6 +10,7 @@ const maxWaiting = 64;
 /** Limits an agent's model calls or tool calls: so many at a time, and none once a budget is spent. */
 export class Turns {
   readonly #limit: LimitFunction;
+  readonly #queues = new Map<string, LimitFunction>();
   readonly #inFlight = new Set<Promise<unknown>>();
 
   constructor(
@@ -36,6 +37,14 @@ export class Turns {
       this.#inFlight.add(landed);
       return working;
     });
+  }
+
+  /** As `take`, once the earlier calls of the same queue have ended. */
+  async takeInQueue<T>(name: string, work: () => Promise<T>): Promise<T> {
+    const queue = this.#queues.get(name) ?? pLimit(1);
+    this.#queues.set(name, queue);
+    if (queue.pendingCount >= maxWaiting) throw new Refusal(429, 'Too many calls at once');
+    return queue(() => this.take(work));
   }
 
   /** Resolves when the calls now in flight are on record. */

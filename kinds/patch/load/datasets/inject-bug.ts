@@ -50,7 +50,7 @@ export async function injectBug(
         readFile(join((await openSnapshot(commit, services)).dir, path), 'utf8').catch(() => undefined);
       return {
         draft: { ...draft, reference: await diff(broken, workingCommit), hidden: await diff(shown, broken) },
-        base: { snapshot: commit, read },
+        base: { snapshot: commit, read, origin: working.origin && { ...working.origin, commit: null } },
       };
     });
   } catch (error) {

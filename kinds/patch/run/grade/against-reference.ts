@@ -1,7 +1,7 @@
 import { outline } from '../../../../adapters/search/outline.js';
 import { fixOf, mapChanges } from '../../schema/change-map.js';
 import type { PatchFindings } from '../../schema/findings.js';
-import { usesIndex } from '../uses-index.js';
+import { usesSearch } from '../uses-search.js';
 import { askJudges } from './ask-judges.js';
 import { baseFile } from './base-file.js';
 import { funnelOf, searchHabit } from './funnel.js';
@@ -15,7 +15,7 @@ export async function againstReference(
 ): Promise<Pick<PatchFindings, 'rubric' | 'funnel' | 'flags'>> {
   const { snapshot, context, hidden } = submission;
   const trace = context.journal.events;
-  const searching = usesIndex(context.variant) ? searchHabit(trace) : [];
+  const searching = usesSearch(context.variant) ? searchHabit(trace) : [];
   const [wanted, made] = [submission.reference.files, submission.agent.files];
   if (wanted.length === 0) return { rubric: {}, funnel: [], flags: searching };
 

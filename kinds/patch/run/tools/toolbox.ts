@@ -6,7 +6,8 @@ import { withTimeLimit } from '../../../../adapters/programs/time-limit.js';
 import type { RawPath, Sandbox } from '../../../../adapters/sandbox/sandbox.js';
 import { toMs } from '../../../../domain/suite/fields.js';
 import { commandTimeoutOf, type Variant } from '../../../../domain/suite/variant.js';
-import { usesIndex } from '../uses-index.js';
+import type { PatchCase } from '../../schema/case.js';
+import { usesSearch } from '../uses-search.js';
 import { editFileTool, writeFileTool } from './edit.js';
 import { findTool, grepTool } from './explore.js';
 import { readFileTool } from './read-file.js';
@@ -18,10 +19,14 @@ export interface Toolbox {
   objection(): string | undefined;
 }
 
-export async function searchToolFor(snapshot: Snapshot, context: AttemptContext): Promise<Tool | undefined> {
-  if (!usesIndex(context.variant)) return undefined;
+export async function searchToolFor(
+  { source = '', origin }: PatchCase,
+  snapshot: Snapshot,
+  context: AttemptContext,
+): Promise<Tool | undefined> {
+  if (!usesSearch(context.variant)) return undefined;
   const { searchCodeTool } = await import('../../../../activities/index/search-code-tool.js');
-  return searchCodeTool(snapshot, context);
+  return searchCodeTool(snapshot, origin ?? { repository: source, commit: snapshot.id }, context);
 }
 
 /** An access mode is its tools: what a mode forbids is not there to be called. */
