@@ -31,7 +31,7 @@ export function parseCsv(text: string, columns: readonly string[] = []): Parts {
   const start = tops.slice(0, header.at).reduce((length, line) => length + line.length + 1, 0);
   const [first, ...rows] = rowsOf(lines.slice(start), header.delimiter, header.at);
   const names = first?.cells ?? [];
-  const repeated = names.find((name, at) => name && names.indexOf(name) < at);
+  const repeated = names.find((name, at) => name && nameAmong(names.slice(0, at), name));
   if (repeated)
     throw new Refusal(`has two columns named "${repeated}"`, { line: first?.line, fix: 'Rename one' });
   return rows

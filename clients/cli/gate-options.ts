@@ -6,10 +6,11 @@ export type GateFlags = Partial<GateRules>;
 
 export const gateExitCodes: Record<Gate['verdict'], number> = { pass: 0, regression: 3, inconclusive: 4 };
 
-export function gateOptions(): Option[] {
+/** A score's margin may be over 1, so a command that takes `--score` checks the margin once it knows. */
+export function gateOptions({ takesScore = false } = {}): Option[] {
   return [
     new Option('--margin <share>', 'the drop in pass rate that the gate tolerates (default: 0.05)').argParser(
-      share,
+      takesScore ? amount : share,
     ),
     new Option(
       '--max-errors <share>',
@@ -38,6 +39,10 @@ function share(text: string): number {
   const value = shareIn(text);
   if (!(value <= 1)) throw new InvalidArgumentError('Expected a share from 0 to 1, such as 0.05 or 5%.');
   return value;
+}
+
+function amount(text: string): number {
+  return shareIn(text) > 1 ? shareIn(text) : share(text);
 }
 
 /** A bare 1.5 or 20 could mean a factor or a percentage, so past 1 it takes a percent sign. */

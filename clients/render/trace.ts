@@ -22,7 +22,12 @@ export function traceText(trace: Trace, { full = false } = {}): string {
     ? `${result.outcome}: ${result.reason} (${plural(result.agent.calls, 'model call')}, ${bill({ tokens: result.agent, usd: result.agent.usd })})`
     : 'No result yet';
   const title = `${variant} on ${trace.case}, attempt ${attempt}, in run ${runId}`;
-  return [[oneLine(title)], ...steps, [oneLine(ending)]].map((lines) => lines.join('\n')).join('\n\n');
+  const scores = Object.entries(result?.scores ?? {}).map(([name, value]) =>
+    oneLine(`score ${name}: ${value}`),
+  );
+  return [[oneLine(title)], ...steps, [oneLine(ending), ...scores]]
+    .map((lines) => lines.join('\n'))
+    .join('\n\n');
 }
 
 function describe(

@@ -2,9 +2,10 @@ import { z } from 'zod';
 import { openServices, type Services } from '../../adapters/services.js';
 import type { Env } from '../../domain/env.js';
 import { InputError } from '../../domain/problems.js';
-import { type Contender, compareVariants } from '../../domain/report/comparison.js';
+import { type Contender, compareVariants, weigh } from '../../domain/report/comparison.js';
 import { compareWithGate, type GatedComparison } from '../../domain/report/gate.js';
-import { type GateRules, gateRules } from '../../domain/report/gate-rules.js';
+import { type GateRules, gateRules, scoreGateRules } from '../../domain/report/gate-rules.js';
+import { onScore } from '../../domain/report/score-comparison.js';
 import { type Selection, selectWhere } from '../../domain/report/selection.js';
 import { checked } from './checked.js';
 import { readRun } from './read-run.js';
@@ -12,6 +13,8 @@ import { readRun } from './read-run.js';
 export interface CompareOptions {
   /** Also decide whether the candidate may replace the baseline. `{}` takes the default rules, or those it ran under. */
   gate?: Partial<GateRules>;
+  /** Compare this named score in place of passes. The gate's margin is then in its units. */
+  score?: string;
   /** Compare only on the cases that have these labels' values. */
   where?: Record<string, string>;
   env?: Env;
@@ -32,8 +35,9 @@ export async function compareIn(
   candidate: string,
   options: Omit<CompareOptions, 'env'>,
 ): Promise<GatedComparison> {
-  checked(z.object({ gate: gateRules.optional() }), options);
-  const { where = {} } = options;
+  const { where = {}, gate, score } = options;
+  const rules = score === undefined ? gateRules : scoreGateRules;
+  checked(z.object({ gate: rules.optional(), score: z.string().optional() }), options);
   const read = async (name: string, known?: Selection): Promise<Contender> => {
     const { runId, variant } = parseSide(name);
     return { ...(known?.run.id === runId ? known : await readRun(services, runId)), variant, where };
@@ -46,7 +50,8 @@ export async function compareIn(
       `Runs ${before.run.id} and ${after.run.id} have no case id in common to compare on.`,
     );
   }
-  return options.gate ? compareWithGate(before, after, options.gate) : compareVariants(before, after);
+  if (gate) return compareWithGate(before, after, gate, score);
+  return score === undefined ? compareVariants(before, after) : onScore(weigh(before, after), score);
 }
 
 /** A run's id holds no colon, but a variant's may. */

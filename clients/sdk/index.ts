@@ -53,7 +53,7 @@ export { failures } from './failures.js';
 export type { Progress } from './follow.js';
 export { type ForkOptions, fork } from './fork.js';
 export { listIndexes, type PruneIndexesOptions, pruneIndexes } from './indexes.js';
-export { init } from './init.js';
+export { type InitOptions, init } from './init.js';
 export { type LabelOptions, label } from './label.js';
 export { list } from './list.js';
 export { type PruneOptions, prune } from './prune.js';

@@ -2,12 +2,24 @@ import { lstat, mkdir, readFile, writeFile } from 'node:fs/promises';
 import { basename, dirname, join, relative } from 'node:path';
 import { glob } from 'tinyglobby';
 import { distFile, packageFile } from '../../adapters/programs/dist.js';
-import { ConflictError } from '../../domain/problems.js';
+import { ConflictError, InputError } from '../../domain/problems.js';
+import { didYouMean } from '../../domain/suite/suggest.js';
 
-const starter = packageFile('cases/starter');
+/** The bundled suites that one can start from, and their folders in cases/. */
+const starters = { bugs: 'starter', questions: 'questions' };
+
+export interface InitOptions {
+  /** `bugs` by default. */
+  suite?: keyof typeof starters;
+}
 
 /** Writes a suite that runs with no key, and returns its files. If one of them exists, it writes none. */
-export async function init(folder = '.'): Promise<string[]> {
+export async function init(folder = '.', { suite = 'bugs' }: InitOptions = {}): Promise<string[]> {
+  if (!Object.hasOwn(starters, suite)) {
+    const fix = didYouMean(suite, Object.keys(starters));
+    throw new InputError([{ field: '--suite', message: `there is no starter named "${suite}"`, fix }]);
+  }
+  const starter = packageFile(`cases/${starters[suite]}`);
   const names = (await glob('**', { cwd: starter })).sort();
   const taken = await Promise.all(names.map((name) => obstacleTo(join(folder, name))));
   const obstacles = [...new Set(taken.flatMap((path) => path ?? []))];

@@ -16,12 +16,14 @@ const side = z.object({
   runId: z.string(),
   variant: z.string(),
   passRate: estimate.describe('On the cases that were compared'),
+  score: estimate.optional().describe('Likewise, where a score was compared'),
   cases: z.int().describe('All that its run lists, but those that stopping early spared either side'),
   ...counts.shape,
   spared: z.int().describe('Attempts that stopping early left unmade. They do not count as missing'),
 });
 
 const tally = counts.pick({ passes: true, scored: true }).extend({
+  score: z.number().optional().describe('The mean, where a score was compared'),
   example: z.int().describe('An attempt that shows the change: a failure on the losing side, else a pass'),
 });
 
@@ -36,6 +38,10 @@ export const changedCase = z.object({
 
 /** One variant of a run against another of any run. The sides' counts are of the cases that both runs list. */
 export const comparison = z.object({
+  score: z
+    .string()
+    .optional()
+    .describe('The score that the differences, findings and gate are about, in place of passes'),
   baseline: side,
   candidate: side,
   ...pair.shape,

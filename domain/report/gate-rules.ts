@@ -12,6 +12,15 @@ export const gateRules = z.strictObject({
   maxTimeIncrease: increase.describe('Likewise, how much slower'),
 });
 
+/** A score's margin is in its own units, so it may be over 1. */
+export const scoreGateRules = gateRules.extend({
+  margin: z
+    .number()
+    .min(0)
+    .default(0.05)
+    .describe('The drop in pass rate, or in the score, that is tolerated'),
+});
+
 export const verdict = z.enum(['pass', 'regression', 'inconclusive']);
 
 const nextStep = z.object({
@@ -26,7 +35,7 @@ export const gate = z.object({
   verdict,
   reason: z.string(),
   nextStep: nextStep.optional().describe('What would settle an inconclusive gate'),
-  ...gateRules.shape,
+  ...scoreGateRules.shape,
 });
 
 export type NextStep = z.infer<typeof nextStep>;

@@ -9,9 +9,10 @@ import {
   sideName,
   weigh,
 } from './comparison.js';
-import { type Gate, type GateRules, gate, gateRules } from './gate-rules.js';
+import { type Gate, type GateRules, gate, gateRules, scoreGateRules } from './gate-rules.js';
 import { stepToFill, stepToSettle } from './next-step.js';
-import { formatEstimate, formatIncrease, formatPercent, formatPoints, plural } from './text.js';
+import { onScore } from './score-comparison.js';
+import { formatEstimate, formatIncrease, formatPercent, plural, unitsOf } from './text.js';
 
 export const gatedComparison = comparison.extend({ gate: gate.optional() });
 
@@ -24,22 +25,29 @@ export function compareWithGate(
   baseline: Contender,
   candidate: Contender,
   given: Partial<GateRules> = {},
+  score?: string,
 ): Comparison & { gate: Gate } {
-  const rules = gateRules.parse({
-    ...candidate.run.untilDecided?.rules,
+  const isOnPasses = score === undefined;
+  const rules = (isOnPasses ? gateRules : scoreGateRules).parse({
+    ...(isOnPasses && candidate.run.untilDecided?.rules),
     ...Object.fromEntries(Object.entries(given).filter(([, rule]) => rule !== undefined)),
   });
   const weighed = weigh(baseline, candidate);
-  const { comparison } = weighed;
+  const comparison = isOnPasses ? weighed.comparison : onScore(weighed, score);
   const withGate = (ruling: Omit<Gate, keyof GateRules>) => ({
     ...comparison,
     gate: { ...ruling, ...rules },
   });
   // Gaps come first: attempts seldom go missing at random, so what is left may mislead either way.
   const gaps = gapsIn(comparison, rules.maxErrors);
-  if (gaps) return withGate({ verdict: 'inconclusive', reason: gaps, nextStep: stepToFill(weighed) });
-  const ofPasses = byPasses(comparison, rules.margin);
-  const rulings = [ofPasses, ...byEffort(comparison, rules)];
+  if (gaps)
+    return withGate({
+      verdict: 'inconclusive',
+      reason: gaps,
+      nextStep: isOnPasses ? stepToFill(weighed) : undefined,
+    });
+  const ofDifference = byDifference(comparison, rules.margin);
+  const rulings = [ofDifference, ...byEffort(comparison, rules)];
   const worst = (['regression', 'inconclusive'] as const).find((each) =>
     rulings.some((ruling) => ruling.verdict === each),
   );
@@ -48,7 +56,9 @@ export function compareWithGate(
     verdict: worst ?? 'pass',
     reason: telling.map(({ reason }) => reason).join(' '),
     nextStep:
-      worst === 'inconclusive' && telling.includes(ofPasses) ? stepToSettle(weighed, rules) : undefined,
+      isOnPasses && worst === 'inconclusive' && telling.includes(ofDifference)
+        ? stepToSettle(weighed, rules)
+        : undefined,
   });
 }
 
@@ -70,19 +80,21 @@ function shareWithoutScore({ scored, errors, unscored, missing }: ComparedSide):
   return gaps === 0 ? 0 : gaps / (gaps + scored);
 }
 
-function byPasses({ onTheseCases }: Comparison, margin: number): Ruling {
+function byDifference({ onTheseCases, score }: Comparison, margin: number): Ruling {
   const { low, high } = onTheseCases;
   const verdict = verdictOf(onTheseCases, margin);
   if (low === null || high === null) return { verdict, reason: 'No case has a score on both sides.' };
-  const points = (share: number) => formatPoints(Math.abs(share)).replace('+', '');
+  const { name, format } = unitsOf({ score });
+  const points = (share: number) => format(Math.abs(share)).replace('+', '');
+  const worse = score === undefined ? 'points worse' : `worse ${name}`;
   const limit = `the margin of ${points(margin)}`;
   const reasons = {
-    regression: `The candidate is worse on these cases, by ${points(high)} to ${points(low)} points.`,
+    regression: `The candidate is worse on these cases, by ${points(high)} to ${points(low)} ${name}.`,
     pass:
       low > 0
-        ? `The candidate is better on these cases, by at least ${points(low)} points.`
-        : `The candidate is at most ${points(low)} points worse on these cases, which is within ${limit}.`,
-    inconclusive: `The candidate could be up to ${points(low)} points worse on these cases, which is past ${limit}.`,
+        ? `The candidate is better on these cases, by at least ${points(low)} ${name}.`
+        : `The candidate is at most ${points(low)} ${worse} on these cases, which is within ${limit}.`,
+    inconclusive: `The candidate could be up to ${points(low)} ${worse} on these cases, which is past ${limit}.`,
   };
   return { verdict, reason: reasons[verdict] };
 }

@@ -1,11 +1,11 @@
 import { z } from 'zod';
 import { onTheseCases } from '../statistics/difference.js';
-import { estimate, meanEstimate } from '../statistics/estimate.js';
+import { type Estimate, estimate, meanEstimate } from '../statistics/estimate.js';
 import { increaseOf } from '../statistics/increase.js';
 import { criticalValue } from '../statistics/looks.js';
 import { fewestDiffering, isSignificant, type Paired, paired, pairedTest } from '../statistics/paired.js';
 import type { Cell } from './cell.js';
-import { formatInterval, formatNumber, formatPoints, formatPValue, plural } from './text.js';
+import { formatInterval, formatNumber, formatPoints, formatPValue, plural, unitsOf } from './text.js';
 
 /** What the data supports about the candidate. */
 export const finding = z.enum(['better', 'worse', 'undecided']);
@@ -63,11 +63,15 @@ export function pairOf(shared: readonly SharedCase[], looks = 1): Pair {
       1,
       z,
     ),
-    onTheseCases: { low, high, finding: (low ?? 0) > 0 ? 'better' : (high ?? 0) < 0 ? 'worse' : 'undecided' },
+    onTheseCases: { low, high, finding: findingOnTheseCases({ low, high }) },
     looks,
     increase: { ms: increaseOf(ms, z), usd: increaseOf(usd, z) },
     effort: { ms: change(ms), totalTokens: change(totalTokens), usd: change(usd) },
   };
+}
+
+export function findingOnTheseCases({ low, high }: Pick<Estimate, 'low' | 'high'>): Finding {
+  return (low ?? 0) > 0 ? 'better' : (high ?? 0) < 0 ? 'worse' : 'undecided';
 }
 
 type Tested = Paired & { looks?: number };
@@ -79,11 +83,17 @@ export function findingOf({ difference, looks = 1 }: Tested, pValue: number | nu
 }
 
 /** Answers both questions in words, that on these cases first. */
-export function summaryOf(test: Pair, pValue: number | null, baseline: string, candidate: string): string {
+export function summaryOf(
+  test: Pair & { score?: string },
+  pValue: number | null,
+  baseline: string,
+  candidate: string,
+): string {
   const { cases, difference, onTheseCases } = test;
   if (cases === 0) return sentenceOf(test, pValue, baseline, candidate);
   const these = cases === 1 ? 'this case' : `these ${formatNumber(cases)} cases`;
-  const points = `${formatPoints(difference.value)} points ${formatInterval(onTheseCases, formatPoints)}`;
+  const { name, format } = unitsOf(test);
+  const points = `${format(difference.value)} ${name} ${formatInterval(onTheseCases, format)}`;
   const found = findingOf(test, pValue);
   const alone = findingOf(test, test.pValue);
   const doubt =
@@ -91,7 +101,7 @@ export function summaryOf(test: Pair, pValue: number | null, baseline: string, c
   const beyond = found === 'undecided' ? doubt : `it is ${found}`;
   return [
     `${candidate} ${relation(onTheseCases.finding)} ${baseline} on ${these}: ${points}.`,
-    `On cases like these, ${beyond}: ${formatInterval(difference, formatPoints)}, ${pText(pValue)}.`,
+    `On cases like these, ${beyond}: ${formatInterval(difference, format)}, ${pText(pValue)}.`,
     ...(found === 'undecided' ? whyUndecided(test) : []),
   ].join(' ');
 }

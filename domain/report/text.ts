@@ -51,6 +51,21 @@ export function formatPoints(difference: number | null): string {
   return formatSigned(difference, (size) => (size * 100).toFixed(1));
 }
 
+/** 0.812, 3.25, 1,204: three significant digits, or the whole number. */
+export function formatScore(value: number | null): string {
+  if (value === null || Math.abs(value) >= 100) return formatNumber(value);
+  return Math.abs(value) < 1e-12 ? '0' : String(Number(value.toPrecision(3)));
+}
+
+/** How a comparison's differences are written: in points of pass rate, or in a score's own units. */
+export function unitsOf({ score }: { score?: string }): {
+  name: string;
+  format(value: number | null): string;
+} {
+  if (score === undefined) return { name: 'points', format: formatPoints };
+  return { name: `in ${oneLine(score)}`, format: (value) => formatSigned(value, formatScore) };
+}
+
 /** A change as a share of what there was: +12.5%. */
 export function formatIncrease(share: number | null): string {
   return share === null ? none : `${formatPoints(share)}%`;

@@ -11,6 +11,7 @@ import { modelNamesOf, rolesOf } from '../suite/variant-models.js';
 import { addCounts, type Cell, counts, type Stability, stability } from './cell.js';
 import { effort, effortOf } from './effort.js';
 import { leftOutGroup, leftOutGroups, stopGroup, stopGroups } from './reasons.js';
+import { summariseScores } from './scores.js';
 import { bill, billOf, spend, spendOf } from './spend.js';
 
 const rate = z.number().nullable();
@@ -54,6 +55,8 @@ export const variantSummary = z.object({
   passAtKInterval: z.record(z.string(), estimate),
   passHatKInterval: z.record(z.string(), estimate),
   leftOutOfK: z.record(z.string(), z.int()).describe("The run's cases with fewer than k scored attempts"),
+  scores: z.record(z.string(), estimate).describe("Each named score: the mean of the cases' means"),
+  scoreAttempts: z.record(z.string(), z.int()).describe('The attempts that have each score'),
   stability: z.record(stability, z.int()),
   leftOut: z.array(leftOutGroup),
   stops: z.array(stopGroup),
@@ -111,6 +114,7 @@ export function summariseVariant(
     passAtKInterval: intervals('passAtK'),
     passHatKInterval: intervals('passHatK'),
     leftOutOfK: keyedByK('leftOut'),
+    ...summariseScores(own),
     stability: { solid: casesThatAre('solid'), flaky: casesThatAre('flaky'), broken: casesThatAre('broken') },
     leftOut: leftOutGroups(own),
     stops: stopGroups(own),

@@ -66,8 +66,11 @@ export function luckOf(pair: CasePair, centre: number): number {
 }
 
 /** Unbiased. It needs two attempts. */
-export function varianceOfShare({ passes, scored }: Tally): number {
-  return ((passes / scored) * (1 - passes / scored)) / (scored - 1);
+export function varianceOfShare({ passes, scored, squares }: Tally): number {
+  const share = passes / scored;
+  return (
+    (squares === undefined ? share * (1 - share) : Math.max(squares / scored - share ** 2, 0)) / (scored - 1)
+  );
 }
 
 /** `weight` is the size of the imagined win and loss. */

@@ -6,6 +6,8 @@ import { type Estimate, noEstimate, wilson } from './estimate.js';
 export interface Tally {
   passes: number;
   scored: number;
+  /** Where an attempt may be worth part of a pass: the sum of the squares of those parts. */
+  squares?: number;
 }
 
 export function shareOf({ passes, scored }: Tally): number | null {

@@ -17,7 +17,7 @@ import { json, pairsOf, problems, repeatable, runParams, whereQuery } from '../o
 
 const mediaTypes = { md: 'text/markdown', csv: 'text/csv', junit: 'application/xml' };
 const share = z.coerce.number().min(0).max(1).optional();
-const increase = z.coerce.number().min(0).optional();
+const amount = z.coerce.number().min(0).optional();
 
 const getReport = createRoute({
   method: 'get',
@@ -80,10 +80,11 @@ const getComparison = createRoute({
         .enum(['true', 'false'])
         .optional()
         .describe('Also decide whether the candidate may replace the baseline'),
-      margin: share.describe('Gate, tolerating this drop in pass rate'),
+      score: z.string().optional().describe('Compare this named score in place of passes'),
+      margin: amount.describe('Gate, tolerating this drop in pass rate, or in the score'),
       maxErrors: share.describe('Gate, allowing this share of attempts or cases no score'),
-      maxCostIncrease: increase.describe('Gate, allowing an attempt to be this much dearer: 0.2 is a fifth'),
-      maxTimeIncrease: increase.describe('Gate, allowing it to be this much slower'),
+      maxCostIncrease: amount.describe('Gate, allowing an attempt to be this much dearer: 0.2 is a fifth'),
+      maxTimeIncrease: amount.describe('Gate, allowing it to be this much slower'),
     }),
   },
   responses: {
@@ -124,9 +125,10 @@ export function addReportRoutes(api: Api, { services }: Backend): void {
   );
 
   api.openapi(getComparison, (c) => {
-    const { baseline, candidate, where, gate, ...rules } = c.req.valid('query');
+    const { baseline, candidate, where, gate, score, ...rules } = c.req.valid('query');
     const gated = gate === 'true' || Object.keys(rules).length > 0;
     const options = {
+      score,
       gate: gated ? rules : undefined,
       where: pairsOf('where', where),
     };

@@ -11,6 +11,7 @@ interface Flags extends GateFlags {
   full?: boolean;
   gate?: boolean;
   dashboard?: string;
+  score?: string;
   where?: Record<string, string>;
 }
 
@@ -25,14 +26,18 @@ export function register(program: Command): void {
     .option('--full', 'list every case that differs')
     .option('--dashboard <url>', 'link the traces in Markdown to this `retrial serve`')
     .addOption(whereOption())
+    .option(
+      '--score <name>',
+      'compare this score in place of passes. Higher is better, and --margin is in its units',
+    )
     .option('--gate', 'exit with 3 on a regression, and 4 if inconclusive. Any flag below implies it')
     .action(async (baseline: string, candidate: string, flags: Flags) => {
-      const { format, json, full, gate, dashboard, where } = flags;
+      const { format, json, full, gate, dashboard, where, score } = flags;
       const { compare } = await import('../../sdk/compare.js');
       const rules = splitGateFlags(flags).rules ?? (gate ? {} : undefined);
-      const comparison = await compare(baseline, candidate, { gate: rules, where });
+      const comparison = await compare(baseline, candidate, { gate: rules, where, score });
       print(await renderComparison(comparison, json ? 'json' : format, { full, dashboard }));
       if (comparison.gate) process.exitCode = gateExitCodes[comparison.gate.verdict];
     });
-  for (const option of gateOptions()) command.addOption(option);
+  for (const option of gateOptions({ takesScore: true })) command.addOption(option);
 }

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import type { Command } from 'commander';
+import type { InitOptions } from '../../sdk/init.js';
 import { print, say } from '../output.js';
 
 export function register(program: Command): void {
@@ -7,9 +8,10 @@ export function register(program: Command): void {
     .command('init')
     .description('Write a starter suite that runs with no key')
     .argument('[folder]', 'where to write it', '.')
-    .action(async (folder: string) => {
+    .option('--suite <name>', 'bugs (the default) or questions')
+    .action(async (folder: string, options: InitOptions) => {
       const { init } = await import('../../sdk/init.js');
-      print((await init(folder)).join('\n'));
+      print((await init(folder, options)).join('\n'));
       say(`\nNext: retrial run ${join(folder, 'suite.yaml')}`);
     });
 }

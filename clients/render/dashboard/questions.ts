@@ -49,8 +49,8 @@ export const questions = {
     ask(aboutRun(runId, 'report'), { where, analyses: 'false' }),
   failures: (runId: string, where: string[]): Question<Failures> =>
     ask(aboutRun(runId, 'failures'), { where }),
-  comparison: (baseline: string, candidate: string, where: string[]): Question<Comparison> =>
-    ask('/comparisons', { baseline, candidate, where }),
+  comparison: (baseline: string, candidate: string, where: string[], score?: string): Question<Comparison> =>
+    ask('/comparisons', { baseline, candidate, where, score }),
   attempt: (ref: AttemptRef): Question<ShownAttempt> => aboutAttempt(ref, 'attempt'),
   trace: (ref: AttemptRef): Question<Page<TraceEvent>> => aboutAttempt(ref, 'trace', { limit: 20_000 }),
   campaigns: (cursor?: string): Question<Page<CampaignStatus>> => ask('/campaigns', { cursor }),

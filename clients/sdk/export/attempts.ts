@@ -1,3 +1,4 @@
+import { scoreNamesIn, scoreOf } from '../../../domain/report/scores.js';
 import { labelOf, labelsOf } from '../../../domain/report/selection.js';
 import { plural } from '../../../domain/report/text.js';
 import { tagsOf } from '../../../domain/runs/labels.js';
@@ -34,10 +35,16 @@ export function attemptsJsonl(source: ExportSource): Exported {
 
 export function attemptsCsv(source: ExportSource): Exported {
   const labels = labelsOf(source.run).map(({ name }) => name);
-  const titles = [...Object.keys(csvColumns), ...labels.map((name) => `label:${name}`)];
+  const scores = scoreNamesIn(source.results);
+  const titles = [
+    ...Object.keys(csvColumns),
+    ...labels.map((name) => `label:${name}`),
+    ...scores.map((name) => `score:${name}`),
+  ];
   const rows = rowsOf(source).map((row) => [
     ...Object.values(csvColumns).map((column) => column(row)),
     ...labels.map((name) => labelOf(row, name)),
+    ...scores.map((name) => scoreOf(row, name)),
   ]);
   return { text: csvText([titles, ...rows]), warnings: gapsIn(source) };
 }
@@ -47,6 +54,7 @@ function rowsOf({ run, results }: ExportSource): Row[] {
   return results.map((result) => ({
     runId: run.id,
     ...result,
+    scores: result.scores ?? {},
     failure: tagsOf(result).label?.tag ?? tagsOf(result).failure,
     labels: labels.get(result.case) ?? {},
   }));

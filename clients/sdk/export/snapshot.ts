@@ -2,9 +2,11 @@
 import pMap from 'p-map';
 import type { Services } from '../../../adapters/services.js';
 import { storeConcurrency } from '../../../adapters/store/records.js';
-import { compareVariants, sideName } from '../../../domain/report/comparison.js';
+import { sideName, weigh } from '../../../domain/report/comparison.js';
 import { failuresOf } from '../../../domain/report/failures.js';
 import { buildReport, type Report, type ReportView } from '../../../domain/report/report.js';
+import { onScore } from '../../../domain/report/score-comparison.js';
+import { scoreNamesIn } from '../../../domain/report/scores.js';
 import { labelsOf, type Selection, selectWhere } from '../../../domain/report/selection.js';
 import type { TraceEvent } from '../../../domain/trace/events.js';
 import { type Question, questions } from '../../render/dashboard/questions.js';
@@ -58,8 +60,12 @@ export async function overviewOf(services: Services, whole: Selection, view: Rep
     const sides = suite.variants.map(({ id: variant }) => ({ ...selection, runId, variant }));
     for (const baseline of sides) {
       for (const candidate of sides.filter((side) => side !== baseline)) {
-        const question = questions.comparison(sideName(baseline), sideName(candidate), asked);
-        yield answered(question, compareVariants(baseline, candidate));
+        const question = (score?: string) =>
+          questions.comparison(sideName(baseline), sideName(candidate), asked, score);
+        const weighed = weigh(baseline, candidate);
+        yield answered(question(), weighed.comparison);
+        for (const score of scoreNamesIn(selection.results))
+          yield answered(question(score), onScore(weighed, score));
       }
     }
   }

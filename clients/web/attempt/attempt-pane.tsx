@@ -1,6 +1,13 @@
 import type { ReactNode } from 'react';
 import type { AttemptRef } from '../../../domain/orchestration/attempt-ref.js';
-import { formatMs, formatNumber, formatTokens, formatUsd, plural } from '../../../domain/report/text.js';
+import {
+  formatMs,
+  formatNumber,
+  formatScore,
+  formatTokens,
+  formatUsd,
+  plural,
+} from '../../../domain/report/text.js';
 import type { AttemptResult } from '../../../domain/runs/result.js';
 import { viewOf } from '../../../kinds/views.js';
 import { questions } from '../../render/dashboard/questions.js';
@@ -180,5 +187,21 @@ function Task({ task = '' }: Attempt): ReactNode {
 function Findings(attempt: Attempt): ReactNode {
   const findings = attempt.result?.findings;
   const Cards = findings && viewOf(findings)?.Cards;
-  return <div className="stack aside">{Cards && <Cards subject={attempt} findings={findings} />}</div>;
+  const scores = Object.entries(attempt.result?.scores ?? {});
+  return (
+    <div className="stack aside">
+      {Cards && <Cards subject={attempt} findings={findings} />}
+      {scores.length > 0 && (
+        <Card title="Scores">
+          <ul className="items">
+            {scores.map(([name, value]) => (
+              <li key={name} className="split">
+                {visible(name)} <b>{formatScore(value)}</b>
+              </li>
+            ))}
+          </ul>
+        </Card>
+      )}
+    </div>
+  );
 }

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { bestFirst } from '../../../domain/report/layout/variant-fields.js';
+import { bestFirst, scoreRows } from '../../../domain/report/layout/variant-fields.js';
 import { questions } from '../../render/dashboard/questions.js';
 import { Answered, Awaited, useAnswer } from '../data/answered.js';
 import { snapshot } from '../data/source.js';
@@ -33,6 +33,8 @@ export function ComparePage(): ReactNode {
     offered.find((id) => id === (isSameRun ? earlierBest : candidate)) ??
     offered[0] ??
     '';
+  const scores = [...new Set(scoreRows(report.variants).map(({ name }) => name))];
+  const score = params.get('score');
   const choose = (changes: object) => params.set({ baseline, candidate, page: undefined, ...changes });
   return (
     <>
@@ -49,6 +51,14 @@ export function ComparePage(): ReactNode {
           options={offered}
           onChange={(baseline) => choose({ baseline })}
         />
+        {(score || scores.length > 0) && (
+          <Select
+            label="Measure"
+            value={score ?? ''}
+            options={[['', 'passes'], ...new Set([...scores, ...(score ? [score] : [])])]}
+            onChange={(score) => choose({ score })}
+          />
+        )}
         {otherRun && (
           <Select
             label="Baseline's run"
@@ -72,7 +82,12 @@ export function ComparePage(): ReactNode {
         <p className="empty">Choose two variants, or a baseline from another run.</p>
       ) : (
         <Answered
-          question={questions.comparison(`${baselineRun}:${baseline}`, `${report.runId}:${candidate}`, where)}
+          question={questions.comparison(
+            `${baselineRun}:${baseline}`,
+            `${report.runId}:${candidate}`,
+            where,
+            score,
+          )}
         >
           {(comparison) => (
             <>

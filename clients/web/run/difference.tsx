@@ -6,11 +6,12 @@ import {
   formatInterval,
   formatMs,
   formatPercent,
-  formatPoints,
   formatPValue,
+  formatScore,
   formatSigned,
   formatTokens,
   formatUsd,
+  unitsOf,
 } from '../../../domain/report/text.js';
 import type { Estimate } from '../../../domain/statistics/estimate.js';
 import { Facts } from '../parts/card.js';
@@ -34,6 +35,7 @@ export function Difference({ comparison }: { comparison: Comparison }): ReactNod
     pValue,
     effort,
   } = comparison;
+  const units = unitsOf(comparison);
   const { sign, tone } = findingLooks[onTheseCases.finding];
   const isSameRun = baseline.runId === candidate.runId;
   const pairs = useRun().report.comparisons;
@@ -41,11 +43,10 @@ export function Difference({ comparison }: { comparison: Comparison }): ReactNod
   const amongAll = pairs.find(
     (pair) => isSameRun && sides.includes(pair.baseline) && sides.includes(pair.candidate),
   );
-  const rate = (name: string, { passRate }: ComparedSide): [string, string, string] => [
-    name,
-    formatPercent(passRate.value),
-    formatInterval(passRate),
-  ];
+  const rate = (name: string, { passRate, score }: ComparedSide): [string, string, string] =>
+    score
+      ? [name, formatScore(score.value), formatInterval(score, formatScore)]
+      : [name, formatPercent(passRate.value), formatInterval(passRate)];
   const change = (
     name: string,
     estimate: Estimate,
@@ -67,17 +68,20 @@ export function Difference({ comparison }: { comparison: Comparison }): ReactNod
         </p>
         {difference.value !== null && (
           <Figure
-            name={`Candidate minus baseline: ${formatEstimate(difference, formatPoints)} points on cases like these, and ${formatInterval(onTheseCases, formatPoints)} on these cases`}
-            options={drawing(difference, { ...onTheseCases, value: difference.value })}
+            name={`Candidate minus baseline: ${formatEstimate(difference, units.format)} ${units.name} on cases like these, and ${formatInterval(onTheseCases, units.format)} on these cases`}
+            options={drawing(difference, { ...onTheseCases, value: difference.value }, comparison)}
           />
         )}
-        {amongAll && amongAll.finding === 'undecided' && finding !== 'undecided' && (
-          <p className="muted">
-            On cases like these, that holds if you chose this pair beforehand. The leaderboard allows for
-            looking at all {pairs.length} pairs, which makes p {formatPValue(amongAll.adjustedPValue)}, so
-            there they are not told apart.
-          </p>
-        )}
+        {comparison.score === undefined &&
+          amongAll &&
+          amongAll.finding === 'undecided' &&
+          finding !== 'undecided' && (
+            <p className="muted">
+              On cases like these, that holds if you chose this pair beforehand. The leaderboard allows for
+              looking at all {pairs.length} pairs, which makes p {formatPValue(amongAll.adjustedPValue)}, so
+              there they are not told apart.
+            </p>
+          )}
       </section>
       <Facts
         facts={[
@@ -86,9 +90,9 @@ export function Difference({ comparison }: { comparison: Comparison }): ReactNod
           [
             'On these cases',
             findingLooks[onTheseCases.finding].words,
-            formatInterval(onTheseCases, formatPoints),
+            formatInterval(onTheseCases, units.format),
           ],
-          ['On cases like these', findingLooks[finding].words, formatInterval(difference, formatPoints)],
+          ['On cases like these', findingLooks[finding].words, formatInterval(difference, units.format)],
           ['Cases', `${wins} – ${ties} – ${losses}`, 'won, tied, lost'],
           ['p', formatPValue(pValue), 'by sign flips'],
           change('Time', effort.ms, formatMs),
@@ -107,13 +111,14 @@ function withoutRun(summary: string, sides: ComparedSide[]): string {
   );
 }
 
-function drawing(difference: Estimate, onTheseCases: Estimate): PlotOptions {
+function drawing(difference: Estimate, onTheseCases: Estimate, { score }: Comparison): PlotOptions {
+  const { name: unit, format } = unitsOf({ score });
   const rows = [
     { ...onTheseCases, name: 'on these cases', y: 0.35 },
     { ...difference, name: 'on cases like these', y: -0.65 },
   ];
   const ends = rows.flatMap(({ low, high }) => [low ?? 0, high ?? 0]);
-  const reach = Math.min(Math.max(...ends.map(Math.abs), 0.05) * 1.2, 1);
+  const reach = Math.min(Math.max(...ends.map(Math.abs), 0.05) * 1.2, score === undefined ? 1 : Infinity);
   const side = { lineAnchor: 'top', fill: 'var(--muted)', dy: -14 } as const;
   return {
     height: 170,
@@ -124,10 +129,10 @@ function drawing(difference: Estimate, onTheseCases: Estimate): PlotOptions {
       nice: true,
       ticks: 5,
       tickSize: 0,
-      label: 'candidate minus baseline, in points',
+      label: `candidate minus baseline, ${score === undefined ? 'in ' : ''}${unit}`,
       labelAnchor: 'center',
       labelArrow: false,
-      tickFormat: (share: number) => formatPoints(share).replace('.0', ''),
+      tickFormat: (share: number) => format(share).replace(/\.0$/, ''),
     },
     y: { axis: null, domain: [-1, 1] },
     marks: [
@@ -155,7 +160,7 @@ function drawing(difference: Estimate, onTheseCases: Estimate): PlotOptions {
         x: 'value',
         y: 'y',
         dy: -20,
-        text: ({ value, name }) => `${formatPoints(value)} ${name}`,
+        text: ({ value, name }) => `${format(value)} ${name}`,
         fontWeight: 600,
         fill: 'var(--ink)',
         stroke: 'var(--surface)',

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import type { ComparedSide, Comparison, Flip } from '../../../domain/report/comparison.js';
 import type { Report } from '../../../domain/report/report.js';
-import { formatPoints, formatPValue } from '../../../domain/report/text.js';
+import { formatPValue, formatScore, unitsOf } from '../../../domain/report/text.js';
 import { attemptLink } from '../navigation/links.js';
 import { Card } from '../parts/card.js';
 import { Marks } from '../parts/marks.js';
@@ -14,7 +14,7 @@ import { findingLooks } from './versus.js';
 
 export function Flips({ comparison, baselines }: { comparison: Comparison; baselines: Report }): ReactNode {
   const { report } = useRun();
-  const { baseline, candidate, flipped } = comparison;
+  const { baseline, candidate, flipped, score } = comparison;
   const cellOf = (side: ComparedSide, { case: id }: Flip) =>
     (side === baseline ? baselines : report).cases
       .find((row) => row.id === id)
@@ -28,6 +28,9 @@ export function Flips({ comparison, baselines }: { comparison: Comparison; basel
       </>
     ),
     cell: (flip: Flip) => {
+      const { score: mean, example: attempt } = side === baseline ? flip.baseline : flip.candidate;
+      if (mean !== undefined)
+        return <a href={attemptLink({ ...side, case: flip.case, attempt })}>{formatScore(mean)}</a>;
       const cell = cellOf(side, flip);
       return cell && <Marks runId={side.runId} caseId={flip.case} cell={cell} />;
     },
@@ -59,10 +62,14 @@ export function Flips({ comparison, baselines }: { comparison: Comparison; basel
             fields={[
               { title: 'Case', cell: (flip) => <CaseLink id={flip.case} /> },
               {
-                title: 'Points',
+                title: score === undefined ? 'Points' : 'Change',
                 cell: ({ difference }) => {
                   const { sign, tone } = findingLooks[difference < 0 ? 'worse' : 'better'];
-                  return <span className={`badge ${tone}`}>{`${sign} ${formatPoints(difference)}`}</span>;
+                  return (
+                    <span
+                      className={`badge ${tone}`}
+                    >{`${sign} ${unitsOf(comparison).format(difference)}`}</span>
+                  );
                 },
               },
               flipped.some(({ beyondLuck }) => beyondLuck) && {
@@ -71,7 +78,7 @@ export function Flips({ comparison, baselines }: { comparison: Comparison; basel
               },
               marks('Candidate', candidate),
               marks('Baseline', baseline),
-              { title: 'A failure beside a pass', className: 'wide', cell: why },
+              score === undefined && { title: 'A failure beside a pass', className: 'wide', cell: why },
             ]}
           />
         )}

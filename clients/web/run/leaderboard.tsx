@@ -1,10 +1,17 @@
 import type { ReactNode } from 'react';
 import { decisionBlocks } from '../../../domain/report/layout/decision-blocks.js';
-import { bestFirst, leaderOf, partialNote, usedModel } from '../../../domain/report/layout/variant-fields.js';
+import {
+  bestFirst,
+  leaderOf,
+  partialNote,
+  scoreRows,
+  usedModel,
+} from '../../../domain/report/layout/variant-fields.js';
 import {
   formatInterval,
   formatMs,
   formatPercent,
+  formatScore,
   formatUsd,
   none,
   plural,
@@ -36,6 +43,7 @@ export function Leaderboard(): ReactNode {
       <Warnings title="Caveats" items={report.caveats} />
       <Warnings title="Partial rates" items={ranked.flatMap(partialNote)} />
       <Standings ranked={ranked} />
+      <Scores ranked={ranked} />
       <div className="columns even">
         <TradeOffs ranked={ranked} />
         {ranked.length > 2 && <Pairs ranked={ranked} />}
@@ -122,6 +130,35 @@ function Standings({ ranked }: { ranked: Standing[] }): ReactNode {
         ]}
       />
       <LeftOut ranked={ranked} k={k} />
+    </Card>
+  );
+}
+
+function Scores({ ranked }: { ranked: Standing[] }): ReactNode {
+  const { link } = useRun();
+  const rows = scoreRows(ranked);
+  if (rows.length === 0) return null;
+  return (
+    <Card title="Scores" about="The mean over the cases of each number that graders gave.">
+      <Table
+        name="Scores"
+        className="stacks"
+        rows={rows}
+        fields={[
+          {
+            title: 'Score',
+            cell: ({ name }) => <a href={link('compare', { score: name })}>{visible(name)}</a>,
+          },
+          { title: 'Variant', cell: ({ id }) => <VariantLink id={id} /> },
+          { title: 'Mean', className: 'figure', cell: ({ estimate }) => formatScore(estimate.value) },
+          {
+            title: '95% interval',
+            className: 'figure muted',
+            cell: ({ estimate }) => formatInterval(estimate, formatScore),
+          },
+          { title: 'Attempts', className: 'figure', cell: ({ attempts }) => attempts },
+        ]}
+      />
     </Card>
   );
 }

@@ -2,14 +2,17 @@ import type { Block } from '../blocks.js';
 import { type ComparedSide, type Flip, sideName } from '../comparison.js';
 import type { GatedComparison } from '../gate.js';
 import {
+  formatEstimate,
   formatInterval,
   formatNumber,
   formatPercent,
-  formatPoints,
+  formatScore,
   listOf,
+  none,
   oneLine,
   plural,
   shellWord,
+  unitsOf,
 } from '../text.js';
 import { gateBlocks } from './decision-blocks.js';
 import { effortChangeFields, looksNote } from './pair-blocks.js';
@@ -32,7 +35,7 @@ export function comparisonBlocks(
   full: boolean,
   layout: ComparisonLayout = {},
 ): Block[] {
-  const { baseline, candidate, wins, ties, losses, gate } = comparison;
+  const { baseline, candidate, wins, ties, losses, gate, score } = comparison;
   const sides = [
     { role: 'Baseline', ...baseline },
     { role: 'Candidate', ...candidate },
@@ -46,7 +49,7 @@ export function comparisonBlocks(
       flipBlocks(comparison, { mostFlips: full ? undefined : fewFlips, ...layout }),
     ),
     ...section(
-      'Pass rates',
+      score === undefined ? 'Pass rates' : 'Pass rates and scores',
       table(sides, [
         { title: 'Side', words: true, cell: ({ role }) => role },
         { title: 'Variant', words: true, cell: sideName },
@@ -56,6 +59,11 @@ export function comparisonBlocks(
             `${formatPercent(passRate.value)}${missing + spared > 0 ? ' (partial)' : ''}`,
         },
         { title: '95% interval', cell: ({ passRate }) => formatInterval(passRate) },
+        {
+          title: score ?? '',
+          when: (side) => side.score !== undefined,
+          cell: (side) => (side.score ? formatEstimate(side.score, formatScore) : none),
+        },
       ]),
     ),
     ...section('Candidate minus baseline', table(changed ? [comparison] : [], effortChangeFields)),
@@ -68,14 +76,15 @@ function shortened(warning: string): string {
 }
 
 function flipBlocks(
-  { baseline, candidate, flipped }: GatedComparison,
+  { baseline, candidate, flipped, score }: GatedComparison,
   { mostFlips = flipped.length, traceUrl, traceCommands }: ComparisonLayout,
 ): Block[] {
   const beyondLuck = flipped.filter((flip) => flip.beyondLuck);
   const shown = [...beyondLuck, ...flipped.filter((flip) => !flip.beyondLuck)].slice(0, mostFlips);
   const tallyField = (title: string, role: 'baseline' | 'candidate', side: ComparedSide): Field<Flip> => ({
     title,
-    cell: (flip) => `${flip[role].passes}/${flip[role].scored}`,
+    cell: ({ [role]: tally }) =>
+      tally.score === undefined ? `${tally.passes}/${tally.scored}` : formatScore(tally.score),
     link: traceUrl && ((flip) => traceUrl(side, flip.case, flip[role].example)),
   });
   const command = (flip: Flip) => {
@@ -88,14 +97,25 @@ function flipBlocks(
       { title: 'Case', words: true, cell: (flip) => flip.case },
       tallyField('Baseline', 'baseline', baseline),
       tallyField('Candidate', 'candidate', candidate),
-      { title: 'Points', cell: (flip) => formatPoints(flip.difference) },
-      { title: 'A failure', words: true, when: () => Boolean(traceCommands), cell: command },
+      {
+        title: score === undefined ? 'Points' : 'Change',
+        cell: (flip) => unitsOf({ score }).format(flip.difference),
+      },
+      {
+        title: score === undefined ? 'A failure' : 'The lowest',
+        words: true,
+        when: () => Boolean(traceCommands),
+        cell: command,
+      },
     ]),
     ...paragraph(
       shown.length < flipped.length &&
         `And ${formatNumber(flipped.length - shown.length)} more (--full shows all).`,
       names.length > 0 && `Changed beyond luck: ${listOf(names, 10)}.`,
-      names.length === 0 && flipped.length > 0 && 'Taken alone, each of these could be luck.',
+      score === undefined &&
+        names.length === 0 &&
+        flipped.length > 0 &&
+        'Taken alone, each of these could be luck.',
     ),
   ];
 }

@@ -5,7 +5,17 @@ import { stability } from '../cell.js';
 import type { StopGroup } from '../reasons.js';
 import type { Report } from '../report.js';
 import type { Bill } from '../spend.js';
-import { formatNumber, formatPercent, formatTokens, formatUsd, listOf, oneLine, plural } from '../text.js';
+import {
+  formatInterval,
+  formatNumber,
+  formatPercent,
+  formatScore,
+  formatTokens,
+  formatUsd,
+  listOf,
+  oneLine,
+  plural,
+} from '../text.js';
 import type { VariantSummary } from '../variant-summary.js';
 import { caseBlocks } from './case-blocks.js';
 import { decisionBlocks } from './decision-blocks.js';
@@ -19,6 +29,7 @@ import {
   partialNote,
   passKFields,
   rateFields,
+  scoreRows,
   timeField,
   usedModel,
 } from './variant-fields.js';
@@ -37,7 +48,8 @@ export function reportBlocks(report: Report, full: boolean): Block[] {
     ...paragraph(report.fork?.summary),
     ...paragraph(...scopeOf(report)),
     ...paragraph(unfinished(report)),
-    ...scoreBlocks(report, variants),
+    ...rateBlocks(report, variants),
+    ...section('Scores', scoreBlocks(variants)),
     ...section('Partial rates', list(variants.flatMap(partialNote), full)),
     ...section('Caveats', list(report.caveats, full, 8)),
     ...section('Left out of the rates', leftOutBlocks(variants, full)),
@@ -82,7 +94,7 @@ function unfinished({ runId, importedFrom, progress: { planned, missing, ending 
   return `UNFINISHED: ${gap} not made, so these figures may move.${why} To go on: retrial resume ${runId}`;
 }
 
-function scoreBlocks({ attempts }: Report, variants: VariantSummary[]): Block[] {
+function rateBlocks({ attempts }: Report, variants: VariantSummary[]): Block[] {
   const steadiness: Field<VariantSummary> = {
     title: 'Solid/flaky/broken',
     when: ({ extra }) => attempts > 1 || extra > 0,
@@ -94,6 +106,16 @@ function scoreBlocks({ attempts }: Report, variants: VariantSummary[]): Block[] 
     ...table(variants, [nameField, ...rateFields, ...repeats, steadiness, ...time]),
     ...paragraph(attempts > 1 && shortOfK(variants, attempts)),
   ];
+}
+
+function scoreBlocks(variants: VariantSummary[]): Block[] {
+  return table(scoreRows(variants), [
+    { title: 'Score', words: true, cell: ({ name }) => name },
+    { title: 'Variant', words: true, cell: ({ id }) => id },
+    { title: 'Mean', cell: ({ estimate }) => formatScore(estimate.value) },
+    { title: '95% interval', cell: ({ estimate }) => formatInterval(estimate, formatScore) },
+    { title: 'Attempts', cell: ({ attempts }) => formatNumber(attempts) },
+  ]);
 }
 
 function shortOfK(variants: VariantSummary[], k: number): string | false {

@@ -1,3 +1,4 @@
+import type { Estimate } from '../../statistics/estimate.js';
 import type { Effort } from '../effort.js';
 import {
   formatInterval,
@@ -86,4 +87,20 @@ function modelField(
     when: usedModel,
     cell: (variant) => (usedModel(variant) ? format(variant.effort[measure]) : none),
   };
+}
+
+/** A row for each score of each variant, by the score's name. */
+export function scoreRows(
+  variants: readonly VariantSummary[],
+): { name: string; id: string; estimate: Estimate; attempts: number }[] {
+  return variants
+    .flatMap(({ id, scores, scoreAttempts }) =>
+      Object.entries(scores).map(([name, estimate]) => ({
+        name,
+        id,
+        estimate,
+        attempts: scoreAttempts[name] ?? 0,
+      })),
+    )
+    .sort((a, b) => (a.name < b.name ? -1 : Number(a.name > b.name)));
 }

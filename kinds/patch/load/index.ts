@@ -37,6 +37,12 @@ const writtenFormat: CaseFormat<PatchCase> = {
         return { kind: 'patch', id, labels, issue, snapshot: '', environment: { mounts: [], env: {} } };
       },
       async finish(cases) {
+        if (context.suite.rubric && !context.suite.judge)
+          context.suiteEntry.problem(
+            ['rubric'],
+            'the suite has no judge',
+            'Name one of its models in "judge"',
+          );
         const { freezeCases } = await import('./freeze.js');
         const byId = new Map(drafts.map((draft) => [draft.written.id, draft]));
         return freezeCases(

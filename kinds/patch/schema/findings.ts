@@ -39,6 +39,8 @@ export const patchFindings = z.object({
   changed: z.array(z.string()).default([]),
   tests: testFindings.optional(),
   rubric: z.partialRecord(dimension, score).default({}),
+  /** The dimensions that the suite adds. */
+  ownRubric: z.record(z.string(), score).optional(),
   /** The files (no `symbol`) and the functions and types that the reference changes. */
   funnel: z.array(funnelEntry).default([]),
   /** Of a failed attempt, where the diff and the trace can tell. */

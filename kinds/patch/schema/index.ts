@@ -44,8 +44,9 @@ export const patchSchema: KindSchema<PatchCase> = {
       repos: 'none',
       files: 'none',
       passMarks: 'grading',
+      rubric: 'grading',
       ...(access === 'local' && { search: 'none' }),
     }),
-    regraded: ['passMarks'],
+    regraded: ['passMarks', 'rubric'],
   },
 };

@@ -56,7 +56,24 @@ const repository = z.strictObject({
 export const dimension = z.enum(['files', 'location', 'mechanism', 'tests', 'completeness']);
 export const level = z.int().min(0).max(4);
 
+const criterion = z.string().trim().min(1).describe('What the judge is to score from 0 to 4');
+
+const ownDimension = z.strictObject({
+  criterion,
+  passMark: level.optional().describe('The level that a case with no tests needs. 0 by default'),
+});
+
 export const patchSuiteFields = {
+  rubric: z
+    .record(
+      z
+        .string()
+        .regex(/^[a-z][\w-]{0,59}$/i, 'use up to 60 letters, digits, dashes and underscores')
+        .refine((name) => !dimension.safeParse(name).success, 'is already a dimension of the rubric'),
+      z.union([criterion, ownDimension]),
+    )
+    .optional()
+    .describe('Further dimensions for the judge. Each becomes a score'),
   repos: z
     .record(z.string(), repository)
     .optional()
@@ -79,3 +96,15 @@ export const patchVariantFields = {
 export type Dimension = z.infer<typeof dimension>;
 export type Setup = z.infer<typeof setup>;
 export type Repository = z.infer<typeof repository>;
+
+export type OwnDimension = z.infer<typeof ownDimension> & { name: string };
+
+export function ownDimensionsOf({
+  rubric = {},
+}: {
+  rubric?: z.infer<typeof patchSuiteFields.rubric>;
+}): OwnDimension[] {
+  return Object.entries(rubric).map(([name, written]) =>
+    typeof written === 'string' ? { name, criterion: written } : { name, ...written },
+  );
+}

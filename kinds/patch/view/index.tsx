@@ -11,7 +11,7 @@ export const patchView: KindView<PatchFindings> = {
   Cards: ({ findings }) => <PatchFindingCards {...findings} />,
 };
 
-function PatchFindingCards({ tests, rubric, funnel, cause, flags }: PatchFindings): ReactNode {
+function PatchFindingCards({ tests, rubric, ownRubric, funnel, cause, flags }: PatchFindings): ReactNode {
   return (
     <>
       {tests && <Tests {...tests} />}
@@ -33,7 +33,7 @@ function PatchFindingCards({ tests, rubric, funnel, cause, flags }: PatchFinding
           </ul>
         </Card>
       )}
-      <Scores rubric={rubric} />
+      <Scores rubric={rubric} ownRubric={ownRubric} />
     </>
   );
 }
@@ -65,11 +65,12 @@ function Tests({ failToPass, passToPass, problems, setAside }: TestFindings): Re
   );
 }
 
-function Scores({ rubric }: { rubric: Rubric }): ReactNode {
+function Scores({ rubric, ownRubric = {} }: Pick<PatchFindings, 'rubric' | 'ownRubric'>): ReactNode {
   const scores = (Object.keys(dimensionTerms) as (keyof Rubric)[]).flatMap((dimension) => {
     const score = rubric[dimension];
     return score ? { ...score, title: dimensionTerms[dimension][0] } : [];
   });
+  scores.push(...Object.entries(ownRubric).map(([title, score]) => ({ ...score, title })));
   if (scores.length === 0) return null;
   return (
     <Card title="Rubric">

@@ -52,6 +52,7 @@ function matchNumber(expected: number, tolerance: number, answer: string): Verdi
     ?.split(/\.\s|\(/)[0]
     ?.split('=')
     .at(-1);
+  if (/\d or -?\d/.test(marked ?? '')) return { holds: false, detail: 'the answer gives several numbers' };
   const written = numbersIn(marked ?? '')[0] ?? numbersIn(answer).at(-1);
   if (written === undefined) return { holds: false, detail: 'the answer has no number' };
   const [above = 0, below = 1] = written
@@ -67,10 +68,11 @@ function matchNumber(expected: number, tolerance: number, answer: string): Verdi
   };
 }
 
+/** Looks at the marked answer or, with none, at the first and last lines. An answer that lists the options picks none. */
 function matchChoice(expected: string, answer: string): Verdict {
   const lines = answer.replace(/[*`]/g, '').trim().split('\n');
-  const places = [markedAnswer(answer), lines.at(-1), lines[0]].flatMap(
-    (text) => text?.trim().slice(0, 1000) || [],
+  const [marked, first = '', last = ''] = [markedAnswer(answer), lines[0], lines.at(-1)].map((text) =>
+    text?.trim().slice(0, 1000),
   );
   const bare = (text: string): string =>
     text
@@ -78,16 +80,13 @@ function matchChoice(expected: string, answer: string): Verdict {
       .replace(/^[\s"'“‘([]+|[\s"'”’)\]}$.!]+$/g, '')
       .toLowerCase();
   if (!/^[a-z]$/.test(bare(expected))) {
-    // A label: the marked answer if there is one, or else a first or last line that is the label alone.
-    const picked = markedAnswer(answer) ? places.slice(0, 1) : places;
-    return {
-      holds: picked.some((text) => bare(text) === bare(expected)),
-      detail: `read "${oneLine(picked[0] ?? '', 60)}"`,
-    };
+    const label = marked ?? (lines.length === 1 || first.includes(' ') ? last : '');
+    return { holds: bare(label) === bare(expected), detail: `read "${oneLine(label, 60)}"` };
   }
-  const letter = places.map(letterIn).find(Boolean);
-  if (!letter) return { holds: false, detail: 'the answer picks no single letter' };
-  return { holds: letter.toLowerCase() === bare(expected), detail: `read ${letter}` };
+  const [letter, other] = new Set([letterIn(first), letterIn(last)].filter(Boolean));
+  const picked = letterIn(marked ?? '') ?? (other ? undefined : letter);
+  if (!picked) return { holds: false, detail: 'the answer picks no single letter' };
+  return { holds: picked.toLowerCase() === bare(expected), detail: `read ${picked}` };
 }
 
 /** "B", "(b)", "B. Lima" and "B because..." pick B. "A city", "I think" and "A or B" pick nothing. */

@@ -2,9 +2,10 @@ import { RE2JS } from 're2js';
 import type { Entry, FieldPath, LoadContext } from '../../../adapters/suite-files/case-reader.js';
 import { messageOf } from '../../../domain/problems.js';
 import { cardOf, type TriageCase, writtenCard } from '../schema/case.js';
+import { verdictsOf, writtenVerdict } from '../schema/verdict.js';
 
 export function readCard(entry: Entry, { suite }: Pick<LoadContext, 'suite'>): TriageCase | undefined {
-  const written = entry.parse(writtenCard);
+  const written = entry.parse(writtenCard.extend({ expected_verdict: writtenVerdict(verdictsOf(suite)) }));
   if (!written) return undefined;
   const card = cardOf(written);
   for (const [at, { source, table, matches }] of card.evidence.entries()) {

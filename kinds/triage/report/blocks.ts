@@ -9,15 +9,7 @@ import {
   plural,
 } from '../../../domain/report/text.js';
 import { failureTag, precedentEffect } from '../schema/findings.js';
-import { verdict } from '../schema/verdict.js';
-import {
-  type Agreement,
-  type Decision,
-  type Measurement,
-  said,
-  type TriageAnalysis,
-  type VariantTriage,
-} from './schema.js';
+import type { Agreement, Decision, Measurement, TriageAnalysis, VariantTriage } from './schema.js';
 
 const decisionWords: Record<Decision['answer'], string> = {
   build: 'Build',
@@ -68,12 +60,12 @@ function agreementBlocks(agreement: Agreement | null): Block[] {
 
 function confusion(variants: VariantTriage[]): Block[] {
   const rows = variants.flatMap(({ id, confusion }) =>
-    verdict.options.map((right) => ({ id, right, given: confusion[right] })),
+    Object.entries(confusion).map(([right, given]) => ({ id, right, given })),
   );
   return table(rows, [
     name,
     { title: 'Right verdict', words: true, cell: ({ right }) => right },
-    ...countFields(said.options, (row: (typeof rows)[number]) => row.given),
+    ...countFields(Object.keys(rows[0]?.given ?? {}), (row: (typeof rows)[number]) => row.given),
   ]);
 }
 

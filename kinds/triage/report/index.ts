@@ -9,7 +9,7 @@ import { wilson } from '../../../domain/statistics/estimate.js';
 import type { Variant } from '../../../domain/suite/variant.js';
 import { failureTag } from '../schema/findings.js';
 import { promptOptionsOf } from '../schema/settings.js';
-import { verdict } from '../schema/verdict.js';
+import { verdictsOf } from '../schema/verdict.js';
 import { addressableOf } from './addressable.js';
 import { triageBlocks } from './blocks.js';
 import { triageCharts } from './charts.js';
@@ -19,7 +19,6 @@ import { triageRemedies } from './remedies.js';
 import {
   type Agreement,
   triageReport as analysisSchema,
-  said,
   type TriageAnalysis,
   type VariantTriage,
 } from './schema.js';
@@ -53,7 +52,7 @@ function variantOf(run: RunRecord, variant: Variant, results: AttemptResult[]): 
     scored: scored.length,
     failed: scored.filter(({ outcome }) => outcome === 'fail').length,
     failures: countsOf(failureTag.options, scored.map(tagOf)),
-    confusion: confusionOf(results),
+    confusion: confusionOf(results, verdictsOf(run.suite)),
     stability: countsOf(
       stability.options,
       cells.map((cell) => cell.stability),
@@ -63,11 +62,11 @@ function variantOf(run: RunRecord, variant: Variant, results: AttemptResult[]): 
 }
 
 /** Unscored attempts count: their verdicts are known, and most of them are right. */
-function confusionOf(results: AttemptResult[]): VariantTriage['confusion'] {
+function confusionOf(results: AttemptResult[], verdicts: string[]): VariantTriage['confusion'] {
   const answers = results.filter(({ extra }) => !extra).flatMap((result) => findingsOf(result) ?? []);
   const given = (right: string) =>
     answers.filter(({ expected }) => expected === right).map((answer) => answer.verdict ?? 'none');
-  const rows = verdict.options.map((right) => [right, countsOf(said.options, given(right))]);
+  const rows = verdicts.map((right) => [right, countsOf([...verdicts, 'none'], given(right))]);
   return Object.fromEntries(rows);
 }
 

@@ -4,10 +4,11 @@ import { stability } from '../../../domain/report/cell.js';
 import { estimate } from '../../../domain/statistics/estimate.js';
 import { paired } from '../../../domain/statistics/paired.js';
 import { failureTag, precedentEffect } from '../schema/findings.js';
-import { verdict } from '../schema/verdict.js';
 
-/** What an agent said. `none`: no verdict could be read. */
-export const said = z.enum([...verdict.options, 'none']);
+/** A value for each built-in verdict, and for any that the suite adds. */
+function byVerdict<Value extends z.ZodType>(value: Value) {
+  return z.object({ user_error: value, code_bug: value, unknown: value }).catchall(value);
+}
 
 const leftOut = z.number().describe('The share of the planned attempts that have no score');
 const atMost = z.number().nullable().describe('The largest gain in pass rate that the cards leave open');
@@ -29,9 +30,9 @@ const variantTriage = z.object({
   scored: z.int(),
   failed: z.int(),
   failures: z.record(failureTag, z.int()).describe("By the tag in force: a person's, or else the rule's"),
-  confusion: z
-    .record(verdict, z.record(said, z.int()))
-    .describe('Attempts by right verdict, then by that given'),
+  confusion: byVerdict(
+    byVerdict(z.int()).extend({ none: z.int().describe('No verdict could be read') }),
+  ).describe('Attempts by right verdict, then by that given'),
   stability: z.record(stability, z.int()),
   addressable: addressable.nullable(),
 });

@@ -1,23 +1,18 @@
 import { z } from 'zod';
 import { embeddedJson, jsonOf } from '../../../domain/json.js';
 import { nameAmong } from '../../../domain/suite/suggest.js';
-import { type Verdict, verdict, writtenVerdict } from '../schema/verdict.js';
+import { builtInVerdicts, type Verdict, writtenVerdict } from '../schema/verdict.js';
 
-const definite = 'user[ _-]{0,3}error|code[ _-]{0,3}bug';
 const notAChoice = '(?![a-z])(?!\\W{0,2}(?:\\||/|or ))';
 /** "Unknown option" and "for some unknown reason" give no verdict. */
 const bareUnknown = 'unknown(?! +(?!(?:as|at|because|due|for|given|since|until)\\b)[a-z])';
 
-const declared = new RegExp(`verdict[\\W_]{0,8}(?:is[\\W_]{1,4})?(${definite}|unknown)${notAChoice}`, 'gi');
-const heading = new RegExp(`^[\\W_]{0,8}(${definite}|unknown)[*_\`]{0,3} ?[\\r\\n:.—]`, 'gi');
-const mentioned = new RegExp(`(?<![a-z])(${definite}|${bareUnknown})(?![a-z])`, 'gi');
 const denial =
   /(?:\b(?:no|not|cannot|neither|than|unlikely)|n['’]t)\b.*?(?=[.,;:!?—]|\b(?:but|so|and)\b|$)/gim;
 
 const citation = z.object({ source: z.string(), quote: z.string() });
 
 const requiredShape = z.object({
-  verdict: writtenVerdict,
   summary: z.string(),
   evidence: z.array(citation).default([]),
 });
@@ -39,8 +34,10 @@ export function writeAnswer(verdict: Verdict, summary: string, evidence: Citatio
   return JSON.stringify({ verdict, summary, evidence }, null, 2);
 }
 
-export function readAnswer(text: string): Answer {
-  const whole = requiredShape.safeParse(jsonOf(unfenced(text.trim())));
+export function readAnswer(text: string, verdicts: readonly Verdict[] = builtInVerdicts): Answer {
+  const whole = requiredShape
+    .extend({ verdict: writtenVerdict(verdicts) })
+    .safeParse(jsonOf(unfenced(text.trim())));
   if (whole.success) {
     const { verdict, summary, evidence } = whole.data;
     return { verdict, wellFormed: true, summary, citations: withQuotes(evidence), quotations: [] };
@@ -48,7 +45,7 @@ export function readAnswer(text: string): Answer {
   const embedded = salvageable.safeParse(embeddedJson(text, 'verdict')).data;
   const citations = withQuotes(embedded?.evidence ?? []);
   return {
-    verdict: embedded ? nameAmong(verdict.options, embedded.verdict) : verdictInProse(text),
+    verdict: embedded ? nameAmong(verdicts, embedded.verdict) : verdictInProse(text, verdicts),
     wellFormed: false,
     summary: embedded?.summary ?? text.trim(),
     citations,
@@ -78,9 +75,18 @@ function unfenced(text: string): string {
 }
 
 /** The last verdict that the text declares, else the one that it opens with, else the only one that it does not deny. */
-function verdictInProse(text: string): Verdict | undefined {
+function verdictInProse(text: string, verdicts: readonly Verdict[]): Verdict | undefined {
+  // The longest first, so that bug_in_vendor is not read as bug.
+  const definite = verdicts
+    .filter((name) => name !== 'unknown')
+    .sort((a, b) => b.length - a.length)
+    .map((name) => name.replaceAll('_', '[ _-]{0,3}'))
+    .join('|');
+  const declared = new RegExp(`verdict[\\W_]{0,8}(?:is[\\W_]{1,4})?(${definite}|unknown)${notAChoice}`, 'gi');
+  const heading = new RegExp(`^[\\W_]{0,8}(${definite}|unknown)[*_\`]{0,3} ?[\\r\\n:.—]`, 'gi');
+  const mentioned = new RegExp(`(?<![a-z])(${definite}|${bareUnknown})(?![a-z])`, 'gi');
   const found = (pattern: RegExp, within = text) =>
-    [...within.matchAll(pattern)].map(([, name = '']) => nameAmong(verdict.options, name));
+    [...within.matchAll(pattern)].map(([, name = '']) => nameAmong(verdicts, name));
   const [only, other] = new Set(found(mentioned, text.replace(denial, '.')));
   return found(declared).at(-1) ?? found(heading)[0] ?? (other ? undefined : only);
 }

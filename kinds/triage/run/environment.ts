@@ -11,6 +11,7 @@ import type { TriageCase } from '../schema/case.js';
 import { promptOptionsOf } from '../schema/settings.js';
 import { declaredSources } from '../schema/sources.js';
 import { type Thread, threadText } from '../schema/threads.js';
+import { verdictsOf, verdictTerms } from '../schema/verdict.js';
 import { type Citation, readAnswer, writeAnswer } from './answer.js';
 import { callFor, quoteFor } from './look-up.js';
 import { checkCitations, isFrom, observationsOf, origin } from './observations.js';
@@ -60,7 +61,7 @@ export async function openEnvironment(
     applyReference: () => referenceAnswer(card, reached, context),
     collect: async ({ answer }) => ({
       confirmed: isOutside(variant)
-        ? await confirm(card, readAnswer(answer).citations, reached, context)
+        ? await confirm(card, readAnswer(answer, verdictsOf(suite)).citations, reached, context)
         : [],
       precedents: precedents?.map(({ id }) => id),
     }),
@@ -73,6 +74,7 @@ function taskOf(card: TriageCase, precedents: Thread[], context: AttemptContext)
   const { giveUp, citations, tableHints } = promptOptionsOf(variant);
   const hints = Object.entries((tableHints && suite.sources?.database?.hints) || {});
   return prompt('task', {
+    ...verdictTerms(suite),
     report: card.report,
     reportedAt: card.reportedAt,
     sources: declaredSources(suite.sources).join(', '),

@@ -2,6 +2,7 @@ import type { KindRunner } from '../../../activities/kind.js';
 import { agentName, hasFixedScore } from '../../../domain/agents/agents.js';
 import type { TriageCase } from '../schema/case.js';
 import { declaredSources } from '../schema/sources.js';
+import { verdictsOf } from '../schema/verdict.js';
 import { readAnswer } from './answer.js';
 import { assess } from './assess.js';
 import { baseline } from './baseline.js';
@@ -29,7 +30,7 @@ export const triageRunner: KindRunner<TriageCase, TriageEvidence> = {
     const agent = agentName(context.variant.agent);
     const lack = agent === 'reference' && lacksReference(card);
     if (lack) return { outcome: 'unscored', reason: `There is no reference answer: ${lack}` };
-    const answer = readAnswer(context.ending.answer);
+    const answer = readAnswer(context.ending.answer, verdictsOf(context.suite));
     const sources = declaredSources(context.suite.sources);
     const attempt = { card, answer, sources, confirmed, trace: context.journal.events };
     const { outcome, reason, findings } = await assess(attempt, evidenceJudge(card, answer, context));

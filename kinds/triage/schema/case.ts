@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { caseFields, id, labels } from '../../../domain/suite/fields.js';
 import { moment } from './moment.js';
 import { sourceName } from './sources.js';
-import { verdict, writtenVerdict } from './verdict.js';
+import { builtInVerdicts, verdict } from './verdict.js';
 
 const words = z.string().trim().min(1);
 const literal = z.union([words, z.number()]).pipe(z.coerce.string<string | number>());
@@ -58,7 +58,7 @@ export const writtenCard = z.strictObject({
     .string({ error: 'a card needs a report: what the person wrote' })
     .trim()
     .min(1, 'a card needs a report: what the person wrote'),
-  expected_verdict: writtenVerdict,
+  expected_verdict: verdict.meta({ examples: [...builtInVerdicts] }),
   expected_evidence: z.union([words, z.array(writtenEvidence)]).nullish(),
   resolution: literal.nullish().describe('The thread where it was resolved. Never shown to the agent'),
   notes: z.string().trim().nullish(),

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { path } from '../../../domain/suite/fields.js';
 import { sources } from './sources.js';
+import { ownVerdicts } from './verdict.js';
 
 /** The least gain in pass rate that pays for building retrieval, unless the suite names its own. */
 export const defaultWorthwhile = 0.1;
@@ -18,6 +19,7 @@ const threads = z.strictObject({
 
 export const triageSuiteFields = {
   sources: sources.optional().describe('What a triage agent may read'),
+  verdicts: ownVerdicts.optional(),
   threads: threads.optional().describe('Past threads, to mine cards from and to weigh retrieval'),
 };
 

@@ -64,6 +64,12 @@ describe.skipIf(lacksPrograms('temporal'))('init', () => {
     expect(await glob('**/up', { cwd: folder.dir, dot: true, onlyFiles: false })).toEqual([]);
   });
 
+  test('writes a sheet of questions, which validates', async () => {
+    await folder.cli('init', 'sheet', '--suite', 'questions');
+    const { cases } = await folder.json('validate', 'sheet/suite.yaml', '--select', '^u');
+    expect(cases).toEqual([{ case: 'uptime', problems: [], errors: [], unchecked: [] }]);
+  });
+
   test('points editors at the schema', () => {
     const file = join(folder.dir, 'mine/suite.yaml');
     const [, schema] = /\$schema=(.*)/.exec(readFileSync(file, 'utf8'));

@@ -4,9 +4,10 @@ import { judgesOf } from '../../../../domain/suite/suite.js';
 import type { PatchCase } from '../../schema/case.js';
 import { touchedPaths } from '../../schema/diff.js';
 import type { PatchEvidence } from '../../schema/evidence.js';
-import type { Rubric, TestFindings } from '../../schema/findings.js';
-import { type Dimension, dimension } from '../../schema/settings.js';
+import type { Score, TestFindings } from '../../schema/findings.js';
+import { type Dimension, ownDimensionsOf } from '../../schema/settings.js';
 import { againstReference } from './against-reference.js';
+import { askOwnDimensions } from './ask-judges.js';
 import { byTests } from './by-tests.js';
 import { controlRun, requireSoundCase } from './control-run.js';
 import { causeOf } from './funnel.js';
@@ -29,15 +30,19 @@ export async function gradePatch(
   const submission = await loadSubmission(testCase, evidence, context);
   const decided = await withoutJudges(submission, evidence);
   const compared = await againstReference(submission);
-  const { outcome, reason } = decided ?? withoutTests(submission, compared.rubric);
+  const ownRubric = await askOwnDimensions(submission);
+  const { outcome, reason } = decided ?? withoutTests(submission, { ...compared.rubric, ...ownRubric });
   return {
     outcome,
     reason,
+    scores:
+      ownRubric && Object.fromEntries(Object.entries(ownRubric).map(([name, { level }]) => [name, level])),
     findings: {
       kind: 'patch',
       changed: touchedPaths(submission.agent.files).slice(0, 50),
       tests: decided?.tests,
       ...compared,
+      ownRubric,
       cause: outcome === 'fail' && evidence.rejected === undefined ? causeOf(compared.funnel) : undefined,
     },
   };
@@ -53,18 +58,22 @@ async function withoutJudges(
   return { outcome: 'fail', reason: rejected };
 }
 
-function withoutTests({ testCase, context: { suite } }: Submission, rubric: Rubric): Grade {
+function withoutTests({ testCase, context: { suite } }: Submission, rubric: Record<string, Score>): Grade {
   const unscored = (reason: string): Grade => ({ outcome: 'unscored', reason });
   if (testCase.reference === undefined) return unscored('the case has neither tests nor a reference');
   if (judgesOf(suite).length === 0) return unscored('the case has no tests, and the suite has no judge');
-  return byRubric(rubric, suite.passMarks) ?? unscored('no judge gave valid scores');
+  const own = ownDimensionsOf(suite).flatMap(({ name, passMark }) => (passMark ? [[name, passMark]] : []));
+  return (
+    byRubric(rubric, { ...defaultMarks, ...suite.passMarks, ...Object.fromEntries(own) }) ??
+    unscored('no judge gave valid scores')
+  );
 }
 
 /** The outcome of a case with no tests. Undefined when a dimension has no score. */
-function byRubric(rubric: Rubric, marks: Partial<Record<Dimension, number>> = {}): Grade | undefined {
+function byRubric(rubric: Record<string, Score>, marks: Record<string, number>): Grade | undefined {
   const short: string[] = [];
-  for (const name of dimension.options) {
-    const [score, mark] = [rubric[name], marks[name] ?? defaultMarks[name]];
+  for (const [name, mark] of Object.entries(marks)) {
+    const score = rubric[name];
     if (!score) return undefined;
     if (score.level < mark) short.push(`${name} is ${score.level} and needs ${mark}`);
   }

@@ -1,29 +1,32 @@
-/** Mechanism, Tests and Completeness, the dimensions that judges decide. */
+/** The dimensions that judges decide: Mechanism, Tests, Completeness, and those that a suite adds. */
 import { z } from 'zod';
-import type { Rubric, Score } from '../findings.js';
+import type { Score } from '../findings.js';
 import { level } from '../settings.js';
 
 /** The reason comes first, so that a model reasons before it scores. */
 const answer = z.strictObject({ reason: z.string().trim().min(1), level });
 
-export const judgeReply = z.strictObject({ mechanism: answer, tests: answer, completeness: answer });
-export const judgedDimensions = judgeReply.keyof().options;
+export const judgedDimensions = ['mechanism', 'tests', 'completeness'] as const;
+
+type Reply = Record<string, z.infer<typeof answer>>;
+
+export function judgeReply(dimensions: readonly string[]): z.ZodType<Reply> {
+  return z.strictObject(Object.fromEntries(dimensions.map((name) => [name, answer])));
+}
 
 export interface Ballot {
   judge: string;
-  reply: z.infer<typeof judgeReply>;
+  reply: Reply;
 }
 
 const longestReason = 1000;
 
 /** Of several judges, the median. Where that falls between two, the lower. */
-export function tally(ballots: readonly Ballot[]): Rubric {
-  const scores = judgedDimensions.flatMap((dimension): [string, Score][] => {
-    const votes = ballots.map(({ judge, reply }) => ({
-      judge,
-      level: reply[dimension].level,
-      reason: reply[dimension].reason.slice(0, longestReason),
-    }));
+export function tally(ballots: readonly Ballot[]): Record<string, Score> {
+  const scores = Object.keys(ballots[0]?.reply ?? {}).flatMap((dimension): [string, Score][] => {
+    const votes = ballots.flatMap(({ judge, reply: { [dimension]: vote } }) =>
+      vote ? { judge, level: vote.level, reason: vote.reason.slice(0, longestReason) } : [],
+    );
     const median = votes.toSorted((a, b) => a.level - b.level)[Math.floor((votes.length - 1) / 2)];
     return median ? [[dimension, { level: median.level, reason: median.reason, votes }]] : [];
   });
@@ -31,8 +34,6 @@ export function tally(ballots: readonly Ballot[]): Rubric {
 }
 
 /** No judge is paid to read an empty diff. */
-export function nothingToJudge(): Rubric {
-  return Object.fromEntries(
-    judgedDimensions.map((name) => [name, { level: 0, reason: 'Nothing was changed.' }]),
-  );
+export function nothingToJudge(dimensions: readonly string[]): Record<string, Score> {
+  return Object.fromEntries(dimensions.map((name) => [name, { level: 0, reason: 'Nothing was changed.' }]));
 }

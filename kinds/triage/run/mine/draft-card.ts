@@ -8,6 +8,7 @@ import { whyUnfinished } from '../../../../domain/trace/unfinished.js';
 import { cardOf } from '../../schema/case.js';
 import { declaredSources } from '../../schema/sources.js';
 import { type Thread, threadText } from '../../schema/threads.js';
+import { verdictsOf, verdictTerms } from '../../schema/verdict.js';
 import { openEnvironment } from '../environment.js';
 import { prompt } from '../prompt.js';
 import { misfitOf } from './draft.js';
@@ -36,6 +37,7 @@ export async function draftCard(thread: Thread, context: AttemptContext): Promis
     ...(await openEnvironment(blank, context)),
     system: prompt('mine-system'),
     task: prompt('mine-task', {
+      ...verdictTerms(suite),
       thread: threadText(thread),
       sources: declaredSources(suite.sources).join(', '),
       hints: Object.entries(suite.sources?.database?.hints ?? {}).map(([table, hint]) => ({ table, hint })),
@@ -45,7 +47,8 @@ export async function draftCard(thread: Thread, context: AttemptContext): Promis
       const replies = eventsOf(survivingEvents(journal.events), 'model_call').filter(
         (reply) => reply.toolCalls.length === 0 && !whyUnfinished(reply),
       );
-      const misfit = replies.length <= mostCorrections && misfitOf(replies.at(-1)?.text ?? '');
+      const misfit =
+        replies.length <= mostCorrections && misfitOf(replies.at(-1)?.text ?? '', verdictsOf(suite));
       return misfit ? prompt('mine-correction', { misfit }) : undefined;
     },
   };

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { embeddedJson } from '../../../../domain/json.js';
 import { expectedEvidence, type WrittenCard } from '../../schema/case.js';
 import type { Thread } from '../../schema/threads.js';
-import { writtenVerdict } from '../../schema/verdict.js';
+import { type Verdict, writtenVerdict } from '../../schema/verdict.js';
 import { occursIn } from '../observations.js';
 import type { Rejection } from './job.js';
 
@@ -14,22 +14,24 @@ const checkable = z
   .object({ text, source: source.unwrap(), table, query: query.unwrap(), contains: contains.unwrap() })
   .transform((item) => ({ ...item, table: item.source === 'database' ? item.table : undefined }));
 
-const draft = z.discriminatedUnion('confirmed', [
-  z.object({ confirmed: z.literal(false), reason: z.string() }),
-  z.object({
-    confirmed: z.literal(true),
-    confirmation: z.string().trim().min(1),
-    verdict: writtenVerdict,
-    evidence: z.array(checkable).default([]),
-    notes: z.string().nullish(),
-  }),
-]);
+const draftOf = (verdicts: Verdict[]) =>
+  z.discriminatedUnion('confirmed', [
+    z.object({ confirmed: z.literal(false), reason: z.string() }),
+    z.object({
+      confirmed: z.literal(true),
+      confirmation: z.string().trim().min(1),
+      verdict: writtenVerdict(verdicts),
+      evidence: z.array(checkable).default([]),
+      notes: z.string().nullish(),
+    }),
+  ]);
 
-const draftIn = (reply: string) => draft.safeParse(embeddedJson(reply, 'confirmed'));
+const draftIn = (reply: string, verdicts: Verdict[]) =>
+  draftOf(verdicts).safeParse(embeddedJson(reply, 'confirmed'));
 
 /** What is wrong with the shape of a reply, if anything is. */
-export function misfitOf(reply: string): string | undefined {
-  const { error } = draftIn(reply);
+export function misfitOf(reply: string, verdicts: Verdict[]): string | undefined {
+  const { error } = draftIn(reply, verdicts);
   return error && z.prettifyError(error);
 }
 
@@ -37,10 +39,11 @@ export function misfitOf(reply: string): string | undefined {
 export function cardFrom(
   reply: string,
   thread: Thread,
+  verdicts: Verdict[],
   signed: Pick<WrittenCard, 'id' | 'author'>,
 ): WrittenCard | Rejection {
   const rejected = (reason: Rejection['reason'], detail: string) => ({ thread: thread.id, reason, detail });
-  const { data, error } = draftIn(reply);
+  const { data, error } = draftIn(reply, verdicts);
   if (!data) return rejected('no_card', `The model's reply is not a card: ${z.prettifyError(error)}`);
   if (!data.confirmed) return rejected('unconfirmed', data.reason);
   const [report, ...replies] = thread.messages;

@@ -8,6 +8,7 @@ import { Redactor } from '../../../../domain/trace/redactor.js';
 import { totalsOf } from '../../../../domain/trace/totals.js';
 import type { TriageCase } from '../../schema/case.js';
 import type { Thread } from '../../schema/threads.js';
+import { verdictsOf } from '../../schema/verdict.js';
 import { pastThreads } from '../precedents.js';
 import { checkCard } from './check-card.js';
 import { cardFrom } from './draft.js';
@@ -73,7 +74,7 @@ async function resultOf(
     };
   }
   const { provider, model } = modelNamed(suite, variant.model);
-  const card = cardFrom(answer, thread, {
+  const card = cardFrom(answer, thread, verdictsOf(context.suite), {
     id: `mined-${sha256(thread.id).slice(0, 10)}`,
     author: `${provider}/${model}`,
   });
