@@ -38,8 +38,10 @@ export interface KindRecords<C extends Case = Case> {
   readonly diff?: { blobIn(evidence: unknown): string; baseOf(testCase: C): string };
   /** The paths on the worker's disk that a case mounts. A rerun looks at whether they have changed. */
   mountsOf?(testCase: C): string[];
-  /** The tags that its findings give a failure, as `failure`. `retrial label` can overrule them. */
+  /** The tags that its findings give a failure. `retrial label` can overrule them. */
   readonly failureTags?: readonly string[];
+  /** The field of its findings that holds that tag. `failure` by default. */
+  readonly tagField?: string;
 }
 
 interface Registered {

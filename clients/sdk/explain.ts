@@ -56,7 +56,7 @@ export async function hasWorkLeft(services: Services, record: RunRecord): Promis
   return state !== 'finished' || errors > 0 || !(await services.runs.ending(record.id));
 }
 
-/** A new record, or the stored one that already asks the same. */
+/** A new record, or the stored one that already asks the same. An explanation's own id gives that explanation. */
 export async function prepareExplanation(
   services: Services,
   runId: string,
@@ -65,6 +65,8 @@ export async function prepareExplanation(
   const { runs } = services;
   const request = checked(explainRequest, options);
   const { concurrency, maxUsd } = checkSteering(options);
+  const named = await runs.get(runId);
+  if (named.explain) return named;
   const parent = await readExplained(services, runId);
   const { run } = parent;
   const chosen =
@@ -80,7 +82,7 @@ export async function prepareExplanation(
     return other === model ? undefined : other;
   };
   const { attempts, variants, ...plan } = planExplanation(parent, failed, {
-    attempts: request.attempts,
+    ...request,
     strongerFor,
   });
   const ids = new Set(failed.map(({ testCase }) => testCase.id));
@@ -98,9 +100,7 @@ export async function prepareExplanation(
       variants,
     },
     cases: run.cases.filter(({ id }) => ids.has(id)),
-    caveats: [
-      `These cases were picked for having failed, and some variants are told part of the answer. For the findings: retrial explain ${runId}`,
-    ],
+    caveats: [],
     mounts: run.mounts,
     parent: { runId, how: 'explanation of its failures' },
     order: 'fair',
@@ -112,7 +112,8 @@ export async function prepareExplanation(
   const same = earlier.find((each) => each.id === (options.id ?? each.id) && questionOf(each) === asked);
   if (same) return same;
   await checkRunId(services, options.id);
-  return record;
+  const caveat = `These cases were picked for having failed, and a variant may be told part of the answer. For the findings: retrial explain ${record.id}`;
+  return { ...record, caveats: [caveat] };
 }
 
 /** All that decides which attempts are made. Parsing puts the keys in one order. */

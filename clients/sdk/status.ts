@@ -45,6 +45,7 @@ async function storedStatus(
     createdAt: run.createdAt,
     parent: run.parent,
     campaign: run.campaign,
+    isFork: run.fork && true,
     state: ending?.state ?? (run.importedFrom ? 'finished' : 'interrupted'),
     reason: ending || run.importedFrom ? ending?.reason : resumeAdvice(run.id),
     tally: tallyOf(results, planned, unfinished),

@@ -47,6 +47,10 @@ export function scopeOf({
 const titleOf = ({ title, ceiling }: Pick<Rescue, 'title' | 'ceiling'>) =>
   ceiling ? `${title} (ceiling)` : title;
 
+/** A remedy can also do harm, and an interval can reach below zero. */
+const formatGain = (share: number | null) =>
+  share !== null && share < 0 ? `-${formatPercent(-share)}` : formatPercent(share);
+
 export function rescueBlocks({ failures, cases, control, remedies, notes }: VariantRescues): Block[] {
   const credited = remedies.filter(({ beyondLuck }) => beyondLuck);
   const isMeasured = remedies.some(({ measuredOn }) => measuredOn > 0);
@@ -70,7 +74,7 @@ export function rescueBlocks({ failures, cases, control, remedies, notes }: Vari
       },
       { title: 'Pass', cell: ({ passRate }) => formatPercent(passRate) },
       { title: 'Control', cell: ({ controlRate }) => formatPercent(controlRate) },
-      { title: 'Failures rescued', cell: ({ rescued }) => formatEstimate(rescued) },
+      { title: 'Failures rescued', cell: ({ rescued }) => formatEstimate(rescued, formatGain) },
       { title: 'p', cell: ({ pValue }) => formatPValue(pValue) },
       { title: 'Cost', cell: ({ usd }) => formatUsd(usd), when: ({ usd }) => usd !== 0 },
     ]),
@@ -133,7 +137,6 @@ export function explainForecastBlocks({
       remedies.some(({ id }) => id === 'model') &&
         "The other model is costed as if it had the first one's price.",
       maxUsd !== undefined && `It would stop at ${formatUsd(maxUsd)}.`,
-      'Nothing was started.',
     ),
   ];
 }

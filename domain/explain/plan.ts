@@ -3,6 +3,7 @@ import { agentOf } from '../agents/agents.js';
 import type { Start } from '../forks/fork.js';
 import type { KindReport } from '../kind-parts.js';
 import { allKinds, kindNamed } from '../kinds.js';
+import { InputError } from '../problems.js';
 import { groupBy } from '../report/group.js';
 import type { Selection } from '../report/selection.js';
 import type { AttemptResult } from '../runs/result.js';
@@ -23,6 +24,8 @@ export interface Explained extends Failed {
 
 interface Choices {
   attempts?: number;
+  /** The ids of the only remedies to try. */
+  remedies?: string[];
   /** The name of the stronger model to try in this variant's place, if there is one. */
   strongerFor(variant: Variant): string | undefined;
 }
@@ -33,6 +36,7 @@ interface Plan extends Required<Pick<RunRecord, 'todo' | 'fork' | 'explain'>> {
 }
 
 export function planExplanation(parent: Selection, failed: Explained[], choices: Choices): Plan {
+  checkApplicable(parent.run, failed, choices);
   const variants = new Map<string, Variant>();
   const starts: Start[] = [];
   const subjects = [...groupBy(failed, ({ variant }) => variant.id).values()].map((cases): Subject => {
@@ -74,12 +78,20 @@ export function planExplanation(parent: Selection, failed: Explained[], choices:
   return { attempts, variants: [...variants.values()], todo, fork: { starts }, explain: { subjects } };
 }
 
+function checkApplicable(run: RunRecord, failed: Failed[], { remedies = [], strongerFor }: Choices): void {
+  const ids = new Set(failed.flatMap((each) => remediesFor(each, run, { strongerFor }).map(({ id }) => id)));
+  const unknown = remedies.find((id) => !ids.has(id));
+  if (unknown === undefined) return;
+  const message = `no remedy named ${JSON.stringify(unknown)} applies. These do: ${[...ids].join(', ') || 'none'}`;
+  throw new InputError([{ field: '--remedy', message }]);
+}
+
 /** Another case tells more than another attempt at the same one, so repeats only make up for having few cases. */
 function attemptsFor(cases: number): number {
   return cases < 4 ? 5 : cases < 12 ? 3 : 2;
 }
 
-function remediesFor(failed: Failed, run: RunRecord, { strongerFor }: Choices): Remedy[] {
+function remediesFor(failed: Failed, run: RunRecord, { strongerFor, remedies }: Choices): Remedy[] {
   const { testCase, variant, failures } = failed;
   const model = agentOf(variant).modelFree ? undefined : strongerFor(variant);
   const shared = [
@@ -93,7 +105,7 @@ function remediesFor(failed: Failed, run: RunRecord, { strongerFor }: Choices): 
   return [
     ...(kindNamed<WithReport>(testCase.kind).report?.remedies?.of(failed, run) ?? []),
     ...shared.filter((remedy) => remedy !== false),
-  ];
+  ].filter(({ id }) => remedies?.includes(id) ?? true);
 }
 
 function dearest(results: AttemptResult[]): number | null {

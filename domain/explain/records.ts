@@ -4,6 +4,7 @@ import { limits } from '../limits.js';
 
 export const explainRequest = z.object({
   variants: z.array(z.string()).min(1).optional().describe('Only the failures of these variants'),
+  remedies: z.array(z.string()).min(1).optional().describe('Only the remedies with these ids'),
   model: z
     .string()
     .optional()

@@ -39,7 +39,7 @@ export function costGuess({ run, results }: Selection): (id: Omit<AttemptId, 'at
 /**
  * The first of these attempts that fit in what is left of the cap. A run's own cap lets the attempts under way
  * overshoot it, so an explanation starts only what it can pay for. A batch takes at most half of what is left,
- * which leaves room for a guess that was too low, and makes the next guess better.
+ * and only one attempt of a variant whose cost has not been seen, since the guess can be far too low.
  */
 export function affordable<Id extends AttemptId>(
   current: Selection,
@@ -49,8 +49,12 @@ export function affordable<Id extends AttemptId>(
   if (maxUsd === undefined) return waiting;
   const left = maxUsd - paidUsd([...current.results, ...(current.unfinished ?? [])]);
   const guess = costGuess(current);
+  const seen = new Set(current.results.map(({ variant }) => variant));
+  const unseen = new Set<string>();
   let planned = 0;
   const end = waiting.findIndex((id, at) => {
+    if (unseen.has(id.variant)) return true;
+    if (!seen.has(id.variant)) unseen.add(id.variant);
     planned += guess(id) ?? 0;
     return left <= 0 || planned > (at === 0 ? left : left / 2);
   });

@@ -24,6 +24,7 @@ export const runStatus = z.object({
   runId: z.string(),
   suite: z.string(),
   ...runRecord.pick({ createdAt: true, parent: true, campaign: true }).shape,
+  isFork: z.boolean().optional().describe('It was made by fork or explain, so it cannot be rerun'),
   state: z
     .enum(['running', 'paused', 'waiting', 'interrupted', 'finished', 'cancelled', 'stopped'])
     .describe('waiting: no worker serves its queue. interrupted: it goes on only when resumed'),

@@ -75,7 +75,7 @@ const putLabel = createRoute({
   method: 'put',
   path: '/runs/{runId}/label',
   operationId: 'putLabel',
-  summary: "Overrule or confirm a failed triage attempt's tag. The rule's own tag is kept",
+  summary: "Overrule or confirm a failed attempt's tag. The rule's own tag is kept",
   request: { ...oneAttempt, body: body(newLabel, true) },
   responses: labelled,
 });

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { renderReport } from '../../render/index.js';
+import { renderExplanation, renderReport } from '../../render/index.js';
 import { print, printJson, say } from '../output.js';
 
 export function register(program: Command): void {
@@ -17,6 +17,7 @@ export function register(program: Command): void {
       const reports = [both, both.triage];
       if (json) printJson(both);
       else print((await Promise.all(reports.map((report) => renderReport(report)))).join('\n'));
+      if (!json && both.explanation) print(`\n${await renderExplanation(both.explanation)}`);
       reports.forEach(settleExitCode);
       if (!json)
         say(

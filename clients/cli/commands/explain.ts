@@ -4,7 +4,7 @@ import type { ExplainOptions } from '../../sdk/explain.js';
 import { collect, positiveInt, positiveNumber } from '../options.js';
 import { print, printJson, say } from '../output.js';
 
-type Flags = ExplainOptions & { variant?: string[]; dryRun?: boolean; json?: boolean };
+type Flags = ExplainOptions & { variant?: string[]; remedy?: string[]; dryRun?: boolean; json?: boolean };
 
 export function register(program: Command): void {
   program
@@ -12,6 +12,7 @@ export function register(program: Command): void {
     .description("Measure what would fix a run's failures, and at which step each went wrong")
     .argument('<run>')
     .option('--variant <id>', "only this variant's failures (repeatable)", collect)
+    .option('--remedy <id>', 'only this remedy, such as files or budget (repeatable)', collect)
     .option('--model <provider/name>', "also try this stronger model, or a name from the suite's models")
     .option(
       '--attempts <n>',
@@ -24,16 +25,18 @@ export function register(program: Command): void {
     .option('--concurrency <n>', 'attempts at once', positiveInt)
     .option('--dry-run', 'estimate attempts and cost, and start nothing')
     .option('--json', 'print JSON')
-    .action(async (runId: string, { variant, ...flags }: Flags) => {
+    .action(async (runId: string, { variant, remedy, ...flags }: Flags) => {
       const { NothingToExplain } = await import('../../sdk/explain.js');
-      await (flags.dryRun ? forecast : measure)(runId, { ...flags, variants: variant }).catch(
-        (error: unknown) => {
-          // A job that explains every run should not fail on a run that went well.
-          if (!(error instanceof NothingToExplain)) throw error;
-          if (flags.json) printJson({ parent: runId, variants: [], steps: [] });
-          else print(error.message);
-        },
-      );
+      await (flags.dryRun ? forecast : measure)(runId, {
+        ...flags,
+        variants: variant,
+        remedies: remedy,
+      }).catch((error: unknown) => {
+        // A job that explains every run should not fail on a run that went well.
+        if (!(error instanceof NothingToExplain)) throw error;
+        if (flags.json) printJson({ parent: runId, variants: [], steps: [] });
+        else print(error.message);
+      });
     });
 }
 

@@ -13,12 +13,15 @@ interface Flags {
 export function register(program: Command): void {
   program
     .command('label')
-    .description("Overrule or confirm a failed triage attempt's tag")
+    .description("Overrule or confirm a failed attempt's tag")
     .argument('<run>')
     .argument('<case>')
     .argument('<variant>')
     .argument('<attempt>', 'from 1', positiveInt)
-    .argument('[tag]', 'over_claim, under_claim, wrong_table, wrong_verdict, no_ground or format')
+    .argument(
+      '[tag]',
+      "one of its kind's, such as over_claim, retrieval or wrong_answer. Any other lists them",
+    )
     .option('--by <name>', 'your login name by default')
     .option('--note <text>', 'why')
     .option('--clear', 'take the label back')
@@ -38,7 +41,9 @@ export function register(program: Command): void {
         const result = await label({ runId, case: id, variant, attempt }, tag ?? null, flags);
         if (flags.json) return printJson(result);
         const { failure, label: given } = (await import('../../../domain/runs/labels.js')).tagsOf(result);
-        print(`The rules say ${failure}. ${given ? `You say ${given.tag}` : 'There is no label'}.`);
+        print(
+          `The rules say ${failure ?? 'nothing'}. ${given ? `You say ${given.tag}` : 'There is no label'}.`,
+        );
       },
     );
 }

@@ -1,5 +1,6 @@
 /** What the dashboard asks the API. An export answers the same questions ahead of time. */
 import type { CampaignStatus } from '../../../domain/campaigns/status.js';
+import type { Explanation } from '../../../domain/explain/explanation.js';
 import type { AttemptRef } from '../../../domain/orchestration/attempt-ref.js';
 import type { AttemptDetail } from '../../../domain/report/attempt-detail.js';
 import type { Comparison } from '../../../domain/report/comparison.js';
@@ -49,6 +50,7 @@ export const questions = {
     ask(aboutRun(runId, 'report'), { where, analyses: 'false' }),
   failures: (runId: string, where: string[]): Question<Failures> =>
     ask(aboutRun(runId, 'failures'), { where }),
+  explanations: (runId: string): Question<{ items: Explanation[] }> => aboutRun(runId, 'explanations'),
   comparison: (baseline: string, candidate: string, where: string[], score?: string): Question<Comparison> =>
     ask('/comparisons', { baseline, candidate, where, score }),
   attempt: (ref: AttemptRef): Question<ShownAttempt> => aboutAttempt(ref, 'attempt'),

@@ -11,6 +11,7 @@ import { labelsOf, type Selection, selectWhere } from '../../../domain/report/se
 import type { TraceEvent } from '../../../domain/trace/events.js';
 import { type Question, questions } from '../../render/dashboard/questions.js';
 import { readAttempt } from '../attempt.js';
+import { explanationsOf } from '../read-explanation.js';
 
 /** Pairs of variants times labels' values can be very many, so those past this much JSON are left out. */
 const mostCharacters = 30_000_000;
@@ -71,6 +72,9 @@ export async function overviewOf(services: Services, whole: Selection, view: Rep
   }
 
   const answers: Overview['answers'] = {};
+  // They speak of all the run's cases, which an export of only some must not show.
+  if (Object.keys(report.where).length === 0)
+    answers[questions.explanations(runId)] = { items: await explanationsOf(services, runId) };
   let size = 0;
   for (const filter of [{}, ...filters]) {
     for (const [question, answer] of under(filter)) {

@@ -2,6 +2,7 @@ import type { ReactNode } from 'react';
 import type { AttemptRef } from '../../../domain/orchestration/attempt-ref.js';
 import { questions } from '../../render/dashboard/questions.js';
 import { useAnswer } from '../data/answered.js';
+import { snapshot } from '../data/source.js';
 import { attemptLink, runLink } from '../navigation/links.js';
 import { ParamScope, useParams } from '../navigation/place.js';
 import { Select } from '../parts/controls.js';
@@ -18,7 +19,13 @@ export function AttemptPage({ runId }: { runId: string }): ReactNode {
     variant: get(`${scope}variant`) ?? '',
     attempt: Number(get(`${scope}attempt`) ?? 1),
   });
-  const [first, second] = [refOf(''), get('b.variant') === undefined ? undefined : refOf('b.')];
+  const first = refOf('');
+  const forkedFrom = useAnswer(snapshot ? null : questions.attempt(first)).data?.forkedFrom;
+  const parent = forkedFrom && { ...forkedFrom, case: first.case };
+  // A fork is shown beside its parent, unless the address says otherwise.
+  const second = get('b.variant') !== undefined ? refOf('b.') : get('alone') ? undefined : parent;
+  const at = parent && second && attemptLink(second) === attemptLink(parent) ? parent.at : undefined;
+  const partingOf = (isFork: boolean) => (at === undefined ? undefined : { at, isFork });
   return (
     <>
       <PageHead
@@ -30,13 +37,13 @@ export function AttemptPage({ runId }: { runId: string }): ReactNode {
             <a href={runLink(runId, 'case', { case: first.case })}>All attempts at this case</a>
           </span>
         }
-        actions={<BesidePicker first={first} second={second} />}
+        actions={<BesidePicker first={first} second={second} parent={parent} />}
       />
       <div className={second ? 'panes two' : 'panes'}>
-        <AttemptPane key={attemptLink(first)} subject={first} />
+        <AttemptPane key={attemptLink(first)} subject={first} parting={partingOf(true)} />
         {second && (
           <ParamScope value="b.">
-            <AttemptPane key={attemptLink(second)} subject={second} />
+            <AttemptPane key={attemptLink(second)} subject={second} parting={partingOf(false)} />
           </ParamScope>
         )}
       </div>
@@ -44,14 +51,23 @@ export function AttemptPage({ runId }: { runId: string }): ReactNode {
   );
 }
 
-function BesidePicker({ first, second }: { first: AttemptRef; second?: AttemptRef }): ReactNode {
+interface PickerProps {
+  first: AttemptRef;
+  second?: AttemptRef;
+  /** The attempt that `first` is a fork of. */
+  parent?: AttemptRef;
+}
+
+function BesidePicker({ first, second, parent }: PickerProps): ReactNode {
   // A large run's report would hold up the trace, so it is asked for afterwards.
   const hasTrace = useStored(first).trace.data !== undefined;
   const report = useAnswer(hasTrace ? questions.report(first.runId) : null).data;
   const cells = report?.cases.find(({ id }) => id === first.case)?.cells ?? [];
-  const options = new Map([[attemptLink(first), 'nothing']]);
+  const alone = attemptLink(first) + (parent ? '&alone=1' : '');
+  const options = new Map([[alone, 'nothing']]);
   if (second)
     options.set(attemptLink(first, second), `${second.variant} #${second.attempt} of ${second.runId}`);
+  if (parent) options.set(attemptLink(first, parent), 'the attempt that was forked');
   for (const { variant, attempts } of cells) {
     for (const { attempt, outcome } of attempts) {
       if (variant === first.variant && attempt === first.attempt) continue;
@@ -62,7 +78,7 @@ function BesidePicker({ first, second }: { first: AttemptRef; second?: AttemptRe
   return (
     <Select
       label="Set beside"
-      value={attemptLink(first, second)}
+      value={second ? attemptLink(first, second) : alone}
       options={[...options]}
       onChange={(link) => location.assign(link)}
     />

@@ -23,8 +23,9 @@ import { TemporalLink } from '../parts/page-head.js';
 import { Pre, visible } from '../parts/text.js';
 import { Diffs } from './diffs.js';
 import { Leads } from './leads.js';
+import { TagCard } from './tag-card.js';
 import { Timeline } from './timeline.js';
-import { type Attempt, useAttempt } from './use-attempt.js';
+import { type Attempt, type Parting, useAttempt } from './use-attempt.js';
 
 const tabs: { title: string; applies(attempt: Attempt): boolean; View(attempt: Attempt): ReactNode }[] = [
   { title: 'Timeline', applies: () => true, View: Story },
@@ -33,15 +34,24 @@ const tabs: { title: string; applies(attempt: Attempt): boolean; View(attempt: A
   { title: 'Task', applies: ({ task }) => task !== undefined, View: Task },
 ];
 
-export function AttemptPane({ subject }: { subject: AttemptRef }): ReactNode {
+interface PaneProps {
+  subject: AttemptRef;
+  parting?: Parting;
+}
+
+export function AttemptPane({ subject, parting }: PaneProps): ReactNode {
   return (
     <div className="pane stack">
-      {canAnswer(questions.attempt(subject)) ? <Whole subject={subject} /> : <Untraced subject={subject} />}
+      {canAnswer(questions.attempt(subject)) ? (
+        <Whole subject={subject} parting={parting} />
+      ) : (
+        <Untraced subject={subject} />
+      )}
     </div>
   );
 }
 
-function Whole({ subject }: { subject: AttemptRef }): ReactNode {
+function Whole({ subject, parting }: PaneProps): ReactNode {
   const params = useParams();
   const { attempt, error } = useAttempt(subject);
   if (!attempt) return <Awaited error={error} />;
@@ -72,7 +82,7 @@ function Whole({ subject }: { subject: AttemptRef }): ReactNode {
           }))}
         />
       </div>
-      <View {...attempt} />
+      <View {...attempt} parting={parting} />
     </>
   );
 }
@@ -109,7 +119,7 @@ interface HeadingProps {
 function Heading({ subject: { runId, variant, attempt }, result, children }: HeadingProps): ReactNode {
   // Across runs, two attempts side by side often have the same variant and number.
   const { path, query } = usePlace();
-  const isAcrossRuns = (query.get('b.run') ?? path[1]) !== path[1];
+  const isAcrossRuns = (query.get('b.run') ?? runId) !== path[1];
   return (
     <div className="stack close">
       <div className="row">
@@ -186,11 +196,14 @@ function Task({ task = '' }: Attempt): ReactNode {
 /** What the grader found, beside the timeline. */
 function Findings(attempt: Attempt): ReactNode {
   const findings = attempt.result?.findings;
-  const Cards = findings && viewOf(findings)?.Cards;
+  const view = findings && viewOf(findings);
+  const Cards = view?.Cards;
+  const tags = findings && attempt.result?.outcome === 'fail' && view?.tags?.(findings);
   const scores = Object.entries(attempt.result?.scores ?? {});
   return (
     <div className="stack aside">
-      {Cards && <Cards subject={attempt} findings={findings} />}
+      {tags && <TagCard subject={attempt} {...tags} />}
+      {findings && Cards && <Cards subject={attempt} findings={findings} />}
       {scores.length > 0 && (
         <Card title="Scores">
           <ul className="items">

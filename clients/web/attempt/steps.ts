@@ -15,6 +15,10 @@ export interface Step {
   failed?: boolean;
   /** Of a try whose work was thrown away. */
   lost?: boolean;
+  /** A fork took it from its parent. */
+  kept?: boolean;
+  /** The model calls before it that the agent acted on, which a fork from here keeps. */
+  callsBefore: number;
   tokens?: Tokens;
   usd?: number | null;
   ms?: number;
@@ -24,18 +28,24 @@ export function stepsOf(events: readonly TraceEvent[]): Step[] {
   const calls = events.flatMap((event) => (event.type === 'model_call' ? event.toolCalls : []));
   const inputs = new Map(calls.map(({ id, input }) => [id, input]));
   const fresh = events.findLastIndex((event) => event.type === 'try_started' && !event.resumed);
+  let made = 0;
   return events.map((event, index) => {
     const step = describe(event, inputs);
+    const callsBefore = made;
+    if (event.type === 'model_call' && !event.interrupted && index > fresh) made++;
     return {
       ...step,
       seq: event.seq,
       lost: index < fresh,
+      kept: event.kept && !(event.type === 'tool_result' && event.replaced),
+      callsBefore,
+      usd: event.kept ? undefined : step.usd,
       parts: step.parts.filter(([, text]) => text !== ''),
     };
   });
 }
 
-function describe(event: TraceEvent, inputs: Map<string, unknown>): Omit<Step, 'seq'> {
+function describe(event: TraceEvent, inputs: Map<string, unknown>): Omit<Step, 'seq' | 'callsBefore'> {
   switch (event.type) {
     case 'try_started': {
       const how = event.resumed ? 'went on from the journal' : 'started clean';
@@ -52,7 +62,7 @@ function describe(event: TraceEvent, inputs: Map<string, unknown>): Omit<Step, '
     case 'prompt':
       return {
         kind: 'other',
-        name: `${event.role} prompt`,
+        name: `${event.replaces ? 'new ' : ''}${event.role} prompt`,
         summary: event.text,
         parts: [['Prompt', event.text]],
       };
@@ -75,7 +85,10 @@ function describe(event: TraceEvent, inputs: Map<string, unknown>): Omit<Step, '
       const input = event.input ?? inputs.get(event.callId);
       const parts: Step['parts'] = [
         ['Input', written(input)],
-        [cutTitle('Result', event), event.output || '(empty)'],
+        [
+          cutTitle(event.replaced ? 'Result, as the fork replaced it' : 'Result', event),
+          event.output || '(empty)',
+        ],
       ];
       return {
         kind: 'tool',

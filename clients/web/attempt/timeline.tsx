@@ -8,8 +8,9 @@ import { type Filter, SearchBox, useFilter } from '../parts/controls.js';
 import { Bar } from '../parts/interval.js';
 import { Paged } from '../parts/paged.js';
 import { Marked, Pre, patternOf, visible } from '../parts/text.js';
+import { ForkButton } from './fork-button.js';
 import { describeTokens, type Step, stepsOf } from './steps.js';
-import type { Attempt } from './use-attempt.js';
+import type { Attempt, Parting } from './use-attempt.js';
 
 const filters: Filter<Step>[] = [
   { title: 'Model', fits: ({ kind }) => kind === 'model' },
@@ -17,14 +18,26 @@ const filters: Filter<Step>[] = [
   { title: 'Errors', fits: ({ failed }) => failed === true },
 ];
 
-export function Timeline({ events, isLive, result }: Attempt): ReactNode {
+/** How many steps come before a fork and its parent part. */
+function sharedSteps(steps: Step[], { at, isFork }: Parting): number {
+  if (at === 0) return 0;
+  const isOwn = ({ kept, kind, callsBefore }: Step) =>
+    isFork ? !kept : callsBefore >= at && kind !== 'tool';
+  const first = steps.findIndex(isOwn);
+  return first < 0 ? steps.length : first;
+}
+
+export function Timeline(attempt: Attempt): ReactNode {
+  const { events, isLive, result, parting } = attempt;
   const params = useParams();
   const [filter, filterControl] = useFilter(filters);
   const steps = useMemo(() => stepsOf(events), [events]);
   const sought = patternOf(params.get('q'));
   const matches = ({ name, summary, parts }: Step) =>
     !sought || [name, summary, ...parts.map(([, text]) => text)].some((text) => sought.test(text));
-  const shown = steps.filter((step) => filter.fits(step) && matches(step));
+  const showsAll = sought || (params.get('step') ?? params.get('shared')) !== undefined;
+  const shared = parting && !showsAll ? sharedSteps(steps, parting) : 0;
+  const shown = steps.slice(shared).filter((step) => filter.fits(step) && matches(step));
   const slowest = steps.reduce((most, { ms = 0 }) => Math.max(most, ms), 1);
   const target = shown.findIndex(({ seq }) => String(seq) === params.get('step'));
   const findings = result?.findings;
@@ -48,6 +61,12 @@ export function Timeline({ events, isLive, result }: Attempt): ReactNode {
         )
       }
     >
+      {shared > 0 && (
+        <p className="muted">
+          From where the two part.{' '}
+          <a href={params.href({ shared: 'all' })}>Show the {plural(shared, 'earlier step')}</a>
+        </p>
+      )}
       <Paged
         items={shown}
         size={100}
@@ -62,6 +81,7 @@ export function Timeline({ events, isLive, result }: Attempt): ReactNode {
                 <Row
                   key={step.seq}
                   step={step}
+                  attempt={attempt}
                   slowest={slowest}
                   isTarget={isTarget}
                   pattern={sought ?? (isTarget ? quoted : undefined)}
@@ -76,6 +96,7 @@ export function Timeline({ events, isLive, result }: Attempt): ReactNode {
 }
 
 interface RowProps {
+  attempt: Attempt;
   step: Step;
   slowest: number;
   /** The address names this step. */
@@ -83,8 +104,8 @@ interface RowProps {
   pattern?: RegExp;
 }
 
-function Row({ step, slowest, isTarget, pattern }: RowProps): ReactNode {
-  const { seq, kind, name, summary, failed, lost, tokens, ms } = step;
+function Row({ attempt, step, slowest, isTarget, pattern }: RowProps): ReactNode {
+  const { seq, kind, name, summary, failed, lost, kept, tokens, ms } = step;
   const [isOpen, setOpen] = useState(isTarget);
   const row = useRef<HTMLElement>(null);
   useEffect(() => {
@@ -107,6 +128,7 @@ function Row({ step, slowest, isTarget, pattern }: RowProps): ReactNode {
             <b>{visible(name)}</b>
             {failed && <Badge tone="bad">failed</Badge>}
             {lost && <Badge tone="warn">lost try</Badge>}
+            {kept && <Badge>kept</Badge>}
             <span>
               <Marked text={summary.slice(0, 200)} pattern={pattern} />
             </span>
@@ -123,13 +145,14 @@ function Row({ step, slowest, isTarget, pattern }: RowProps): ReactNode {
             )}
           </span>
         </summary>
-        {isOpen && <Body step={step} pattern={pattern} />}
+        {isOpen && <Body attempt={attempt} step={step} pattern={pattern} />}
       </details>
     </li>
   );
 }
 
-function Body({ step: { seq, parts, tokens, usd }, pattern }: Pick<RowProps, 'step' | 'pattern'>): ReactNode {
+function Body({ attempt, step, pattern }: Pick<RowProps, 'attempt' | 'step' | 'pattern'>): ReactNode {
+  const { seq, parts, tokens, usd, lost, callsBefore } = step;
   const link = useParams().href({ step: seq, cite: undefined });
   return (
     <div className="body">
@@ -144,6 +167,11 @@ function Body({ step: { seq, parts, tokens, usd }, pattern }: Pick<RowProps, 'st
         {typeof usd === 'number' && <span>{formatUsd(usd)}</span>}
         <a href={link}>Link to step {seq}</a>
       </p>
+      {!lost && (
+        <div className="row">
+          <ForkButton attempt={attempt} at={callsBefore} />
+        </div>
+      )}
     </div>
   );
 }

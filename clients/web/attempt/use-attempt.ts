@@ -11,6 +11,14 @@ import { useStream } from '../data/use-stream.js';
 export interface Attempt extends ShownAttempt {
   events: TraceEvent[];
   isLive: boolean;
+  /** Set where a fork and its parent are shown side by side. */
+  parting?: Parting;
+}
+
+export interface Parting {
+  /** The model calls that the two share. */
+  at: number;
+  isFork: boolean;
 }
 
 /** The result is fetched before the trace, so that a finished attempt is never shown with an incomplete trace. */

@@ -5,12 +5,13 @@ interface AskFirstProps {
   button: string;
   title: string;
   confirm: string;
+  onOpen?(): void;
   onConfirm(form: FormData): Promise<unknown>;
   children: ReactNode;
 }
 
 /** A button that opens a form in a dialog, which stays open to say why if the server refuses. */
-export function AskFirst({ button, title, confirm, onConfirm, children }: AskFirstProps): ReactNode {
+export function AskFirst({ button, title, confirm, onOpen, onConfirm, children }: AskFirstProps): ReactNode {
   const dialog = useRef<HTMLDialogElement>(null);
   const titleId = useId();
   const { act, busy, failure } = useAction();
@@ -21,7 +22,13 @@ export function AskFirst({ button, title, confirm, onConfirm, children }: AskFir
   };
   return (
     <>
-      <button type="button" onClick={() => dialog.current?.showModal()}>
+      <button
+        type="button"
+        onClick={() => {
+          dialog.current?.showModal();
+          onOpen?.();
+        }}
+      >
         {button}
       </button>
       <dialog ref={dialog} aria-labelledby={titleId}>

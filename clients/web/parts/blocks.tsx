@@ -22,10 +22,16 @@ export function sectionsOf(blocks: Block[]): Section[] {
 export function SectionCard({ title, blocks }: Section): ReactNode {
   return (
     <Card title={visible(title)}>
-      {blocks.map((block) => (
-        <Content key={JSON.stringify(block)} title={title} block={block} />
-      ))}
+      <Blocks title={title} blocks={blocks} />
     </Card>
+  );
+}
+
+/** `title` names its tables. Headings are left to the caller. */
+export function Blocks({ title, blocks }: { title: string; blocks: Block[] }): ReactNode {
+  return blocks.map(
+    (block) =>
+      block.type !== 'heading' && <Content key={JSON.stringify(block)} title={title} block={block} />,
   );
 }
 

@@ -4,12 +4,14 @@ import { plural } from '../../../domain/report/text.js';
 import { questions } from '../../render/dashboard/questions.js';
 import { Answered } from '../data/answered.js';
 import { useParams } from '../navigation/place.js';
+import { Badge } from '../parts/badge.js';
 import { SectionCard, sectionsOf } from '../parts/blocks.js';
 import { Card } from '../parts/card.js';
 import { Bar } from '../parts/interval.js';
 import { Table } from '../parts/table.js';
 import { visible } from '../parts/text.js';
 import { AttemptList } from './attempt-list.js';
+import { MeasuredCauses } from './measured-causes.js';
 import { VariantLink } from './names.js';
 import { useRun } from './run-context.js';
 
@@ -30,6 +32,7 @@ function Charts({ charts, analyses }: Failures): ReactNode {
   if (charts.length + sections.length === 0) return <p className="empty">No attempt has failed.</p>;
   return (
     <>
+      <MeasuredCauses />
       {decisions.map((section) => (
         <SectionCard key={section.title} {...section} />
       ))}
@@ -78,7 +81,7 @@ function BarTable({ id: chart, title, about, columns, rows }: FilledChart): Reac
     return rows.some(({ bars }) => bars[index]?.attempts.length) && { title: column.title, head, cell };
   });
   return (
-    <Card title={title} about={about}>
+    <Card title={title} about={about} controls={<Badge>inferred from traces</Badge>}>
       <Table
         name={title}
         className="stacks bars"

@@ -67,6 +67,7 @@ export function RunPage({ runId, view }: { runId: string; view: string }): React
         }
       />
       {status && status.state !== 'finished' && <LivePanel status={status} />}
+      {report.fork && <p className="notice">{report.fork.summary}</p>}
       {missing > 0 && (snapshot || status?.state === 'finished') && (
         <p className="notice warn">
           {formatNumber(missing)} of {plural(planned, 'attempt')} were not made, and are in no figure.

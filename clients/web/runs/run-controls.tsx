@@ -1,10 +1,11 @@
-import { type ReactNode, useRef } from 'react';
+import type { ReactNode } from 'react';
 import type { RerunRequest } from '../../../domain/reruns/request.js';
 import type { LiveStatus } from '../../api/schemas.js';
 import { aboutRun } from '../../render/dashboard/questions.js';
 import { useMayWrite } from '../data/answered.js';
 import { send } from '../data/source.js';
 import { useAction } from '../data/use-action.js';
+import { useStart } from '../data/use-start.js';
 import { runLink } from '../navigation/links.js';
 import { AskFirst } from '../parts/ask-first.js';
 import { doneIn, hasEnded } from './progress.js';
@@ -55,7 +56,7 @@ export function RunControls({ status, attempts, onChange }: ControlsProps): Reac
           <p>Attempts under way stop. Those that have ended are kept, and the run can be resumed.</p>
         </AskFirst>
       )}
-      {hasEnded(status) && <Rerun runId={runId} attempts={attempts} />}
+      {hasEnded(status) && !status.isFork && <Rerun runId={runId} attempts={attempts} />}
       {failure}
     </>
   );
@@ -71,12 +72,9 @@ function Rerun({ runId, attempts }: { runId: string; attempts: number }): ReactN
     ],
     ['One more attempt', `At every case, making ${attempts + 1}`, { attempts: attempts + 1 }],
   ];
-  // A request that is sent again after its reply was lost must not pay for a second run.
-  const nonce = useRef(crypto.getRandomValues(new Uint32Array(4)).join('-'));
+  const startRun = useStart();
   const start = async (form: FormData) => {
-    const choice = Number(form.get('choice'));
-    const headers = { 'idempotency-key': `${nonce.current}-${choice}` };
-    const made = await send<LiveStatus>(aboutRun(runId, 'reruns'), choices[choice]?.[2], { headers });
+    const made = await startRun(aboutRun(runId, 'reruns'), choices[Number(form.get('choice'))]?.[2]);
     location.hash = runLink(made.runId);
   };
   return (

@@ -23,7 +23,9 @@ export const patchCharts: Chart[] = [
     id: 'causes',
     title: 'Retrieval, scope or reasoning',
     about: 'Failed patches, where the diff and the trace can tell why.',
-    ...tallies(causeTerms, (result) => (result.outcome === 'fail' ? found(result)?.cause : undefined)),
+    ...tallies(causeTerms, (result) =>
+      result.outcome === 'fail' ? (found(result)?.label?.tag ?? found(result)?.cause) : undefined,
+    ),
   },
   funnelChart('files'),
   funnelChart('functions'),

@@ -63,7 +63,7 @@ function summariseVariant({ id, attempts }: GradedVariant): PatchVariant {
     rubric: rubricMeansOf(attempts),
     causes: countsOf(
       failureCause.options,
-      failures.map(({ cause }) => cause),
+      failures.map(({ cause, label }) => label?.tag ?? cause),
     ),
     funnel: { files: stepsOf(true), functions: stepsOf(false) },
     flags: countsOf(

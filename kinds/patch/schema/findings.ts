@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { labelIn } from '../../../domain/runs/labels.js';
 import { dimension, level } from './settings.js';
 
 /** What kept a listed test from counting. */
@@ -45,6 +46,7 @@ export const patchFindings = z.object({
   funnel: z.array(funnelEntry).default([]),
   /** Of a failed attempt, where the diff and the trace can tell. */
   cause: failureCause.optional(),
+  label: labelIn(failureCause),
   flags: z.array(z.object({ flag: patchFlag, detail: z.string() })).default([]),
 });
 

@@ -4,7 +4,7 @@ import { path } from '../../../domain/suite/fields.js';
 import type { PatchSummary } from '../report/summary.js';
 import { type PatchCase, patchCase } from './case.js';
 import { patchEvidence } from './evidence.js';
-import { patchFindings } from './findings.js';
+import { failureCause, patchFindings } from './findings.js';
 import { patchSuiteFields, patchVariantFields } from './settings.js';
 
 const agents = {
@@ -35,6 +35,8 @@ export const patchSchema: KindSchema<PatchCase> = {
   runsCommands: () => true,
   describe: ({ issue, reference }) => ({ task: issue, reference }),
   diff: { blobIn: (evidence) => patchEvidence.parse(evidence).patch, baseOf: ({ snapshot }) => snapshot },
+  failureTags: failureCause.options,
+  tagField: 'cause',
   mountsOf: ({ environment }) => environment.mounts,
   rerun: {
     // `source` and `origin` are only where the snapshot was found.

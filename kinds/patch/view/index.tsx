@@ -9,14 +9,15 @@ import type { PatchFindings, Rubric, TestFindings } from '../schema/findings.js'
 
 export const patchView: KindView<PatchFindings> = {
   Cards: ({ findings }) => <PatchFindingCards {...findings} />,
+  tags: ({ cause, label }) => ({ terms: causeTerms, rule: cause, label }),
 };
 
-function PatchFindingCards({ tests, rubric, ownRubric, funnel, cause, flags }: PatchFindings): ReactNode {
+function PatchFindingCards({ tests, rubric, ownRubric, funnel, flags }: PatchFindings): ReactNode {
   return (
     <>
       {tests && <Tests {...tests} />}
       {funnel.length + flags.length > 0 && (
-        <Card title="What the reference changes" about={cause && `${causeTerms[cause].join(': ')}.`}>
+        <Card title="What the reference changes">
           <ul className="items">
             {funnel.map(({ path, symbol, step }) => (
               <li key={`${path} ${symbol}`} className={symbol ? 'split inner' : 'split'}>

@@ -19,7 +19,11 @@ export const taskRunner: KindRunner<TaskCase, TaskEvidence> = {
   open: openTask,
   async grade(task, evidence, context) {
     const lack = context.variant.agent === 'reference' && lacksReference(task);
-    return lack ? { outcome: 'unscored', reason: lack } : gradeTask(task, evidence, context);
+    if (lack) return { outcome: 'unscored', reason: lack };
+    const grade = await gradeTask(task, evidence, context);
+    if (grade.outcome === 'fail' && grade.findings?.kind === 'task')
+      grade.findings.failure = context.ending.stop.reason === 'answered' ? 'wrong_answer' : 'unfinished';
+    return grade;
   },
   restoreWorkspace,
   lacksReference,

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { labelIn } from '../../../domain/runs/labels.js';
 import { caseFields, contentHash } from '../../../domain/suite/fields.js';
 import { frozenGrader } from '../../../domain/suite/grader.js';
 
@@ -30,6 +31,9 @@ export const taskCase = z.object({
   data: z.unknown().optional(),
 });
 
+/** The rules give only the first two. The others take a person's eye. */
+export const failureTag = z.enum(['wrong_answer', 'unfinished', 'format', 'bad_check']);
+
 export const taskFindings = z.object({
   kind: z.literal('task'),
   /** The start of the answer. */
@@ -38,6 +42,8 @@ export const taskFindings = z.object({
   checks: z
     .array(z.object({ check: z.string(), holds: z.boolean().optional(), detail: z.string().optional() }))
     .default([]),
+  failure: failureTag.optional(),
+  label: labelIn(failureTag),
 });
 
 export const taskEvidence = z.object({

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { KindSchema } from '../../../domain/kind-parts.js';
-import { hasGraderProgram, hasWorkspace, type TaskCase, taskCase, taskFindings } from './case.js';
+import { failureTag, hasGraderProgram, hasWorkspace, type TaskCase, taskCase, taskFindings } from './case.js';
 
 const suiteFields = {
   template: z
@@ -29,6 +29,7 @@ export const taskSchema: KindSchema<TaskCase> = {
   suiteFields,
   runsCommands: (task) => hasWorkspace(task) || hasGraderProgram(task),
   describe: ({ prompt }) => ({ task: prompt }),
+  failureTags: failureTag.options,
   rerun: {
     caseFields: { checks: 'grading', data: 'grading', reference: 'grading', solution: 'grading' },
     // The template is already part of each case.

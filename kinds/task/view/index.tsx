@@ -3,9 +3,13 @@ import type { KindView } from '../../../clients/web/attempt/kind-view.js';
 import { Badge } from '../../../clients/web/parts/badge.js';
 import { Card } from '../../../clients/web/parts/card.js';
 import { visible } from '../../../clients/web/parts/text.js';
+import { tagTerms } from '../report/terms.js';
 import type { TaskFindings } from '../schema/case.js';
 
-export const taskView: KindView<TaskFindings> = { Cards: ({ findings }) => <Checks {...findings} /> };
+export const taskView: KindView<TaskFindings> = {
+  Cards: ({ findings }) => <Checks {...findings} />,
+  tags: ({ failure, label }) => ({ terms: tagTerms, rule: failure, label }),
+};
 
 function Checks({ answer, checks }: TaskFindings): ReactNode {
   if (checks.length === 0) return null;

@@ -28,6 +28,8 @@ const analysis: Analysis<TriageAnalysis> = {
   schema: analysisSchema,
   blocks: triageBlocks,
   compute(run, results) {
+    // Cards that were picked for failing cannot show what retrieval breaks, so they would always favour building it.
+    if (run.explain) return undefined;
     const byVariant = groupBy(results, ({ variant }) => variant);
     const variants = run.suite.variants
       .filter(({ id, agent }) => byVariant.has(id) && !hasFixedScore({ agent }))

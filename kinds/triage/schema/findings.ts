@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { label } from '../../../domain/runs/labels.js';
+import { labelIn } from '../../../domain/runs/labels.js';
 import { sourceName } from './sources.js';
 import { verdict } from './verdict.js';
 
@@ -51,8 +51,7 @@ export const triageFindings = z.object({
       reason: z.string().optional(),
     })
     .optional(),
-  /** Laid over the stored result when a run is read. */
-  label: label.pick({ tag: true, by: true, note: true, at: true }).extend({ tag: failureTag }).optional(),
+  label: labelIn(failureTag),
 });
 
 export type FailureTag = z.infer<typeof failureTag>;

@@ -26,6 +26,13 @@ describe.skipIf(lacksPrograms('temporal'))('the demo', () => {
     expect(passRate.value).toBeLessThan(1);
   });
 
+  test('it measures that past threads rescue some of those failures', () => {
+    const [{ control, remedies }] = report.explanation.variants;
+    expect(control.passRate).toBe(0);
+    expect(remedies).toMatchObject([{ id: 'threads', ceiling: false, beyondLuck: true }]);
+    expect(remedies[0].rescued.low).toBeGreaterThan(0);
+  });
+
   test('every reference passes, and doing nothing fails', () => {
     expect(passedBy('ceiling')).toHaveLength(10);
     expect(rows.filter(({ variant }) => variant === 'floor').map(({ outcome }) => outcome)).toEqual(

@@ -3,6 +3,7 @@ import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { controlPlanePrograms } from '../../../adapters/cluster/local/control-plane.js';
 import { serve } from '../../../clients/api/serve.js';
 import { run, submit } from '../../../clients/sdk/run.js';
+import { fatalCases, withFatalStep } from '../../forks/planted.js';
 import { shopCase, shopFiles } from '../../kinds/patch/shop.js';
 import {
   act,
@@ -81,6 +82,50 @@ describe.skipIf(lacksBrowser() || lacksPrograms('temporal'))('in a browser', () 
     await see(page, /RAG/);
     await follow(page, '1: wrong_table, hasty');
     expect(await page.getByRole('rowheader').allInnerTexts()).toEqual(['a\u00a0#1']);
+  });
+
+  test('task: a failure is measured down to its step, forked there, and overruled', async () => {
+    let made = 0;
+    await p.write({ 'turns.yaml': fatalCases([2]) });
+    const page = await start(
+      'fatal',
+      { lost: withFatalStep(3, () => made++ === 0) },
+      { cases: 'turns.yaml' },
+    );
+    await follow(page, 'Why it fails');
+    await see(page, 'inferred from traces');
+    await press(page, 'Measure why');
+    await see(page, /In all, about 5 attempts/);
+    await page.getByLabel('Spending cap').fill('50');
+    await expectUsable(page);
+    await press(page, 'Start');
+    await see(page, 'Call 2 of 3: wrong_turn');
+    await see(page, 'Tried again unchanged, 100% pass by luck');
+    await expectUsable(page);
+
+    await follow(page, 'at2, lost #1');
+    await press(page, 'Overrule');
+    await page.getByRole('radio', { name: /^bad_check/ }).check();
+    await page.getByLabel('Your name').fill('Sam');
+    await press(page, 'Save');
+    await see(page, /Set by Sam.*The rule said wrong_answer/);
+
+    await press(openStep(page), 'Fork from here');
+    await page.getByLabel('The change').fill('Mind the turn.');
+    await page.getByLabel('Attempts on each side').fill('1');
+    await expectUsable(page);
+    await press(page, 'Start the fork');
+    const [fork, parent] = [
+      page.locator('.panes.two .pane').first(),
+      page.locator('.panes.two .pane').last(),
+    ];
+    await see(fork, /^met: equals/);
+    await see(fork, 'Mind the turn.');
+    expect(await parent.locator('.step').first().innerText()).toContain('calls wrong_turn');
+    expect(await fork.getByText('kept', { exact: true }).count()).toBe(0);
+    await expectUsable(page);
+    await follow(fork, /^Show the \d+ earlier steps/);
+    await see(fork, /^kept$/);
   });
 
   test.skipIf(lacksPrograms('bwrap'))(

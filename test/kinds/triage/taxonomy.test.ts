@@ -203,7 +203,7 @@ describe('retrial label', () => {
 
   it.each([
     ['hedged', 1, 'sloppy', /not a tag/],
-    ['right', 1, 'format', /Only a failed triage attempt/],
+    ['right', 1, 'format', /Only a failed attempt/],
     ['hedged', 2, 'format', /no result/],
     ['nowhere', 1, 'format', /no case named/],
   ])('refuses %s %i %s', async (id, attempt, tag, message) => {
