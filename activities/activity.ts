@@ -6,7 +6,6 @@ import { Redactor } from '../domain/trace/redactor.js';
 import type { ActivityContext } from './context.js';
 import { DiskWatch } from './disk-watch.js';
 
-const heartbeatEveryMs = 1000;
 const longestMessage = 2000;
 
 /** What a worker lends to the activities it runs. */
@@ -32,7 +31,7 @@ export function activity<Args extends unknown[], Result>(
     const beat = setInterval(() => {
       temporal.heartbeat(doing && clean(doing));
       void disk.look();
-    }, heartbeatEveryMs);
+    }, 1000);
     try {
       return await work(
         {

@@ -2,6 +2,7 @@ import { allKinds } from '../domain/kinds.js';
 import { activity, type Host } from './activity.js';
 import { aggregate } from './aggregate/aggregate.js';
 import { runAttempt } from './attempt/run-attempt.js';
+import { runBatch } from './attempt/run-batch.js';
 import { beginFiring } from './campaign/begin-firing.js';
 import { concludeFiring } from './campaign/conclude-firing.js';
 import { notify } from './campaign/notify.js';
@@ -21,6 +22,7 @@ const steps = {
   checkout,
   index,
   runAttempt,
+  runBatch,
   captureTrace,
   grade,
   recordError,

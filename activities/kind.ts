@@ -21,6 +21,8 @@ export interface Demands {
   locks?: string[];
   /** Whether it needs a worker with a sandbox, git or a cluster, and not just a network. */
   machine: boolean;
+  /** The built-in agent needs just one model call for it. */
+  oneCall?: boolean;
 }
 
 /** The `run` part of a kind. A fault is thrown; whatever the agent does is not. */

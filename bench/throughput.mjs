@@ -1,17 +1,31 @@
 // node bench/throughput.mjs [ATTEMPTS...]
-// Empty attempts (the noop agent on triage cards) through the embedded engine, in one `retrial run` for each size.
+// One-call questions, against an instant scripted model, through the embedded engine, in one `retrial run` for each size.
 import '../dist/kinds/index.js';
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { runnerImport } from 'vite';
 import { openTemporal } from '../dist/adapters/temporal/connection.js';
 
-const sizes = process.argv.length > 2 ? process.argv.slice(2).map(Number) : [2000, 20_000];
+const sizes = process.argv.length > 2 ? process.argv.slice(2).map(Number) : [10_000, 100_000];
 const attempts = 10;
 const { project } = (await runnerImport('./test/support/project.ts')).module;
+const { instantModel } = await import('./peers/work.mjs');
 
 const secondsSince = (start) => Number(((performance.now() - start) / 1000).toFixed(2));
-const peakMb = (pid) =>
-  Math.round(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1] / 1024);
+
+/** Of every process that has this home: the command, the keeper and Temporal's server. */
+function memoryMb(home) {
+  const kilobytes = readdirSync('/proc').map((pid) => {
+    try {
+      const isOurs = ['environ', 'cmdline'].some((file) =>
+        readFileSync(`/proc/${pid}/${file}`, 'utf8').includes(home),
+      );
+      return isOurs ? Number(/VmRSS:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))[1]) : 0;
+    } catch {
+      return 0;
+    }
+  });
+  return Math.round(kilobytes.reduce((sum, each) => sum + each, 0) / 1024);
+}
 
 async function longestHistory(env) {
   const engine = await openTemporal({ home: env.RETRIAL_HOME, env });
@@ -24,22 +38,24 @@ async function longestHistory(env) {
 }
 
 async function measure(size) {
-  const card = (_, at) => ({ id: `c${at}`, report: `Report ${at}`, expected_verdict: 'unknown' });
+  const question = (_, at) => ({ id: `c${at}`, prompt: `Question ${at}`, expect: { contains: 'unknown' } });
+  const model = await instantModel();
   const p = await project({
-    'cards.json': Array.from({ length: size / attempts }, card),
+    'questions.json': Array.from({ length: size / attempts }, question),
     'suite.yaml': {
-      cases: 'cards.json',
+      cases: 'questions.json',
       attempts,
-      concurrency: 50,
-      variants: [{ id: 'floor', agent: 'noop' }],
+      concurrency: 32,
+      models: { main: model.spec() },
+      variants: [{ id: 'agent', model: 'main' }],
     },
   });
   const started = performance.now();
   const command = p.cli('run', 'suite.yaml', '--id', 'r', '--json');
   let peakMemoryMb = 0;
   const sampler = setInterval(() => {
-    if (command.exitCode === null) peakMemoryMb = peakMb(command.pid) || peakMemoryMb;
-  }, 100);
+    peakMemoryMb = Math.max(peakMemoryMb, memoryMb(p.env.RETRIAL_HOME));
+  }, 1000);
   const { stdout } = await command;
   const seconds = secondsSince(started);
   clearInterval(sampler);
@@ -56,7 +72,7 @@ async function measure(size) {
     reportSeconds,
     longestHistory: await longestHistory(p.env),
   };
-  await p.close();
+  await Promise.all([p.close(), model.close()]);
   return row;
 }
 

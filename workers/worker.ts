@@ -88,8 +88,9 @@ async function startWorker(
         workflowBundle: workflows ? { codePath: distFile('workflow-bundle.js') } : undefined,
         maxConcurrentActivityTaskExecutions: slots,
         shutdownGraceTime: options.graceMs,
-        // Heartbeats are how a cancellation reaches an activity, so they must not be held back for long.
-        maxHeartbeatThrottleInterval: '1s',
+        // Heartbeats are how a cancellation reaches an activity, so they must not be held back for long. But a
+        // shared server has many to record, and Temporal Cloud bills each.
+        maxHeartbeatThrottleInterval: services.env.TEMPORAL_ADDRESS ? '5s' : '1s',
         stickyQueueScheduleToStartTimeout: '2s',
       }),
     ),

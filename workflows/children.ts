@@ -1,5 +1,5 @@
 import { WorkflowExecutionAlreadyStartedError } from '@temporalio/common';
-import { getExternalWorkflowHandle, isCancellation, patched, startChild } from '@temporalio/workflow';
+import { getExternalWorkflowHandle, isCancellation, patched, startChild, uuid4 } from '@temporalio/workflow';
 import {
   type AttemptRef,
   attemptName,
@@ -7,11 +7,21 @@ import {
   runWorkflowId,
   summaryText,
 } from '../domain/orchestration/attempt-ref.js';
-import type { AttemptEnd, PlannedAttempt, RunInput, RunState } from '../domain/orchestration/contract.js';
-import { settle } from '../domain/orchestration/schedule.js';
+import { notePace, unclaimedUsd } from '../domain/orchestration/batches.js';
+import type {
+  AttemptEnd,
+  BatchSummary,
+  PlannedAttempt,
+  RunInput,
+  RunState,
+} from '../domain/orchestration/contract.js';
+import { noteTime, settle, settleBatch, steeringOf } from '../domain/orchestration/schedule.js';
 import { searchAttribute } from '../domain/orchestration/search-attributes.js';
 import { attempt } from './attempt.js';
+import { batch } from './batch.js';
 import { step } from './steps.js';
+
+type ChildEnd = AttemptEnd | BatchSummary;
 
 const watchedPerActivity = 25;
 const lost: AttemptEnd = { outcome: 'error', usd: 0 };
@@ -24,7 +34,7 @@ function workflowIdOf(ref: AttemptRef): string {
   return id === whole || patched('short-workflow-ids') ? id : whole;
 }
 
-/** The attempt workflows under way. They outlive a continue-as-new, after which the run adopts them. */
+/** The workflows of the attempts and batches under way. They outlive a continue-as-new, after which the run adopts them. */
 export class Children {
   constructor(
     private readonly input: RunInput,
@@ -39,22 +49,58 @@ export class Children {
     const workflowId = workflowIdOf(ref);
     this.state.running[workflowId] = planned.holds;
     if (planned.countedUsd) this.state.counted = { ...this.state.counted, [workflowId]: planned.countedUsd };
+    noteTime(this.state, planned, null);
+    const startedAt = Date.now();
+    const starting = startChild(attempt, {
+      workflowId,
+      args: [{ ref, routing, machine: planned.machine, unprepared }],
+      parentClosePolicy: 'ABANDON',
+      staticSummary: summaryText(`${ref.variant} on ${ref.case}, attempt ${ref.attempt}`),
+      typedSearchAttributes: [
+        searchAttribute('run', runId),
+        searchAttribute('case', ref.case),
+        searchAttribute('variant', ref.variant),
+      ],
+    });
+    await this.#follow(workflowId, starting, (end) => {
+      noteTime(this.state, planned, Date.now() - startedAt);
+      if (planned.short && 'ms' in end && end.ms !== undefined) notePace(this.state, planned.holds, end.ms);
+    });
+  }
+
+  /** Like `start`, for short attempts that all hold what the first holds. */
+  async startBatch(first: PlannedAttempt, attempts: PlannedAttempt[]): Promise<void> {
+    const { input, state } = this;
+    const { runId, routing } = input;
+    const workflowId = `${runWorkflowId(runId)}/batch-${uuid4().slice(0, 13)}`;
+    const unclaimed = unclaimedUsd(state);
+    const maxUsd = unclaimed === undefined ? undefined : unclaimed / state.concurrency;
+    state.running[workflowId] = first.holds;
+    state.batches = { ...state.batches, [workflowId]: { attempts: attempts.length, maxUsd } };
+    const starting = startChild(batch, {
+      workflowId,
+      args: [{ runId, routing, attempts, maxUsd, steering: steeringOf(state) }],
+      parentClosePolicy: 'ABANDON',
+      staticSummary: summaryText(`${attempts.length} short attempts, from ${first.variant} on ${first.case}`),
+      typedSearchAttributes: [searchAttribute('run', runId)],
+    });
+    await this.#follow(workflowId, starting);
+  }
+
+  async #follow(
+    workflowId: string,
+    starting: Promise<{ result(): Promise<ChildEnd> }>,
+    onEnd?: (end: ChildEnd) => void,
+  ): Promise<void> {
     try {
-      const child = await startChild(attempt, {
-        workflowId,
-        args: [{ ref, routing, machine: planned.machine, unprepared }],
-        parentClosePolicy: 'ABANDON',
-        staticSummary: summaryText(`${ref.variant} on ${ref.case}, attempt ${ref.attempt}`),
-        typedSearchAttributes: [
-          searchAttribute('run', runId),
-          searchAttribute('case', ref.case),
-          searchAttribute('variant', ref.variant),
-        ],
-      });
+      const child = await starting;
       void child
         .result()
         .catch((error: unknown) => (isCancellation(error) ? cancelled : lost))
-        .then((summary) => this.#settle(workflowId, summary));
+        .then((summary) => {
+          onEnd?.(summary);
+          return this.#settle(workflowId, summary);
+        });
     } catch (error) {
       if (!(error instanceof WorkflowExecutionAlreadyStartedError)) throw error;
       this.adopt([workflowId]);
@@ -92,7 +138,21 @@ export class Children {
     }
   }
 
-  async #settle(workflowId: string, summary: AttemptEnd): Promise<void> {
+  async #settle(workflowId: string, summary: ChildEnd): Promise<void> {
+    if ('made' in summary) settleBatch(this.state, workflowId, summary);
+    else if (this.state.batches?.[workflowId]) this.#settleLostBatch(workflowId, summary);
+    else await this.#settleAttempt(workflowId, summary);
+    this.onChange();
+  }
+
+  /** One that was cancelled or terminated does not say what it made or spent. The run stops, and `resume` asks the store. */
+  #settleLostBatch(workflowId: string, summary: AttemptEnd): void {
+    settleBatch(this.state, workflowId, { made: [], rest: [] });
+    const how = summary === cancelled ? 'cancelled' : 'terminated';
+    this.state.end ??= { state: 'stopped', reason: `Its workflow ${workflowId} was ${how}` };
+  }
+
+  async #settleAttempt(workflowId: string, summary: AttemptEnd): Promise<void> {
     const { runId, routing } = this.input;
     let { usd } = summary;
     // A workflow that was cancelled or terminated does not say what it spent, so the ledger is asked.
@@ -103,6 +163,5 @@ export class Children {
       );
     }
     settle(this.state, workflowId, { ...summary, usd });
-    this.onChange();
   }
 }

@@ -1,3 +1,4 @@
 export { attempt } from './attempt.js';
+export { batch } from './batch.js';
 export { campaign } from './campaign.js';
 export { run } from './run.js';

@@ -8,13 +8,13 @@ import {
   upsertMemo,
   workflowInfo,
 } from '@temporalio/workflow';
+import { takeAttempts } from '../domain/orchestration/batches.js';
 import type {
   RunInput,
   RunProgress,
   RunState,
   SlotRequest,
   Steering,
-  SteeringMemo,
 } from '../domain/orchestration/contract.js';
 import {
   enforceCap,
@@ -23,6 +23,7 @@ import {
   placeInLine,
   requestSlot,
   steer,
+  steeringOf,
 } from '../domain/orchestration/schedule.js';
 import { Children } from './children.js';
 import { Preparations } from './preparations.js';
@@ -113,8 +114,13 @@ export class Window {
     while (historyLength <= history.hard) {
       const next = nextToStart(state, (attempt) => this.#preparations.isSettled(attempt));
       if (!next) break;
-      next.lane.ready.splice(next.lane.ready.indexOf(next.attempt), 1);
-      starts.push(this.#children.start(next.attempt, this.#preparations.failureOf(next.attempt)));
+      const attempts = takeAttempts(state, next.lane, next.attempt);
+      const [first = next.attempt] = attempts;
+      starts.push(
+        attempts.length > 1
+          ? this.#children.startBatch(first, attempts)
+          : this.#children.start(first, this.#preparations.failureOf(first)),
+      );
     }
     await Promise.all(starts);
     // Loop again: a lane that is now empty must load its next page of the plan.
@@ -144,8 +150,7 @@ export class Window {
   }
 
   #publishSteering(): void {
-    const { pause, concurrency, maxUsd } = this.state;
-    const steering: SteeringMemo = { pause, concurrency, maxUsd };
+    const steering = steeringOf(this.state);
     if (JSON.stringify(steering) === this.#published) return;
     this.#published = JSON.stringify(steering);
     upsertMemo({ steering });

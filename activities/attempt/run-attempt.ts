@@ -11,16 +11,25 @@ import { eventsOf } from '../../domain/trace/events.js';
 import type { Redactor } from '../../domain/trace/redactor.js';
 import { totalsOf } from '../../domain/trace/totals.js';
 import type { ActivityContext, AgentEnding, AttemptContext } from '../context.js';
-import { openAttempt } from '../open-context.js';
+import { type Opened, openAttempt } from '../open-context.js';
 import type { Agent } from './agents/agent.js';
 import { agentFor } from './agents/registry.js';
 import type { Environment } from './environment.js';
 import { Meter } from './meter.js';
 import { journalPrompt } from './prompt.js';
 
-/** One try: opens the environment, lets the agent work, and journals the evidence that grading needs. */
 export async function runAttempt(base: ActivityContext, ref: AttemptRef): Promise<void> {
-  const { run, kind, testCase, redactor, context } = await openAttempt(base, ref);
+  await runTry(await openAttempt(base, ref));
+}
+
+/** Opens the environment, lets the agent work, and journals the evidence that grading needs. */
+export async function runTry({
+  run,
+  kind,
+  testCase,
+  redactor,
+  context,
+}: Opened<AttemptContext>): Promise<void> {
   const { journal, variant, signal, draining } = context;
   if (eventsOf(journal.events, 'finished').length > 0) return;
   draining.throwIfAborted();
@@ -53,6 +62,7 @@ export async function runAttempt(base: ActivityContext, ref: AttemptRef): Promis
     }
     throw error;
   } finally {
+    journal.clock = undefined;
     await environment?.close();
   }
 }

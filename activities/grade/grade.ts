@@ -8,26 +8,39 @@ import { Fault } from '../../domain/orchestration/faults.js';
 import { makeResult, summarise } from '../../domain/runs/make-result.js';
 import { modelNamesOf } from '../../domain/suite/variant-models.js';
 import { eventsOf } from '../../domain/trace/events.js';
-import type { ActivityContext, AskJudge, StepContext } from '../context.js';
-import { openAttempt } from '../open-context.js';
+import type { ActivityContext, AskJudge, AttemptContext, StepContext } from '../context.js';
+import { type Opened, openAttempt } from '../open-context.js';
 import { type GraderResult, runGrader, withScores } from './grader-program.js';
 import { judgeFor } from './judge.js';
 import { ModelSlots } from './model-slots.js';
 
 /** Grades from the stored evidence, and commits the attempt's result. */
 export async function grade(base: ActivityContext, ref: AttemptRef): Promise<AttemptSummary> {
-  const { runs, store } = base.services;
-  const known = await runs.finalResult(ref);
+  const known = await base.services.runs.finalResult(ref);
   if (known) return summarise(known);
+  const opened = await openAttempt(base, ref);
+  const slots = new ModelSlots(opened.context);
+  for (const model of modelNamesOf(opened.context.variant)) await slots.release(model);
+  return gradeOpened(opened);
+}
 
-  const { run, kind, testCase, redactor, context } = await openAttempt(base, ref);
+export async function gradeOpened({
+  run,
+  kind,
+  testCase,
+  redactor,
+  context,
+}: Opened<AttemptContext>): Promise<AttemptSummary> {
+  const {
+    ref,
+    services: { runs, store },
+  } = context;
   const { events } = context.journal;
   const captured = events.length;
   const ending = eventsOf(events, 'finished').at(-1);
   if (!ending) throw new Fault('permanent', 'The store holds no evidence of this attempt to grade');
   const evidence = kind.evidence.parse(ending.evidence);
   const slots = new ModelSlots(context);
-  for (const model of modelNamesOf(context.variant)) await slots.release(model);
   const ask = judgeFor(context);
   const askJudge: AskJudge = (question) => slots.holding(question.model, () => ask(question));
   const grading = { ...context, ending, askJudge };
@@ -39,8 +52,8 @@ export async function grade(base: ActivityContext, ref: AttemptRef): Promise<Att
   }
   const verdict = withScores(ofKind, results);
   // Tests that were killed by an interruption, or had no room, have not failed.
-  base.signal.throwIfAborted();
-  await base.checkDisk();
+  context.signal.throwIfAborted();
+  await context.checkDisk();
 
   if (events.length > captured) await writeTrace(store, ref, events);
   const result = makeResult(run, ref, events, redactor.secretsOnly(verdict));

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Context } from '@temporalio/activity';
 import { CancelledFailure, WorkflowFailedError, WorkflowNotFoundError } from '@temporalio/client';
 import { abortable } from '../../adapters/temporal/abortable.js';
-import type { AttemptSummary } from '../../domain/orchestration/contract.js';
+import type { AttemptSummary, BatchSummary } from '../../domain/orchestration/contract.js';
 import type { ActivityContext } from '../context.js';
 
 const longestWaitMs = 60_000;
@@ -11,7 +11,7 @@ const gatherMs = 50;
 export interface EndedAttempt {
   workflowId: string;
   /** Missing where the workflow was cancelled, terminated or failed. */
-  summary?: AttemptSummary;
+  summary?: AttemptSummary | BatchSummary;
   cancelled?: boolean;
 }
 

@@ -2,6 +2,7 @@ import pMap from 'p-map';
 import type { Services } from '../../adapters/services.js';
 import { keys, sha256 } from '../../adapters/store/keys.js';
 import { DamagedRecord, readRecord, storeConcurrency, unlessDamaged } from '../../adapters/store/records.js';
+import { agentOf } from '../../domain/agents/agents.js';
 import { type AttemptId, attemptName, attemptWorkflowId } from '../../domain/orchestration/attempt-ref.js';
 import {
   type Lane,
@@ -14,9 +15,9 @@ import { groupBy } from '../../domain/report/group.js';
 import { paidUsd } from '../../domain/runs/ledger.js';
 import { variantNamed } from '../../domain/runs/lookup.js';
 import { orderFor, type RunRecord } from '../../domain/runs/run.js';
-import { expectedMs, timings } from '../../domain/runs/timings.js';
+import { cellKey, expectedMs, type Timings, timings } from '../../domain/runs/timings.js';
 import { extraAttempts, mainAttempts, tallyOf } from '../../domain/runs/wanted.js';
-import type { Suite } from '../../domain/suite/suite.js';
+import { judgesOf, type Suite } from '../../domain/suite/suite.js';
 import type { Variant } from '../../domain/suite/variant.js';
 import { modelNamesOf } from '../../domain/suite/variant-models.js';
 import type { ActivityContext } from '../context.js';
@@ -25,6 +26,10 @@ import { nextLook } from './next-look.js';
 import { nextStage } from './next-stage.js';
 
 const largestPage = 200;
+/** Fewer short attempts than this are soon made anyway, so each keeps a workflow of its own. */
+const fewestForBatches = 100;
+/** The run's workflow carries a time for each case and variant. In a larger run the order hardly matters. */
+const mostCellsLearnt = 5000;
 /** The run's workflow carries up to a page and a half of each lane, and Temporal takes 2 MB at most. */
 const bytesOfAllPages = 200_000;
 
@@ -54,13 +59,18 @@ export async function plan(
     ? await nextLook(services, { run, results }, lacking, lookDone)
     : (stage ?? { attempts: lacking, look: undefined });
   const fair = (run.order ?? orderFor({ maxUsd })) === 'fair';
-  const ordered = fair ? inFairOrder(run, missing) : await longestFirst(services, run, missing);
+  const known = await readRecord(services.store, keys.timings(suite.name), timings).catch(unlessDamaged);
+  const ordered = fair ? inFairOrder(run, missing) : longestFirst(known, missing);
   const entries = [...results, ...unfinished];
   const spent = new Map(entries.map((entry) => [attemptName(entry), paidUsd([entry])]));
-  const planned = (await withDemands(services, run, ordered)).map((attempt) => ({
-    ...attempt,
-    countedUsd: spent.get(attemptName(attempt)) || undefined,
-  }));
+  const planned = await withDemands(services, run, ordered);
+  const isBulk = planned.filter(({ short }) => short).length >= fewestForBatches;
+  const cellOf = fair || known ? undefined : cellNumbers(run);
+  for (const attempt of planned) {
+    attempt.countedUsd = spent.get(attemptName(attempt)) || undefined;
+    attempt.short = (isBulk && attempt.short) || undefined;
+    attempt.cell = attempt.short ? undefined : cellOf?.get(cellKey(attempt));
+  }
   const lanes = groupBy(planned, ({ holds }) =>
     holds.filter((name) => name.startsWith(modelHold(''))).join(),
   );
@@ -107,14 +117,22 @@ export async function spentBy(
 }
 
 /** The quickest order: the run does not end waiting for one long attempt. */
-async function longestFirst({ store }: Services, run: RunRecord, ids: AttemptId[]): Promise<AttemptId[]> {
-  const expected = expectedMs(
-    await readRecord(store, keys.timings(run.suite.name), timings).catch(unlessDamaged),
-  );
+function longestFirst(known: Timings | undefined, ids: AttemptId[]): AttemptId[] {
+  if (!known) return ids;
+  const expected = expectedMs(known);
   return ids
     .map((id) => ({ id, ms: expected(id) }))
     .sort((a, b) => b.ms - a.ms)
     .map(({ id }) => id);
+}
+
+/** For a run that has no earlier one to go by, and can learn from its first attempts. */
+function cellNumbers({ cases, suite: { variants, attempts } }: RunRecord): Map<string, number> | undefined {
+  if (attempts === 1 || cases.length * variants.length > mostCellsLearnt) return undefined;
+  const cells = cases.flatMap(({ id }) =>
+    variants.map((variant) => cellKey({ case: id, variant: variant.id })),
+  );
+  return new Map(cells.map((key, number) => [key, number]));
 }
 
 /** Round by round, with the cases shuffled by the run's id and each case's variants side by side. */
@@ -142,17 +160,28 @@ async function withDemands({ runs }: Services, run: RunRecord, ids: AttemptId[])
     const [testCase, kind] = await Promise.all([runs.case(entry), kindOf(entry.kind)]);
     return (ofCase.get(entry.id) ?? []).map((id) => {
       const variant = variantNamed(run.suite, id.variant);
-      const { locks = [], ...demands } = kind.demands(testCase, variant, run.suite);
+      const { locks = [], oneCall, ...demands } = kind.demands(testCase, variant, run.suite);
       const models = limitedModels(run.suite, variant);
       const holds = [...models, ...locks.map((lock) => `lock:${lock}`)];
       const machine = demands.machine || Boolean(run.suite.graders?.length);
-      return { ...id, ...demands, machine, holds, ...(models.length > 1 && { reserves: true }) };
+      const needsNothing = !machine && !demands.checkout && !demands.index && locks.length === 0;
+      const short = needsNothing && mayBeShort(run.suite, variant, oneCall);
+      return { ...id, ...demands, machine, holds, short, ...(models.length > 1 && { reserves: true }) };
     });
   };
   const entries = run.cases.filter(({ id }) => ofCase.has(id));
   return (await pMap(entries, planCase, { concurrency: storeConcurrency }))
     .flat()
     .sort((a, b) => a.rank - b.rank);
+}
+
+/** A batch keeps its agent's slots throughout, so it could wait for ever for a limited judge that is the same model. */
+function mayBeShort(suite: Suite, variant: Variant, oneCall = false): boolean {
+  const { runs, resumes = false } = agentOf(variant);
+  return (
+    (runs === 'nowhere' || (resumes && oneCall)) &&
+    judgesOf(suite).every((name) => !suite.models[name]?.concurrency)
+  );
 }
 
 /**

@@ -1,11 +1,23 @@
 import { randomUUID } from 'node:crypto';
-import { createReadStream } from 'node:fs';
-import { copyFile, link, mkdir, readdir, readFile, rename, rm, stat, writeFile } from 'node:fs/promises';
+import {
+  closeSync,
+  createReadStream,
+  fsync,
+  linkSync,
+  mkdirSync,
+  openSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
+import { copyFile, readdir, readFile, rm, stat, writeFile } from 'node:fs/promises';
 import { dirname, join, relative } from 'node:path';
-import type { Readable } from 'node:stream';
+import { promisify } from 'node:util';
 import type { Store } from './store.js';
 
 type Body = string | Uint8Array;
+
+const flush = promisify(fsync);
 
 function onCode<T>(code: string, value: T): (error: NodeJS.ErrnoException) => T {
   return (error) => {
@@ -26,18 +38,23 @@ export class FolderStore implements Store {
   }
 
   put(key: string, body: Body): Promise<void> {
-    return this.#write(key, body, rename);
+    return this.#write(key, body, renameSync);
   }
 
   /** link(2) fails when its target exists, where rename(2) would replace it. */
   putIfAbsent(key: string, body: Body): Promise<boolean> {
-    return this.#write(key, body, (draft, file) =>
-      link(draft, file).then(() => true, onCode('EEXIST', false)),
-    );
+    return this.#write(key, body, (draft, file) => {
+      try {
+        linkSync(draft, file);
+        return true;
+      } catch (error) {
+        return onCode('EEXIST', false)(error as NodeJS.ErrnoException);
+      }
+    });
   }
 
   upload(key: string, file: string): Promise<void> {
-    return this.#write(key, () => createReadStream(file), rename);
+    return this.#write(key, (draft) => writeFile(draft, createReadStream(file)), renameSync);
   }
 
   async download(key: string, file: string): Promise<boolean> {
@@ -71,20 +88,27 @@ export class FolderStore implements Store {
     return rm(join(this.location, key), { force: true });
   }
 
-  /** The content is on disk before it has its name, so a crash never leaves half an object. */
+  /**
+   * The content is on disk before it has its name, so a crash never leaves half an object. Only the flush waits for
+   * the disk. The other calls block, since handing each to a thread costs several times what it does.
+   */
   async #write<T>(
     key: string,
-    body: Body | (() => Readable),
-    publish: (draft: string, file: string) => Promise<T>,
+    fill: Body | ((draft: string) => Promise<void>),
+    publish: (draft: string, file: string) => T,
   ): Promise<T> {
     const file = join(this.location, key);
     const draft = join(this.location, '.drafts', randomUUID());
-    await Promise.all([file, draft].map((path) => mkdir(dirname(path), { recursive: true })));
+    for (const path of [file, draft]) mkdirSync(dirname(path), { recursive: true });
+    const descriptor = openSync(draft, 'wx');
     try {
-      await writeFile(draft, typeof body === 'function' ? body() : body, { flush: true });
-      return await publish(draft, file);
+      if (typeof fill === 'function') await fill(draft);
+      else writeFileSync(descriptor, fill);
+      await flush(descriptor);
+      return publish(draft, file);
     } finally {
-      await rm(draft, { force: true });
+      closeSync(descriptor);
+      rmSync(draft, { force: true });
     }
   }
 }

@@ -1,5 +1,6 @@
-// node bench/peers/compare.mjs whole|killed|empty [--rounds 3] [--promptfoo PROGRAM] [--inspect PROGRAM] [--cache]
+// node bench/peers/compare.mjs whole|first|killed|questions [--rounds 3] [--promptfoo PROGRAM] [--inspect PROGRAM] [--cache]
 // Gives Retrial, and each peer whose program is named, the same job. Install the peers outside the project.
+// `first` is `whole` with no earlier run for Retrial to learn from.
 // With --cache the peers keep every model reply on disk, which an agent of theirs does only if told to.
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { loadavg, tmpdir } from 'node:os';
@@ -8,7 +9,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
 import { execa } from 'execa';
 import { harnesses } from './harnesses.mjs';
-import { slowModel, sum, tasks } from './work.mjs';
+import { instantModel, slowModel, sum, tasks } from './work.mjs';
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
@@ -29,7 +30,12 @@ const idealSeconds = modelSeconds / job.concurrency;
 const staggerMs = 20_000;
 
 function commandsFor(name, work, id) {
-  const setting = { program: values[name], dir: root, id, cache: values.cache };
+  const setting = {
+    program: values[name],
+    dir: mode === 'first' ? join(root, id) : root,
+    id,
+    cache: values.cache,
+  };
   const { files, env, ...commands } = harnesses[name](work, setting);
   const cwd = mkdtempSync(join(root, `${name}-`));
   for (const [file, text] of Object.entries(files)) writeFileSync(join(cwd, file), text);
@@ -69,13 +75,17 @@ const killed = (name, id) =>
     return { 'wall s': before + (await secondsOf(start('resume'))), 'model s in flight': inFlight };
   });
 
-async function empty(name, id) {
-  const work = { ...job, ids: Array.from({ length: 200 }, (_, at) => `c${at}`) };
-  const seconds = await secondsOf(commandsFor(name, work, id)('run'));
-  return { 'wall s': seconds, 'attempts a second': (work.ids.length * work.attempts) / seconds };
+async function questions(name, id) {
+  const model = await instantModel();
+  const ids = Array.from({ length: 5000 }, (_, at) => `c${at}`);
+  const work = { ...job, ids, attempts: 1, oneCall: true, baseUrl: `${model.url}/v1` };
+  const seconds = await secondsOf(commandsFor(name, work, id)('run')).finally(() => model.close());
+  if (model.billed.calls !== ids.length) throw new Error(`${name} made ${model.billed.calls} calls`);
+  return { 'wall s': seconds, 'attempts a second': ids.length / seconds };
 }
 
-const measure = { whole, killed, empty }[positionals[0]];
+const [mode] = positionals;
+const measure = { whole, first: whole, killed, questions }[mode];
 const rounds = Object.fromEntries(names.map((name) => [name, []]));
 
 async function record(name, round) {
@@ -89,9 +99,10 @@ function medians(rows) {
   return Object.fromEntries(Object.keys(rows[0]).map((key) => [key, Number(median(key).toFixed(3))]));
 }
 
-if (measure !== empty) console.log('Retrial, with nothing to learn from:', await whole('retrial', 'earlier'));
+if (mode === 'whole' || mode === 'killed')
+  console.log('Retrial, with nothing to learn from:', await whole('retrial', 'earlier'));
 for (let round = 0; round < Number(values.rounds); round++) {
-  if (measure === empty) for (const name of names) await record(name, round);
+  if (measure === questions) for (const name of names) await record(name, round);
   else await Promise.all(names.map((name, at) => sleep(at * staggerMs).then(() => record(name, round))));
 }
 console.log(`Medians. The ideal is ${idealSeconds.toFixed(1)} s. Load ${loadavg()[1].toFixed(1)}`);

@@ -1,25 +1,28 @@
 // The same job in each harness's own terms: its files, how to start it, and how to go on after a crash.
-// A job with no `baseUrl` is empty: its attempts call no model.
+// With `oneCall`, an attempt is a question with no tools, asked through the harness's own provider.
 import { readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 
 const beside = (name) => readFileSync(new URL(name, import.meta.url), 'utf8');
 
-function retrial({ ids, attempts, concurrency, baseUrl }, { dir, id }) {
+function retrial({ ids, attempts, concurrency, baseUrl, oneCall }, { dir, id }) {
   const command = [process.execPath, resolve('dist/clients/cli/main.js')];
   const suite = {
     name: 'bench',
-    cases: 'cards.json',
+    cases: oneCall ? 'questions.json' : 'cards.json',
     attempts,
     concurrency,
     sources: { logs: { type: 'files', path: 'app.log' } },
-    models: baseUrl && { main: { provider: 'openai-compatible', model: 'scripted', baseUrl } },
-    variants: [baseUrl ? { id: 'agent', model: 'main' } : { id: 'floor', agent: 'noop' }],
+    models: { main: { provider: 'openai-compatible', model: 'scripted', baseUrl } },
+    variants: [{ id: 'agent', model: 'main' }],
   };
   return {
     files: {
       'suite.json': JSON.stringify(suite),
       'cards.json': JSON.stringify(ids.map((id) => ({ id, report: `[${id}]`, expected_verdict: 'unknown' }))),
+      'questions.json': JSON.stringify(
+        ids.map((id) => ({ id, prompt: `[${id}]`, expect: { contains: 'unknown' } })),
+      ),
       'app.log': '2025-03-04T10:00:00Z INFO started\n',
     },
     env: { RETRIAL_HOME: join(dir, 'retrial') },
@@ -28,16 +31,20 @@ function retrial({ ids, attempts, concurrency, baseUrl }, { dir, id }) {
   };
 }
 
-function promptfoo({ ids, attempts, concurrency, baseUrl }, { program, dir, id, cache }) {
+function promptfoo({ ids, attempts, concurrency, baseUrl, oneCall }, { program, dir, id, cache }) {
   const config = {
     prompts: ['[{{id}}]'],
-    providers: [baseUrl ? { id: 'file://agent.mjs', config: { baseUrl, cache } } : 'echo'],
+    providers: [
+      oneCall
+        ? { id: 'openai:chat:scripted', config: { apiBaseUrl: baseUrl, apiKey: 'made-up' } }
+        : { id: 'file://agent.mjs', config: { baseUrl, cache } },
+    ],
     tests: ids.map((id) => ({
       vars: { id },
-      assert: [{ type: 'contains', value: baseUrl ? 'unknown' : id }],
+      assert: [{ type: 'contains', value: 'unknown' }],
     })),
   };
-  const command = [program, 'eval', '--no-table', '--no-progress-bar'];
+  const command = [program, 'eval', '--no-table', '--no-progress-bar', ...(oneCall ? ['--no-cache'] : [])];
   return {
     files: { 'promptfooconfig.json': JSON.stringify(config), 'agent.mjs': beside('promptfoo-agent.mjs') },
     env: {
@@ -52,11 +59,11 @@ function promptfoo({ ids, attempts, concurrency, baseUrl }, { program, dir, id, 
   };
 }
 
-function inspect({ ids, attempts, concurrency, baseUrl }, { program, dir, id, cache }) {
+function inspect({ ids, attempts, concurrency, baseUrl, oneCall }, { program, dir, id, cache }) {
   const command = [
     ...[program, 'eval-set', 'task.py', '--log-dir', `logs-${id}`, '--display', 'none'],
     ...['--epochs', attempts, '--max-connections', concurrency, '--max-samples', concurrency],
-    ...['--model', baseUrl ? 'openai-api/bench/scripted' : 'mockllm/model', '-T', `empty=${!baseUrl}`],
+    ...['--model', 'openai-api/bench/scripted', '-T', `tools=${!oneCall}`],
     ...(cache ? ['--cache', '1D'] : []),
   ];
   return {

@@ -24,10 +24,10 @@ def search_logs():
 
 
 @task
-def bench(empty: bool):
+def bench(tools: bool):
     ids = json.loads(Path("ids.json").read_text())
     return Task(
         dataset=[Sample(id=name, input=f"[{name}]", target="unknown") for name in ids],
-        solver=[use_tools(search_logs()), *([] if empty else [generate()])],
+        solver=[*([use_tools(search_logs())] if tools else []), generate()],
         scorer=includes(),
     )

@@ -37,3 +37,5 @@ export async function slowModel() {
   });
   return { model, calls };
 }
+
+export const instantModel = () => scriptedModel(() => ({ text: 'It is unknown.' }));

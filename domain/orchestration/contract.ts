@@ -31,7 +31,29 @@ export interface AttemptInput {
 export interface AttemptSummary {
   outcome: 'pass' | 'fail' | 'error' | 'unscored';
   usd: number;
+  /** The agent's own time. */
+  ms?: number;
   fault?: { kind: FaultKind; message: string };
+}
+
+/** Short attempts to make one after another, in one slot. */
+export interface BatchInput {
+  runId: string;
+  routing: Routing;
+  attempts: PlannedAttempt[];
+  /** It starts no further attempt once it has spent this much. */
+  maxUsd?: number;
+  /** Nor once the run's steering is other than this. */
+  steering: SteeringMemo;
+}
+
+export interface BatchSummary {
+  /** Of the first attempts, in their order. `usd` leaves out what the run had already counted. */
+  made: (AttemptSummary & { variant: string })[];
+  /** Those that it did not get to, which go back in line. */
+  rest: PlannedAttempt[];
+  /** The mean time of those that it had to work on. */
+  meanMs?: number;
 }
 
 /** How an attempt's workflow ended. One that was cancelled has no outcome. */
@@ -49,6 +71,10 @@ export interface PlannedAttempt extends AttemptId {
   /** What its earlier tries spent, which the run's tally already counts. */
   countedUsd?: number;
   machine: boolean;
+  /** It is expected to take moments, and so may share a workflow with others. */
+  short?: boolean;
+  /** Numbers its case and variant, where the run is to learn from their first attempts how long they take. */
+  cell?: number;
   /** Its place in the order of starting. */
   rank: number;
 }
@@ -95,6 +121,12 @@ export interface RunState extends RunPlan {
   running: Record<string, string[]>;
   /** The `countedUsd` of those attempts under way that have one, by workflow id. */
   counted?: Record<string, number>;
+  /** The batches among `running`: how many attempts each was given, and how much of the cap. */
+  batches?: Record<string, { attempts: number; maxUsd?: number }>;
+  /** How long short attempts have lately taken, by what they hold. */
+  paceMs?: Record<string, number>;
+  /** By `cell`: how long its longest attempt took, or null until one has ended. */
+  seenMs?: Record<number, number | null>;
   /** Attempts under way that wait for a slot of their judge, first come first. */
   line?: SlotRequest[];
   /**

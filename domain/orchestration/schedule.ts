@@ -1,6 +1,16 @@
 /** The run's decisions, as plain functions of its state: what may start, and when to pause or stop. */
 import { variantIn } from './attempt-ref.js';
-import type { AttemptEnd, Lane, PlannedAttempt, RunState, SlotRequest, Steering } from './contract.js';
+import { notePace, unclaimedUsd } from './batches.js';
+import type {
+  AttemptEnd,
+  BatchSummary,
+  Lane,
+  PlannedAttempt,
+  RunState,
+  SlotRequest,
+  Steering,
+  SteeringMemo,
+} from './contract.js';
 
 const providerFaultsBeforePause = 10;
 
@@ -15,6 +25,9 @@ export function nextToStart(
 ): { lane: Lane; attempt: PlannedAttempt } | undefined {
   const running = Object.values(state.running);
   if (state.end || state.pause || running.length >= state.concurrency) return undefined;
+  if (Object.keys(state.batches ?? {}).length > 0 && (unclaimedUsd(state) ?? 1) <= 0) return undefined;
+  const inOrder = startingOrder(state);
+  if (state.seenMs) for (const lane of state.lanes) lane.ready.sort(inOrder);
   const isFree = freeSlots(state);
   const reserving = state.lanes.flatMap(({ ready: [first] }) =>
     first?.reserves && isPrepared(first) ? [first] : [],
@@ -28,7 +41,27 @@ export function nextToStart(
     );
     return attempt && isPrepared(attempt) ? [{ lane, attempt }] : [];
   });
-  return candidates.sort((a, b) => a.attempt.rank - b.attempt.rank)[0];
+  return candidates.sort((a, b) => inOrder(a.attempt, b.attempt))[0];
+}
+
+/**
+ * The plan's order, unless the run is learning one. Then each case is started once, then those whose first attempt
+ * is still going, which must be long, and then the longest seen. So the run does not end waiting for a long one.
+ */
+function startingOrder({ seenMs = {} }: RunState): (a: PlannedAttempt, b: PlannedAttempt) => number {
+  const urgency = ({ cell }: PlannedAttempt): number => {
+    const seen = cell === undefined ? undefined : seenMs[cell];
+    return seen === undefined ? Number.MAX_SAFE_INTEGER : (seen ?? Number.MAX_SAFE_INTEGER - 1);
+  };
+  return (a, b) => urgency(b) - urgency(a) || a.rank - b.rank;
+}
+
+/** `ms` is null for an attempt that has just started. */
+export function noteTime(state: RunState, { cell }: PlannedAttempt, ms: number | null): void {
+  if (cell === undefined) return;
+  state.seenMs ??= {};
+  const seen = state.seenMs[cell] ?? null;
+  state.seenMs[cell] = ms === null ? seen : Math.max(seen ?? 0, ms);
 }
 
 /** Whether a limited thing has a slot that no attempt holds just now, besides those that are `reserved`. */
@@ -71,17 +104,39 @@ function serveLine(state: RunState): void {
 
 /** Counts an attempt that has ended. One that was cancelled has no outcome, though it may have spent. */
 export function settle(state: RunState, workflowId: string, summary: AttemptEnd): void {
-  const countedUsd = state.counted?.[workflowId] ?? 0;
+  const usd = Math.max(0, summary.usd - (state.counted?.[workflowId] ?? 0));
+  release(state, workflowId);
+  count(state, variantIn(workflowId), { ...summary, usd });
+}
+
+/** Counts what a batch made, and puts the rest back in line. */
+export function settleBatch(state: RunState, workflowId: string, { made, rest, meanMs }: BatchSummary): void {
+  const holds = state.running[workflowId] ?? [];
+  release(state, workflowId);
+  if (meanMs !== undefined) notePace(state, holds, meanMs);
+  if (rest.length > 0) {
+    const own = state.lanes.find(({ ready: [first] }) => first?.holds.join() === holds.join());
+    const lane = own ?? state.lanes.find(({ ready, next }) => ready.length === 0 && next === undefined);
+    if (lane) lane.ready = [...rest, ...lane.ready].sort((a, b) => a.rank - b.rank);
+    else state.lanes.push({ ready: rest });
+  }
+  for (const summary of made) count(state, summary.variant, summary);
+  enforceCap(state);
+}
+
+function release(state: RunState, workflowId: string): void {
   delete state.running[workflowId];
   delete state.counted?.[workflowId];
+  delete state.batches?.[workflowId];
   if (state.line?.length) serveLine(state);
-  state.tally.usd += Math.max(0, summary.usd - countedUsd);
-  if (summary.outcome) state.tally[summary.outcome]++;
-  const { fault } = summary;
+}
+
+function count(state: RunState, variant: string, { outcome, usd, fault }: AttemptEnd): void {
+  state.tally.usd += usd;
+  if (outcome) state.tally[outcome]++;
   if (fault?.kind === 'credentials') state.end ??= { state: 'stopped', reason: fault.message };
-  if (fault?.kind === 'provider') countProviderFault(state, variantIn(workflowId), fault.message);
-  if (summary.outcome && !fault)
-    state.failing = state.failing.filter((variant) => variant !== variantIn(workflowId));
+  if (fault?.kind === 'provider') countProviderFault(state, variant, fault.message);
+  if (outcome && !fault) state.failing = state.failing.filter((each) => each !== variant);
   enforceCap(state);
 }
 
@@ -103,6 +158,10 @@ export function steer(state: RunState, { paused, concurrency, maxUsd }: Steering
   if (paused === false) state.failing = [];
   if (paused === false || state.pause?.by === 'cap') state.pause = undefined;
   enforceCap(state);
+}
+
+export function steeringOf({ pause, concurrency, maxUsd }: RunState): SteeringMemo {
+  return { pause, concurrency, maxUsd };
 }
 
 export function enforceCap(state: RunState): void {

@@ -21,8 +21,12 @@ export function variantNamed({ variants }: Suite, id: string): Variant {
   return variants.find((variant) => variant.id === id) ?? missing('variant', id, idsOf(variants));
 }
 
+/** Every attempt looks its case up, and a run may have 50,000. */
+const casesById = new WeakMap<CaseEntry[], Map<string, CaseEntry>>();
+
 export function caseNamed({ cases }: RunRecord, id: string): CaseEntry {
-  return cases.find((entry) => entry.id === id) ?? missing('case', id, idsOf(cases));
+  if (!casesById.has(cases)) casesById.set(cases, new Map(cases.map((entry) => [entry.id, entry])));
+  return casesById.get(cases)?.get(id) ?? missing('case', id, idsOf(cases));
 }
 
 /** An attempt as a person typed it, in the run's own spelling. */

@@ -37,5 +37,5 @@ export function originOf(run: RunRecord, id: AttemptId): Pick<AttemptResult, 'in
 }
 
 export function summarise(result: AttemptResult): AttemptSummary {
-  return { outcome: result.outcome, usd: paidUsd([result]) };
+  return { outcome: result.outcome, usd: paidUsd([result]), ms: result.ms };
 }

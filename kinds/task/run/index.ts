@@ -15,6 +15,7 @@ export const taskRunner: KindRunner<TaskCase, TaskEvidence> = {
   replayable: true,
   demands: (task, variant) => ({
     machine: taskSchema.runsCommands(task) || agentOf(variant).runs === 'sandbox',
+    oneCall: !task.shell,
   }),
   open: openTask,
   async grade(task, evidence, context) {
