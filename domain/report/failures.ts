@@ -3,26 +3,11 @@ import { allKinds } from '../kinds.js';
 import { type AttemptResult, attemptResult } from '../runs/result.js';
 import { analyse, analysisBlocks } from './analyses.js';
 import { block } from './blocks.js';
-import { type Chart, chartColumn, tallies } from './charts/chart.js';
-import { endingChart, tokenChart } from './charts/common.js';
+import { type Chart, chartColumn } from './charts/chart.js';
+import { endingChart, lastReplyChart, tokenChart } from './charts/common.js';
 import { groupBy } from './group.js';
 import type { Selection } from './selection.js';
 import { oneLine } from './text.js';
-
-const _lastReplyChart: Chart = {
-  id: 'last-replies',
-  title: 'Last replies that were no answer',
-  about: 'The failed attempts in which the model did not finish its last reply.',
-  ...tallies(
-    {
-      length: ['Cut at the token limit', "Raise the model's maxOutputTokens"],
-      'content-filter': ['Refused', "By the model, or by the provider's filter"],
-      'malformed-call': ['Malformed tool call'],
-      other: ['Stopped by the provider'],
-    },
-    ({ outcome, stop }) => (outcome === 'fail' ? stop?.lastReply : undefined),
-  ),
-};
 
 const bar = z.object({
   text: z.string(),
@@ -56,6 +41,7 @@ export function failuresOf({ run, results }: Selection): Failures {
   const charts = [
     ...allKinds<{ report?: { charts?: readonly Chart[] } }>().flatMap(({ report }) => report?.charts ?? []),
     endingChart,
+    lastReplyChart,
     tokenChart,
   ];
   const own = results.filter(({ extra }) => !extra);

@@ -57,13 +57,18 @@ describe.skipIf(cannotRun)('the embedded engine', () => {
     expect((await p.json('resume', 'r')).variants[0].passRate.value).toBe(1);
   });
 
-  it("never joins the workflow of another store's run with the same id", async () => {
+  it("neither joins nor ends the workflow of another store's run with the same id", async () => {
     const p = await using(project({ ...tinyCases('a', 'b'), 'suite.yaml': suite }));
-    await p.cli('run', 'suite.yaml', '--id', 'r', '--detach', { env: { RETRIAL_STORE: 'other' } });
-    await p.cli('run', 'suite.yaml', '--id', 'r', '--detach');
+    const elsewhere = { env: { RETRIAL_STORE: 'other' } };
+    await p.cli('run', 'suite.yaml', '--id', 'r', '--detach', elsewhere);
+    expect(await p.cli('run', 'suite.yaml', '--id', 'r', '--detach')).toMatchObject({
+      exitCode: 2,
+      stderr: expect.stringContaining("Another store's run named r"),
+    });
+    const theirs = JSON.parse((await p.cli('report', 'r', '--json', elsewhere)).stdout);
     await withTemporal(await openServices(p.env), async ({ client }) => {
       const { memo } = await client.workflow.getHandle('run/r').describe();
-      expect(memo.createdAt).toBe((await p.json('report', 'r')).createdAt);
+      expect(memo.createdAt).toBe(theirs.createdAt);
     });
   });
 

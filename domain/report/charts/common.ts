@@ -37,3 +37,18 @@ export const tokenChart: Chart = {
     { format: formatTokens, first: 'highest' },
   ),
 };
+
+export const lastReplyChart: Chart = {
+  id: 'last-replies',
+  title: 'Last replies that were no answer',
+  about: 'The failed attempts in which the model did not finish its last reply.',
+  ...tallies(
+    {
+      length: ['Cut at the token limit', "Raise the model's maxOutputTokens"],
+      'content-filter': ['Refused', "By the model, or by the provider's filter"],
+      'malformed-call': ['Malformed tool call'],
+      other: ['Stopped by the provider'],
+    },
+    ({ outcome, stop }) => (outcome === 'fail' ? stop?.lastReply : undefined),
+  ),
+};

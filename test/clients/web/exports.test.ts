@@ -93,7 +93,7 @@ describe.skipIf(lacksBrowser())('in a browser', () => {
     await expectUsable(page);
     await follow(page, 'worse: new against old');
     await page.getByLabel('size').selectOption('S');
-    await see(page, /new cannot be told apart from old on these 3 cases/);
+    await see(page, /new is worse than old on these 3 cases/);
     await follow(page, 'Why it fails');
     await follow(page, '6: Retrieval, new');
     await follow(page, oddCase);
