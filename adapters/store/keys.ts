@@ -23,6 +23,8 @@ const run = (runId: string) => `runs/${runId}`;
 const attempt = (ref: AttemptRef) => `${run(ref.runId)}/attempts/${attemptPath(ref)}`;
 
 export const keys = {
+  blobs: 'blobs/',
+  unusedBlobs: 'unused-blobs.json',
   blob: (hash: string) => `blobs/${hash.slice(0, 2)}/${hash}`,
   writeProbe: 'conditional-write-probe',
   campaigns: 'campaigns/',

@@ -19,9 +19,12 @@ export async function openStore(location: string, env: Env): Promise<Store> {
 /** What holds for every store: keys cannot escape it, and its failures are `store` faults. */
 function guarded(store: Store): Store {
   const guard =
-    <Rest extends unknown[], Result>(method: (key: string, ...rest: Rest) => Promise<Result>) =>
+    <Rest extends unknown[], Result>(
+      method: (key: string, ...rest: Rest) => Promise<Result>,
+      takesRoot = false,
+    ) =>
     async (key: string, ...rest: Rest): Promise<Result> =>
-      method.call(store, checkKey(key), ...rest).catch((cause: unknown) => {
+      method.call(store, takesRoot && key === '' ? key : checkKey(key), ...rest).catch((cause: unknown) => {
         throw new Fault('store', `The store at ${store.location} failed: ${messageOf(cause)}`, { cause });
       });
   return {
@@ -33,7 +36,7 @@ function guarded(store: Store): Store {
     upload: guard(store.upload),
     download: guard(store.download),
     list: guard(store.list),
-    folders: guard(store.folders),
+    folders: guard(store.folders, true),
     delete: guard(store.delete),
   };
 }

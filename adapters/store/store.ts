@@ -16,7 +16,7 @@ export interface Store {
   download(key: string, file: string): Promise<boolean>;
   /** Every key below a prefix that ends in `/`, sorted. */
   list(prefix: string): Promise<string[]>;
-  /** The names of the folders directly below a prefix that ends in `/`, sorted. */
+  /** The names of the folders directly below a prefix that is empty or ends in `/`, sorted. */
   folders(prefix: string): Promise<string[]>;
   delete(key: string): Promise<void>;
 }

@@ -7,6 +7,7 @@ import { openServices, type Services } from '../../adapters/services.js';
 import { keys } from '../../adapters/store/keys.js';
 import { pruneLayers } from '../../adapters/store/layers.js';
 import { storeConcurrency } from '../../adapters/store/records.js';
+import { planBlobSweep } from '../../adapters/store/unused-blobs.js';
 import type { Env } from '../../domain/env.js';
 import { ConflictError } from '../../domain/problems.js';
 import type { RunRecord } from '../../domain/runs/run.js';
@@ -28,17 +29,20 @@ export interface PruneOptions {
   dryRun?: boolean;
   /** Told how many of `setup`'s layers were deleted, for not having been used in that time. */
   onLayers?(count: number): void;
+  /** Told how many blobs were deleted: cases, patches and other content that no remaining record needs. */
+  onBlobs?(count: number): void;
   /** Also removes the container images that Retrial pulled on this machine, and has not used in that time. */
   images?: boolean;
   onImages?(images: PrunedImages): void;
   env?: Env;
 }
 
-/** Deletes old runs with their results and traces, and unused layers. It returns their ids. */
+/** Deletes old runs with their results and traces, and unused layers and blobs. It returns their ids. */
 export async function prune({
   olderThan,
   dryRun,
   onLayers,
+  onBlobs,
   images,
   onImages,
   env,
@@ -60,7 +64,12 @@ export async function prune({
     { concurrency: storeConcurrency },
   );
   const expired = expiredRuns(runs, { before, endedAt, baselines: await baselinesOf(services) });
-  if (!dryRun) for (const id of expired) await deleteRun(id, services);
+  const sweep = await planBlobSweep(services.store, expired);
+  if (!dryRun) {
+    for (const id of expired) await deleteRun(id, services);
+    await sweep.finish();
+  }
+  onBlobs?.(sweep.doomed.length);
   const layers = await pruneLayers(services, before, dryRun);
   onLayers?.(layers.length);
   if (images) {

@@ -13,11 +13,17 @@ export function register(program: Command): void {
     .action(async ({ json, ...options }: PruneOptions & { json?: boolean }) => {
       const deleted = options.dryRun ? 'that would be deleted' : 'deleted';
       const onLayers = (count: number) => count > 0 && say(`Setup layers ${deleted}: ${count}`);
+      const onBlobs = (count: number) => count > 0 && say(`Blobs ${deleted}: ${count}`);
       const onImages: PruneOptions['onImages'] = ({ removed, kept }) => {
         for (const { name, reason } of kept) say(`The image ${name} stays. ${reason}`);
         say([`Images ${deleted}: ${removed.length}`, ...removed].join('\n  '));
       };
-      const pruned = await (await import('../../sdk/prune.js')).prune({ ...options, onLayers, onImages });
+      const pruned = await (await import('../../sdk/prune.js')).prune({
+        ...options,
+        onLayers,
+        onBlobs,
+        onImages,
+      });
       if (json) return printJson(pruned);
       print(pruned.join('\n'));
       say(`Runs ${deleted}: ${pruned.length}`);

@@ -50,6 +50,7 @@ function contract(open) {
     await store.put('many-more/x', '');
     expect(await store.list('many/')).toEqual(names.map((name) => `many/${name}/x`));
     expect(await store.folders('many/')).toEqual(names);
+    expect(await store.folders('')).toEqual(expect.arrayContaining(['many', 'many-more']));
     expect([await store.list('none/'), await store.folders('none/')]).toEqual([[], []]);
   });
 
