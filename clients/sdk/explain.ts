@@ -66,7 +66,10 @@ export async function prepareExplanation(
   const request = checked(explainRequest, options);
   const { concurrency, maxUsd } = checkSteering(options);
   const named = await runs.get(runId);
-  if (named.explain) return named;
+  if (named.explain) {
+    await checkPriced({ ...named.suite, maxUsd });
+    return named;
+  }
   const parent = await readExplained(services, runId);
   const { run } = parent;
   const chosen =

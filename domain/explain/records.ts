@@ -61,6 +61,5 @@ const probe = z.object({
 export const stage = z.object({ format: z.literal(1), probes: z.array(probe) });
 
 export type ExplainRequest = z.input<typeof explainRequest>;
-export type FailedCase = z.infer<typeof failedCase>;
 export type Subject = z.infer<typeof subject>;
 export type Probe = z.infer<typeof probe>;

@@ -43,12 +43,14 @@ test("the browser's code holds no statistics", async () => {
   );
   expect(fromDomain.sort()).toEqual([
     'domain/campaigns/outcome.ts',
+    'domain/explain/blocks.ts',
     'domain/report/layout/decision-blocks.ts',
     'domain/report/layout/table.ts',
     'domain/report/layout/variant-fields.ts',
     'domain/report/text.ts',
     'domain/trace/unfinished.ts',
     'kinds/patch/report/terms.ts',
+    'kinds/task/report/terms.ts',
     'kinds/triage/report/terms.ts',
   ]);
 });
