@@ -29,7 +29,8 @@ jobs:
       BASE: ${{ github.event_name == 'push' && 'HEAD' || 'HEAD^1' }}
     steps:
       - uses: actions/checkout@v5
-        with: { fetch-depth: 2, persist-credentials: false }
+        # The whole history, since cases from `retrial import git` start at old commits.
+        with: { fetch-depth: 0, persist-credentials: false }
       - uses: actions/setup-node@v5
         with: { node-version: 22, cache: npm }
       - name: Install
