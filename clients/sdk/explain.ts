@@ -18,6 +18,7 @@ import { type RunRecord, runRecord } from '../../domain/runs/run.js';
 import { cellKey } from '../../domain/runs/timings.js';
 import { replaceModel } from '../../domain/suite/replace-model.js';
 import type { Variant } from '../../domain/suite/variant.js';
+import { modelNamesOf } from '../../domain/suite/variant-models.js';
 import { checkPriced, checkSteering } from './check-limits.js';
 import { checked } from './checked.js';
 import { type ChildOptions, runChild } from './child-run.js';
@@ -80,9 +81,10 @@ export async function prepareExplanation(
 
   const stronger =
     request.model === undefined ? run.suite : replaceModel(run.suite, request.model, services.env);
-  const strongerFor = ({ id, model }: Variant) => {
-    const other = variantNamed(stronger, id).model;
-    return other === model ? undefined : other;
+  const strongerFor = (variant: Variant) => {
+    const other = variantNamed(stronger, variant.id);
+    if (modelNamesOf(other).join() === modelNamesOf(variant).join()) return undefined;
+    return other.models ? { models: other.models } : { model: other.model };
   };
   const { attempts, variants, ...plan } = planExplanation(parent, failed, {
     ...request,

@@ -1,4 +1,5 @@
 /** Which remedies to try on which failures, as the fields of a new run. */
+
 import { agentOf } from '../agents/agents.js';
 import type { Start } from '../forks/fork.js';
 import type { KindReport } from '../kind-parts.js';
@@ -10,6 +11,7 @@ import type { AttemptResult } from '../runs/result.js';
 import type { RunRecord } from '../runs/run.js';
 import { numbers } from '../runs/wanted.js';
 import type { Variant } from '../suite/variant.js';
+import { modelNamesOf } from '../suite/variant-models.js';
 import type { Subject } from './records.js';
 import type { Failed, Remedy } from './remedy.js';
 
@@ -26,8 +28,8 @@ interface Choices {
   attempts?: number;
   /** The ids of the only remedies to try. */
   remedies?: string[];
-  /** The name of the stronger model to try in this variant's place, if there is one. */
-  strongerFor(variant: Variant): string | undefined;
+  /** The stronger model to try in place of this variant's, if there is one. */
+  strongerFor(variant: Variant): Pick<Variant, 'model' | 'models'> | undefined;
 }
 
 interface Plan extends Required<Pick<RunRecord, 'todo' | 'fork' | 'explain'>> {
@@ -93,14 +95,14 @@ function attemptsFor(cases: number): number {
 
 function remediesFor(failed: Failed, run: RunRecord, { strongerFor, remedies }: Choices): Remedy[] {
   const { testCase, variant, failures } = failed;
-  const model = agentOf(variant).modelFree ? undefined : strongerFor(variant);
+  const stronger = agentOf(variant).modelFree ? undefined : strongerFor(variant);
   const shared = [
     failures.some(({ stop }) => stop?.reason === 'budget') && {
       id: 'budget',
       title: 'Double the budget',
       doublesBudget: true,
     },
-    model !== undefined && { id: 'model', title: `Use ${model}`, variant: { model } },
+    stronger !== undefined && { id: 'model', title: `Use ${modelNamesOf(stronger)[0]}`, variant: stronger },
   ];
   return [
     ...(kindNamed<WithReport>(testCase.kind).report?.remedies?.of(failed, run) ?? []),
