@@ -1,7 +1,9 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { isInside } from '../adapters/paths.js';
+import { inside } from '../adapters/sandbox/mounts.js';
 import type { Mount } from '../adapters/sandbox/sandbox.js';
+import { podSetting } from '../domain/suite/sandbox.js';
 import type { StepContext } from './context.js';
 
 /** A program of the user's: an agent or a grader. Its paths are relative to the suite. */
@@ -14,7 +16,8 @@ export interface FrozenCommand {
 
 /**
  * Writes a command's frozen files into `folder`, and shows each in the sandbox at its original path, so that a
- * script finds its mounts and its modules beside it.
+ * script finds its mounts and its modules beside it. A pod can be given files only under Retrial's own folder, so there
+ * the paths start from that.
  */
 export async function placeCommand(
   { command, mounts, frozen }: FrozenCommand,
@@ -24,8 +27,9 @@ export async function placeCommand(
   const declared = mounts.map((mount) => resolve(suite.folder, mount));
   const shown: Mount[] = declared.map((source) => ({ source }));
   const places = new Map<string, string>();
+  const root = podSetting(suite.sandbox) ? join(inside.own, 'files') : '/';
   for (const [written, blob] of Object.entries(frozen)) {
-    const target = resolve(suite.folder, written);
+    const target = join(root, resolve(suite.folder, written));
     places.set(written, target);
     if (declared.some((mount) => isInside(target, mount))) continue;
     const source = join(folder, target);

@@ -16,7 +16,7 @@ import type { Env } from '../../domain/env.js';
 import { InputError, type Problem } from '../../domain/problems.js';
 import type { FieldProblem } from '../../domain/suite/field-path.js';
 import { apiOf } from '../../domain/suite/model.js';
-import { sandboxName } from '../../domain/suite/sandbox.js';
+import { podSetting, sandboxName } from '../../domain/suite/sandbox.js';
 import type { Suite } from '../../domain/suite/suite.js';
 import type { Variant } from '../../domain/suite/variant.js';
 import { modelNamesOf } from '../../domain/suite/variant-models.js';
@@ -43,7 +43,8 @@ async function cliProblems(name: CliName, variant: Variant, suite: Suite, env: E
   const { bin, inImage, mounts } = cliOptions.parse(optionsOf(variant.agent) ?? {});
   const { title, providers } = presets[name];
   const problems = missingMounts(mounts, suite);
-  if (!inImage && !(await findCli(name, bin, suite.folder, env))) problems.push(missingCli(name, bin));
+  if (!inImage && !podSetting(suite.sandbox) && !(await findCli(name, bin, suite.folder, env)))
+    problems.push(missingCli(name, bin));
   for (const model of modelNamesOf(variant).flatMap((each) => suite.models[each] ?? [])) {
     if (providers.includes(apiOf(model))) continue;
     problems.push({

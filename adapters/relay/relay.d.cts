@@ -32,4 +32,4 @@ export function loopback(port: number): Address;
 /** Arguments that make `node` a relay. It prints the line "ready" to stderr once it listens. */
 export function relayArgs(options: RelayOptions): string[];
 /** Completes the connections of a relay that was started with `overStdio`. */
-export function serveOverStdio(child: ChildProcess, routes: Route[]): void;
+export function serveOverStdio(child: Pick<ChildProcess, 'stdin' | 'stdout'>, routes: Route[]): void;

@@ -5,7 +5,7 @@ import { Fault } from '../../domain/orchestration/faults.js';
 import type { Folders } from './folders.js';
 import { copyInto } from './folders.js';
 import { type Backend, didNotStart, type Instance } from './instance.js';
-import { runCommand } from './run-command.js';
+import { neverStarted, runCommand } from './run-command.js';
 import type {
   Change,
   Command,
@@ -20,8 +20,7 @@ import type {
 import { removeScratch } from './scratch.js';
 import { listChanges, pathIn, readFiles, writeFiles } from './workspace-files.js';
 
-const neverStarted: Exit = { code: null, killed: true, stdout: '', stderr: '', cutBytes: 0 };
-const restartNotice =
+export const restartNotice =
   '[The sandbox had stopped working and was restarted. Only the files in the workspace, $HOME and $TMPDIR were kept.]\n';
 
 interface Running {

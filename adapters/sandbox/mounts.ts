@@ -9,8 +9,8 @@ import type { Mount } from './sandbox.js';
 
 export const systemPath = ['/usr/local/sbin', '/usr/local/bin', '/usr/sbin', '/usr/bin', '/sbin', '/bin'];
 
-/** Where a sandbox shows two of its own `Folders`. */
-export const inside = { jobs: '/run/retrial/jobs', home: '/home/agent' } as const;
+/** Where a sandbox shows Retrial's own files, and two of its `Folders`. */
+export const inside = { own: '/run/retrial', jobs: '/run/retrial/jobs', home: '/home/agent' } as const;
 
 export function ownMounts({ files, home, tmp, jobs }: Folders, workdir: string): Required<Mount>[] {
   return [

@@ -1,7 +1,12 @@
 import { readFile } from 'node:fs/promises';
 import { Fault } from '../../domain/orchestration/faults.js';
 import { messageOf, type Problem } from '../../domain/problems.js';
-import { containerSetting, type SandboxSetting, sandboxName } from '../../domain/suite/sandbox.js';
+import {
+  containerSetting,
+  podSetting,
+  type SandboxSetting,
+  sandboxName,
+} from '../../domain/suite/sandbox.js';
 import type { Services } from '../services.js';
 import { Bubblewrap } from './bubblewrap/bubblewrap.js';
 import { Containers } from './container/container.js';
@@ -55,6 +60,8 @@ function cachedProvider(setting: SandboxSetting | undefined, services: Services)
 async function connect(setting: SandboxSetting | undefined, services: Services): Promise<SandboxProvider> {
   const container = containerSetting(setting);
   if (container) return Containers.open(container, services);
+  const pods = podSetting(setting);
+  if (pods) return (await import('./kubernetes/pods.js')).Pods.open(pods, services);
   return setting === 'none' ? noSandbox(services.env) : Bubblewrap.open(services);
 }
 
@@ -63,6 +70,9 @@ async function explain(setting: SandboxSetting | undefined, error: unknown): Pro
   const message = `${name} does not work here: ${messageOf(error).replace(/\.$/, '')}`;
   if (containerSetting(setting)) {
     return { field: 'sandbox', message, fix: `Install and start it, so that \`${name} info\` answers.` };
+  }
+  if (podSetting(setting)) {
+    return { field: 'sandbox', message, fix: 'Check KUBECONFIG, and the rights that docs/sandbox.md lists.' };
   }
   const others =
     'set "sandbox: docker" or "sandbox: podman" in the suite, or "sandbox: none" to run agents unconfined.';

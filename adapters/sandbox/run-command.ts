@@ -11,10 +11,12 @@ import { takePipe } from './pipes.js';
 import type { Command, Exit } from './sandbox.js';
 import { shellQuote } from './shell-quote.js';
 
-const defaultMaxOutputBytes = 2 ** 20;
+export const defaultMaxOutputBytes = 2 ** 20;
 /** If killing one command takes longer than this, the whole instance is ended. */
-const killTimeoutMs = 15_000;
-const plainEnv = { LANG: 'C.UTF-8', TERM: 'dumb' } as const;
+export const killTimeoutMs = 15_000;
+export const plainEnv = { LANG: 'C.UTF-8', TERM: 'dumb' } as const;
+
+export const neverStarted: Exit = { code: null, killed: true, stdout: '', stderr: '', cutBytes: 0 };
 
 /** The launcher never got as far as the command. */
 export interface LaunchFailure {
@@ -42,7 +44,11 @@ export async function runCommand(
   }
 }
 
-function commandScript({ argv, env }: Command, workdir: string, defaults: Record<string, string>): string {
+export function commandScript(
+  { argv, env }: Command,
+  workdir: string,
+  defaults: Record<string, string>,
+): string {
   const exports = Object.entries({ ...plainEnv, ...defaults, ...env })
     .filter(([name]) => /^[A-Za-z_]\w*$/.test(name))
     .map(([name, value]) => `export ${name}=${shellQuote(value)}`);

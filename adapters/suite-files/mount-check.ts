@@ -1,8 +1,10 @@
 /** Refuses a mount through which an agent could read an answer. Hiding the file would leave its copy in git's history. */
+
 import { existsSync, realpathSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { glob } from 'tinyglobby';
 import { isMapping } from '../../domain/suite/field-path.js';
+import { podSetting } from '../../domain/suite/sandbox.js';
 import { GitError } from '../git/git.js';
 import { gitDirOf, isRepository, lookUp, sourceGit } from '../git/source.js';
 import { isInside } from '../paths.js';
@@ -45,6 +47,13 @@ export class MountCheck implements MountFacts {
     this.#addAgents(context);
     const mounts = [...this.#mounts.values()].filter(({ path }) => existsSync(path));
     if (mounts.length === 0) return;
+    const declared = podSetting(context.suite.sandbox)
+      ? mounts.filter(({ field }) => field.includes('mounts'))
+      : [];
+    for (const { entry, field, path } of declared) {
+      const message = `sandbox: kubernetes has no mounts, since a pod cannot see ${shownPath(path)} on the worker`;
+      entry.problem(field, message, 'Put it in the image, or install it with setup.');
+    }
     const answers = [...this.#answers].filter(([path]) => existsSync(path));
     const files = answers.map(([path, what]) => ({ path: realpathSync(path), what }));
     const closed = await this.#closedFolders(files, context);

@@ -2,12 +2,14 @@
 
 import { RE2JS } from 're2js';
 import { agentName, agentOf } from '../agents/agents.js';
+import { cliName, cliOptions, optionsOf } from '../agents/outside.js';
 import type { Env } from '../env.js';
 import { missingSetting } from '../gateway/address.js';
 import { limits } from '../limits.js';
 import { messageOf } from '../problems.js';
 import type { FieldPath, FieldProblem } from './field-path.js';
 import { headerVariablesOf, keyVariableOf, type Model } from './model.js';
+import { podSetting } from './sandbox.js';
 import { didYouMean } from './suggest.js';
 import { judgesOf, type Suite } from './suite.js';
 import { modelNamesOf, rolesOf } from './variant-models.js';
@@ -19,6 +21,7 @@ export function checkSuite(suite: Suite, modelNames: string[]): FieldProblem[] {
     ...missingModels(suite, modelNames),
     ...misusedModels(suite),
     ...unknownModels(suite, modelNames),
+    ...unfitForPods(suite),
     ...badPatterns(suite),
   ];
 }
@@ -90,6 +93,26 @@ function unknownModels(suite: Suite, names: string[]): FieldProblem[] {
       message: `no model is named "${name}"`,
       fix: didYouMean(name, names) ?? `Define it: models: { ${name}: { provider: ..., model: ... } }`,
     }));
+}
+
+/** A maker's CLI is mounted from the worker, and so is the file by which its hook learns that it has searched. */
+function unfitForPods({ sandbox, variants }: Suite): FieldProblem[] {
+  if (!podSetting(sandbox)) return [];
+  return variants.flatMap(({ agent, access, searchFirst }, at): FieldProblem[] => {
+    const name = cliName.safeParse(agentName(agent)).data;
+    if (!name) return [];
+    if (!cliOptions.parse(optionsOf(agent) ?? {}).inImage) {
+      const message = `sandbox: kubernetes cannot mount the worker's ${name}`;
+      return [
+        { path: ['variants', at, 'agent'], message, fix: 'Install it in the image, and set inImage: true' },
+      ];
+    }
+    if (access !== 'hybrid' || searchFirst === false) return [];
+    const message = `sandbox: kubernetes cannot make ${name} search first`;
+    return [
+      { path: ['variants', at, 'access'], message, fix: 'Set searchFirst: false, or use rag or local' },
+    ];
+  });
 }
 
 function badPatterns({ redact }: Suite): FieldProblem[] {

@@ -7,7 +7,12 @@ export function register(program: Command): void {
     .command('doctor')
     .description('Check Temporal, the store, git, the sandbox and search, and say what to install')
     .addOption(
-      new Option('--sandbox <name>', 'the sandbox to try').choices(['bubblewrap', 'docker', 'podman']),
+      new Option('--sandbox <name>', 'the sandbox to try').choices([
+        'bubblewrap',
+        'docker',
+        'podman',
+        'kubernetes',
+      ]),
     )
     .option('--json', 'print JSON')
     .action(async ({ json, sandbox }: DoctorOptions & { json?: boolean }) => {

@@ -8,7 +8,7 @@ import { keys } from '../../../adapters/store/keys.js';
 import { requireConditionalWrites } from '../../../adapters/store/records.js';
 import { withTemporal } from '../../../adapters/temporal/connection.js';
 import { hasWorker, sharedRouting } from '../../../adapters/temporal/queues.js';
-import type { SandboxSetting } from '../../../domain/suite/sandbox.js';
+import { podSetting, type SandboxSetting } from '../../../domain/suite/sandbox.js';
 import { type Finding, ok } from './check.js';
 
 export function checkTemporal(services: Services): Promise<Finding> {
@@ -37,6 +37,11 @@ export async function checkSandbox(
   // The model-free agents run without the default sandbox.
   if (problem) return { status: setting ? 'failed' : 'absent', detail: problem.message, fix: problem.fix };
   const provider = await openSandboxProvider(setting, services, { trusted: false });
+  if (podSetting(setting)) {
+    // Only a pod shows that the cluster admits it, has its images, and leaves it no network.
+    await (await provider.start({})).stop();
+    return ok('kubernetes: a pod started, with no network');
+  }
   if (!(provider instanceof Bubblewrap) || provider.overlays) return ok(provider.name);
   const fix = 'Overlays are faster. They need bubblewrap 0.11, Linux 5.11 and RETRIAL_HOME on a local disk.';
   return { ...ok('bubblewrap, copying each workspace'), fix };

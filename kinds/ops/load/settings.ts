@@ -6,6 +6,7 @@ import { z } from 'zod';
 import { findBin } from '../../../adapters/cluster/find-bin.js';
 import type { LoadContext } from '../../../adapters/suite-files/case-reader.js';
 import type { ClusterOf } from '../../../domain/cluster/setting.js';
+import { podSetting } from '../../../domain/suite/sandbox.js';
 import { binAgentOf } from '../schema/bin-agent.js';
 import type { OpsCase } from '../schema/case.js';
 import { expandAll, unsetIn } from '../schema/variables.js';
@@ -13,6 +14,15 @@ import { expandAll, unsetIn } from '../schema/variables.js';
 export async function checkSettings(context: LoadContext, cases: OpsCase[]): Promise<void> {
   const { suite, suiteEntry, services } = context;
   const { cluster } = suite;
+  if (podSetting(suite.sandbox) && cases.length > 0) {
+    const message =
+      "sandbox: kubernetes cannot run Kubernetes tasks, whose agents share the worker's kubeconfig and programs";
+    suiteEntry.problem(
+      ['sandbox'],
+      message,
+      'Use another sandbox. The key "cluster" says where the tasks act.',
+    );
+  }
   if (cluster?.provider === 'kubeconfig') suite.cluster = await pinned(cluster, context);
   if (cluster?.provider === 'vcluster' && cluster.hostKubeconfig) {
     await suiteEntry.readFile(['cluster', 'hostKubeconfig'], cluster.hostKubeconfig);

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import type { Entry, FieldPath, LoadContext } from '../../../adapters/suite-files/case-reader.js';
-import { containerSetting } from '../../../domain/suite/sandbox.js';
+import { containerSetting, podSetting } from '../../../domain/suite/sandbox.js';
 import type { PatchCase } from '../schema/case.js';
 import { platformOf } from './datasets/row.js';
 import type { Draft } from './draft.js';
@@ -40,7 +40,7 @@ export function testSetupOf(
     env: { ...official?.env, ...repository?.test?.env, ...env },
     setup: typeof setup === 'string' ? { command: setup, env: [] } : setup,
   };
-  if (image && !runsImages) {
+  if (image && !runsImages && !podSetting(context.suite.sandbox)) {
     context.caveat(
       'Cases name an image, which only a container sandbox runs. Set sandbox to docker or podman.',
     );

@@ -13,6 +13,7 @@ import type { SandboxSetting } from '../../../domain/suite/sandbox.js';
 import { folders, nap, sh } from './scene.js';
 
 const pollOptions = { timeout: 120_000, interval: 50 };
+const slowPoll = { ...pollOptions, interval: 500 };
 
 /** Where a local sandbox keeps its files, which only these tests may know. */
 const rootOf = (sandbox): string => sandbox.folders.root;
@@ -21,12 +22,14 @@ export interface Subject {
   setting: SandboxSetting;
   options?: StartOptions;
   confines: boolean;
+  /** For a sandbox whose files are elsewhere, and which has no mounts: the names of those that still exist. */
+  remote?: { list(): Promise<string[]> };
   /** Variables that lead to the sandbox's programs, once they are ready. */
   prepare?(): Promise<Record<string, string>>;
 }
 
 /** What every sandbox must do. */
-export function sandboxContract({ setting, options, confines, prepare }: Subject): void {
+export function sandboxContract({ setting, options, confines, remote, prepare }: Subject): void {
   const folder = folders();
   const env = { ...process.env, RETRIAL_HOME: folder(), PROVIDER_KEY: 'made-up' };
   const base = folder({ 'a.txt': 'a\n', 'src/b.txt': 'b\n' });
@@ -202,13 +205,14 @@ export function sandboxContract({ setting, options, confines, prepare }: Subject
     const { command, running } = nap();
     const victim = worker(`
       await sandbox.exec({ argv: ['sh', '-c', '${confines ? 'setsid' : ''} ${command} &'] });
-      console.log(JSON.stringify(sandbox.folders.root));
+      console.log(JSON.stringify(${remote ? 'null' : 'sandbox.folders.root'}));
       await sandbox.exec({ argv: ['sh', '-c', '${command} & wait'] });`);
     const root = await victim.said;
     await expect.poll(running, pollOptions).toBe(2);
     victim.child.kill('SIGKILL');
     await victim.ended;
     await expect.poll(running, pollOptions).toBe(0);
+    if (remote) return expect.poll(remote.list, slowPoll).toEqual([]);
     await worker('await sandbox.stop();').ended;
     expect(existsSync(root)).toBe(false);
   });
@@ -243,7 +247,7 @@ export function sandboxContract({ setting, options, confines, prepare }: Subject
     expect(exit.grownKb).toBeLessThan(200_000);
   });
 
-  it('shows mounts, and finds programs in their bin folders', async () => {
+  it.skipIf(remote)('shows mounts, and finds programs in their bin folders', async () => {
     const [tools, out] = [folder({ 'bin/hello': '#!/bin/sh\necho hello' }), folder()];
     await once(spawn('chmod', ['+x', join(tools, 'bin/hello')]), 'exit');
     const sandbox = await open({ mounts: [{ source: tools }] });
@@ -265,7 +269,8 @@ export function sandboxContract({ setting, options, confines, prepare }: Subject
     const sandbox = await open();
     await sh(sandbox, 'mkdir -p shut/in; chmod 0 shut/in shut .');
     await sandbox.stop();
-    expect(existsSync(rootOf(sandbox))).toBe(false);
+    if (remote) await expect.poll(remote.list, slowPoll).toEqual([]);
+    else expect(existsSync(rootOf(sandbox))).toBe(false);
   });
 
   if (!confines) return;
@@ -274,13 +279,18 @@ export function sandboxContract({ setting, options, confines, prepare }: Subject
     const sandbox = await open();
     const { stdout } = await sh(sandbox, 'touch new; grep -E "CapEff|NoNewPrivs" /proc/self/status');
     expect(stdout).toMatch(/^CapEff:\s0+\nNoNewPrivs:\s1\n$/);
-    expect(statSync(join(rootOf(sandbox), 'workspace/new')).uid).toBe(process.getuid?.());
+    if (!remote) expect(statSync(join(rootOf(sandbox), 'workspace/new')).uid).toBe(process.getuid?.());
   });
 
   it('shows no store, suite, project or other workspace', async () => {
     await services.store.put('answer', 'secret');
     const other = await open();
-    const paths = [services.store.location, base, resolve('package.json'), rootOf(other)];
+    const paths = [
+      services.store.location,
+      base,
+      resolve('package.json'),
+      ...(remote ? [] : [rootOf(other)]),
+    ];
     const { stdout } = await sh(
       await open(),
       `for p in ${paths.join(' ')}; do test -e $p && echo $p; done; echo end`,
@@ -288,7 +298,7 @@ export function sandboxContract({ setting, options, confines, prepare }: Subject
     expect(stdout).toBe('end\n');
   });
 
-  it('hides the store inside a mount, which it cannot write to', async () => {
+  it.skipIf(remote)('hides the store inside a mount, which it cannot write to', async () => {
     await services.store.put('answer', 'secret');
     const parent = dirname(services.home);
     const script = `cat ${base}/a.txt ${services.store.location}/answer; touch ${parent}/new`;
@@ -311,7 +321,7 @@ export function sandboxContract({ setting, options, confines, prepare }: Subject
     expect((await fetch(url)).status).toBe(200);
   });
 
-  it('survives what a command leaves in the way of the next', async () => {
+  it.skipIf(remote)('survives what a command leaves in the way of the next', async () => {
     const [tools, outside] = [folder({ tool: 'tool' }), folder()];
     const sandbox = await open();
     await sh(sandbox, `ln -s /oldroot${outside} /tmp/way; chmod 0 /tmp ~`);

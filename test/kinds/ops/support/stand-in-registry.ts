@@ -97,5 +97,7 @@ async function busyboxLayer(): Promise<Buffer> {
 
 async function tar(folder: string): Promise<Buffer> {
   const args = ['--create', '--owner=0', '--group=0', '--directory', folder, '.'];
-  return Buffer.from((await execa('tar', args, { encoding: 'buffer', stripFinalNewline: false })).stdout);
+  return Buffer.from(
+    (await execa('tar', args, { encoding: 'buffer', stripFinalNewline: false, maxBuffer: 2 ** 30 })).stdout,
+  );
 }
