@@ -29,7 +29,7 @@ export interface Demands {
 export interface KindRunner<C extends Case = Case, Evidence = unknown> {
   readonly evidence: z.ZodType<Evidence>;
   /** Whether a fresh environment can be brought to where a lost one was by replaying its tools. */
-  readonly replayable: boolean;
+  replayable(testCase: C): boolean;
   /** Agents that only this kind has, by `agentName`. */
   readonly agents?: Readonly<Record<string, Agent<C>>>;
   demands(testCase: C, variant: Variant, suite: Suite): Demands;

@@ -20,6 +20,11 @@ export interface Environment<Evidence = unknown> {
   objection?(): string | undefined;
   /** Does what the case's known answer does, and returns that answer. */
   applyReference(): Promise<string>;
+  /**
+   * Called each time that the agent has ended. On true the agent starts afresh, on what `task` and `budget` now are.
+   * The journal must by then have a note that `beginsStep`.
+   */
+  nextStep?(): Promise<boolean>;
   /** Gathers all that grading needs and only the live environment has. */
   collect(ending: AgentEnding): Promise<Evidence>;
   close(): Promise<void>;

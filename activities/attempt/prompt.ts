@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { Fault } from '../../domain/orchestration/faults.js';
-import { promptInForce, survivingEvents } from '../../domain/trace/events.js';
+import { promptInForce, stepEvents } from '../../domain/trace/events.js';
 import type { AttemptContext } from '../context.js';
 import type { AgentContext } from './agents/agent.js';
 import type { Environment } from './environment.js';
@@ -14,7 +14,7 @@ export async function journalPrompt(environment: Environment, context: AttemptCo
   const { journal, start } = context;
   const { system, task } = await composePrompt(environment, context);
   const recorded = async (role: 'system' | 'user', text: string) => {
-    const earlier = promptInForce(survivingEvents(journal.events), role);
+    const earlier = promptInForce(stepEvents(journal.events), role);
     const replaces = earlier?.kept && start?.newPrompts && earlier.text !== text;
     if (earlier && !replaces) return earlier.text;
     return (await journal.append({ type: 'prompt', role, text, replaces })).text;

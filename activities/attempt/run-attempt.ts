@@ -37,13 +37,15 @@ export async function runTry({
 
   await keepSteps(run, context, redactor);
   const agent = await agentFor(variant, kind);
-  const resumes = kind.replayable && agentOf(variant).resumes === true;
+  const resumes = kind.replayable(testCase) && agentOf(variant).resumes === true;
   const resumed = resumes && journal.events.length > 0;
   await journal.append({ type: 'try_started', worker: workerIdentity, resumed });
   let environment: Environment | undefined;
   try {
     environment = await kind.open(testCase, context);
-    const ending = await runAgent(agent, testCase, environment, context);
+    let ending: AgentEnding;
+    do ending = await runAgent(agent, testCase, environment, context);
+    while (await environment.nextStep?.());
     const evidence = await environment.collect(ending);
     // What an interruption cut short is not the agent's result.
     signal.throwIfAborted();

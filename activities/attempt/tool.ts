@@ -12,6 +12,8 @@ export interface Tool<Input = unknown> {
   readonly input: z.ZodType<Input>;
   /** Whether a resumed attempt must run it again to bring the environment back to where it was. */
   readonly changesState: boolean;
+  /** Whether a program that has a shell of its own must still be offered it. */
+  readonly isOutOfShellsReach?: boolean;
   run(input: Input, signal: AbortSignal): Promise<ToolOutput>;
 }
 

@@ -1,6 +1,6 @@
 import type { ChildProcess } from 'node:child_process';
 import { closeSync } from 'node:fs';
-import { mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { chmod, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { Socket } from 'node:net';
 import { constants as os } from 'node:os';
 import { basename, join } from 'node:path';
@@ -18,6 +18,17 @@ export const plainEnv = { LANG: 'C.UTF-8', TERM: 'dumb' } as const;
 
 export const neverStarted: Exit = { code: null, killed: true, stdout: '', stderr: '', cutBytes: 0 };
 
+export type Launchable = Omit<Instance, 'forward'>;
+
+export interface Place {
+  jobsDir: string;
+  workdir: string;
+  /** The command is to have no `LANG` or `TERM` but the instance's. */
+  hasOwnEnv?: boolean;
+  /** It runs as neither the worker's user nor root, so the files that describe it must be readable by all. */
+  isForOtherUser?: boolean;
+}
+
 /** The launcher never got as far as the command. */
 export interface LaunchFailure {
   failure: string;
@@ -28,16 +39,21 @@ export interface LaunchFailure {
  * process list and cannot steer the programs that enter the sandbox.
  */
 export async function runCommand(
-  instance: Instance,
+  instance: Launchable,
   command: Command,
-  { jobsDir, workdir }: { jobsDir: string; workdir: string },
+  { jobsDir, workdir, hasOwnEnv, isForOtherUser }: Place,
 ): Promise<Exit | LaunchFailure> {
   const dir = await mkdtemp(join(jobsDir, 'job-'));
   try {
     await Promise.all([
       writeFile(join(dir, 'stdin'), command.stdin ?? ''),
-      writeFile(join(dir, 'command.sh'), commandScript(command, workdir, instance.env)),
+      writeFile(
+        join(dir, 'command.sh'),
+        commandScript(command, workdir, { ...(!hasOwnEnv && plainEnv), ...instance.env }),
+      ),
     ]);
+    if (isForOtherUser)
+      await Promise.all(['.', 'stdin', 'command.sh'].map((name) => chmod(join(dir, name), 0o755)));
     return await launch(instance, join(instance.jobsDir, basename(dir)), command);
   } finally {
     await rm(dir, { recursive: true, force: true });
@@ -49,7 +65,7 @@ export function commandScript(
   workdir: string,
   defaults: Record<string, string>,
 ): string {
-  const exports = Object.entries({ ...plainEnv, ...defaults, ...env })
+  const exports = Object.entries({ ...defaults, ...env })
     .filter(([name]) => /^[A-Za-z_]\w*$/.test(name))
     .map(([name, value]) => `export ${name}=${shellQuote(value)}`);
   const script = [
@@ -61,7 +77,7 @@ export function commandScript(
   return script.includes('\0') ? 'echo "A command cannot contain a NUL byte" >&2; exit 126' : script;
 }
 
-async function launch(instance: Instance, job: string, command: Command): Promise<Exit | LaunchFailure> {
+async function launch(instance: Launchable, job: string, command: Command): Promise<Exit | LaunchFailure> {
   const maxBytes = command.maxOutputBytes ?? defaultMaxOutputBytes;
   const [out, err] = [await takePipe(), await takePipe()];
   const [stdout, stderr] = [new Stream(out.reading, '\n', maxBytes), new Stream(err.reading, '\0', maxBytes)];
@@ -109,7 +125,7 @@ async function pipesRead(): Promise<void> {
 
 /** Where the command has made the sandbox unable to kill it, as by using up its processes, the instance ends. */
 async function killTree(
-  instance: Instance,
+  instance: Launchable,
   shell: ChildProcess,
   launcherPid: Promise<string>,
   exited: Promise<unknown>,

@@ -1,3 +1,5 @@
+import type { ImageRunner } from './image-sandbox.js';
+
 /** A file or folder of the worker's, shown inside the sandbox. */
 export interface Mount {
   source: string;
@@ -115,4 +117,6 @@ export interface StartOptions {
 export interface SandboxProvider {
   readonly name: string;
   start(options: StartOptions): Promise<Sandbox>;
+  /** Where it can build images, and run commands in an image's own file system. */
+  readonly images?: ImageRunner;
 }

@@ -1,6 +1,6 @@
 /** From the suite's `cases` to the files that may hold cases. */
 import { realpath, stat } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { glob, isDynamicPattern } from 'tinyglobby';
 import type { FieldPath } from '../../domain/suite/field-path.js';
 import type { Entry } from './case-reader.js';
@@ -19,16 +19,28 @@ const dataFile = /\.(ya?ml|jsonl?|ndjson|parquet|[ct]sv)$/i;
 
 const byName = new Intl.Collator('en', { numeric: true }).compare;
 
-export async function caseSources(cases: string | string[], suite: Entry): Promise<CaseSource[]> {
+/** `seals` are the formats' `sealingFile`s. */
+export async function caseSources(
+  cases: string | string[],
+  suite: Entry,
+  seals: string[],
+): Promise<CaseSource[]> {
   const sources = [cases].flat().map(async (written, at) => {
     const field = Array.isArray(cases) ? ['cases', at] : ['cases'];
     const path = suite.resolve(written);
     const found = await stat(path).catch(() => undefined);
     if (found)
-      return [{ field, written, files: await filesAt(path), root: found.isDirectory() ? path : undefined }];
+      return [
+        {
+          field,
+          written,
+          files: unsealed(await filesAt(path, seals), seals),
+          root: found.isDirectory() ? path : undefined,
+        },
+      ];
     if (isDynamicPattern(written)) {
       const root = suite.resolve(written.replace(/[^/]*[*?[{(].*$/, ''));
-      return [{ field, written, files: await matches(written, suite), root }];
+      return [{ field, written, files: unsealed(await matches(written, suite, seals), seals), root }];
     }
     const { message, fix } = await missing(path);
     suite.problem(field, `${written} ${message}`, fix);
@@ -37,7 +49,7 @@ export async function caseSources(cases: string | string[], suite: Entry): Promi
   return (await Promise.all(sources)).flat();
 }
 
-async function matches(pattern: string, suite: Entry): Promise<string[]> {
+async function matches(pattern: string, suite: Entry, seals: string[]): Promise<string[]> {
   const paths = await glob(pattern.startsWith('~/') ? suite.resolve(pattern) : pattern, {
     cwd: dirname(suite.file),
     absolute: true,
@@ -47,16 +59,29 @@ async function matches(pattern: string, suite: Entry): Promise<string[]> {
   });
   const files: string[] = [];
   for (const path of paths.sort(byName)) {
-    files.push(...(await filesAt(path.replace(/(?<=.)\/$/, ''))).filter((file) => dataFile.test(file)));
+    const found = await filesAt(path.replace(/(?<=.)\/$/, ''), seals);
+    files.push(...found.filter((file) => dataFile.test(file) || seals.includes(basename(file))));
   }
   return [...new Set(files)];
 }
 
-async function filesAt(path: string): Promise<string[]> {
+async function filesAt(path: string, seals: string[]): Promise<string[]> {
   if (!(await stat(path).catch(() => undefined))?.isDirectory()) return [path];
   const options = { cwd: path, ignore: ['**/node_modules/**'], caseSensitiveMatch: false };
-  const names = await glob('**/*.{yaml,yml,json,jsonl,ndjson,parquet,csv,tsv}', options);
+  const names = await glob(
+    ['**/*.{yaml,yml,json,jsonl,ndjson,parquet,csv,tsv}', ...seals.map((name) => `**/${name}`)],
+    options,
+  );
   return names.sort(byName).map((name) => join(path, name));
+}
+
+/** Leaves out all that lies in a sealed folder, but the file that seals it. */
+function unsealed(files: string[], seals: string[]): string[] {
+  const isSeal = (file: string) => seals.includes(basename(file));
+  const sealed = new Set(files.filter(isSeal).map(dirname));
+  const isWithin = (path: string): boolean =>
+    path !== dirname(path) && (sealed.has(dirname(path)) || isWithin(dirname(path)));
+  return files.filter((file) => !isWithin(isSeal(file) ? dirname(file) : file));
 }
 
 /** The same for every path that leads to one file. */

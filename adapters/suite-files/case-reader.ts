@@ -72,6 +72,8 @@ export interface CaseFormat<C extends Case = Case> {
   readonly identifyingKeys: readonly string[];
   /** A folder that holds a file of this name is one case, and is not searched further. */
   readonly folderFile?: string;
+  /** Likewise, in any format and whatever its keys. No other file in such a folder is so much as read. */
+  readonly sealingFile?: string;
   /** What users write, for the JSON Schema that editors use. */
   readonly written: z.ZodType;
   /** Used where the suite does not set `attempts`. */

@@ -158,6 +158,10 @@ async function partsOf(file: string, { maxBytes, columns }: ScanOptions): Promis
   }
   if (/\.(xlsx?|ods|numbers)$/i.test(file))
     throw new Refusal('is a workbook', { fix: 'Save its sheet as CSV UTF-8' });
+  if (/\.toml$/i.test(file)) {
+    const { parseToml } = await import('./parse-toml.js');
+    return parseToml(textOf(await readBytes(file, maxBytes ?? limits.suiteFileBytes)));
+  }
   if (/\.parquet$/i.test(file)) {
     const { parseParquet } = await import('./parse-parquet.js');
     return parseParquet(await readBytes(file, maxBytes ?? limits.dataFileBytes));

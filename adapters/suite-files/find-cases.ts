@@ -44,7 +44,8 @@ export class CaseFinder {
     const { suite, suiteEntry, services } = this.context;
     for (const own of [services.home, services.store.location]) this.#claims.add(own, '');
     this.#claims.addNamedBy(suiteEntry);
-    const sources = await caseSources(suite.cases, suiteEntry);
+    const seals = this.formats.flatMap(({ sealingFile }) => sealingFile ?? []);
+    const sources = await caseSources(suite.cases, suiteEntry, seals);
     for (const source of sources) await this.#examine(source);
     const chosen = new Set(sources.flatMap((source) => this.#choose(source)));
     this.#noteSkipped(sources, chosen);

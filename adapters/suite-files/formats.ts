@@ -28,6 +28,8 @@ export interface Recognition {
 
 /** Tells a mapping's kind from its keys. A misspelt key counts too, so that the case is refused, not missed. */
 export function recognise(keys: string[], fileName: string, formats: KindFormat[]): Recognition | undefined {
+  const sealed = formats.find(({ sealingFile }) => sealingFile === fileName);
+  if (sealed) return { format: sealed, certain: true, exact: true };
   const [best] = formats
     .map((format) => {
       const exact = keys.filter((key) => format.identifyingKeys.includes(key)).length;

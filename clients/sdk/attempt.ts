@@ -20,7 +20,9 @@ export async function readAttempt(services: Services, typed: AttemptRef): Promis
   const entry = caseNamed(run, ref.case);
   const result = await readResult(services, ref);
   const start = await services.runs.start(run, ref);
-  const { replayable } = await kindOf(entry.kind);
+  // Imported results come without their cases.
+  const frozen = run.importedFrom ? undefined : await services.runs.case(entry);
+  const replayable = frozen !== undefined && (await kindOf(entry.kind)).replayable(frozen);
   return {
     ...ref,
     forkedFrom: start && run.parent && { runId: run.parent.runId, ...start.from, at: start.at },
@@ -28,8 +30,7 @@ export async function readAttempt(services: Services, typed: AttemptRef): Promis
     kind: entry.kind,
     labels: entry.labels,
     result: result ?? null,
-    // Imported results come without their cases.
-    ...(run.importedFrom ? {} : await materialOf(services, await services.runs.case(entry), ref)),
+    ...(frozen && (await materialOf(services, frozen, ref))),
   };
 }
 

@@ -162,7 +162,9 @@ async function failuresIn(
     }),
   );
   const read = async ({ entry, ...cell }: (typeof cells)[number]): Promise<Explained> => {
-    const canSearch = searches && !whyOnlyFromStart(cell.variant, (await kindOf(entry.kind)).replayable);
+    const canSearch =
+      searches &&
+      !whyOnlyFromStart(cell.variant, (await kindOf(entry.kind)).replayable(await runs.case(entry)));
     const calls = await pMap(
       cell.failures,
       async (result) => (canSearch ? callsOf(await runs.trace({ runId: run.id, ...result })).length : 0),

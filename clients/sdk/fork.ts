@@ -49,7 +49,9 @@ export async function prepareFork(
   const [entry, variant] = [caseNamed(parent, ref.case), variantNamed(parent.suite, ref.variant)];
   const trace = await services.runs.trace(ref);
   if (trace.length === 0) throw new NotFoundError(`Run ${parent.id} has not made ${attemptName(ref)}.`);
-  const obstacle = at > 0 && whyOnlyFromStart(variant, (await kindOf(entry.kind)).replayable);
+  const obstacle =
+    at > 0 &&
+    whyOnlyFromStart(variant, (await kindOf(entry.kind)).replayable(await services.runs.case(entry)));
   if (obstacle) throw refusal('--at', `this attempt can be forked only at 0: ${obstacle}`);
   checkFits(trace, variant, at, change);
 

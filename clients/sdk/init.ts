@@ -6,7 +6,7 @@ import { ConflictError, InputError } from '../../domain/problems.js';
 import { didYouMean } from '../../domain/suite/suggest.js';
 
 /** The bundled suites that one can start from, and their folders in cases/. */
-const starters = { bugs: 'starter', questions: 'questions' };
+const starters = { bugs: 'starter', questions: 'questions', terminal: 'terminal' };
 
 export interface InitOptions {
   /** `bugs` by default. */

@@ -104,7 +104,13 @@ export const traceEvent = z.discriminatedUnion('type', [
     cutBytes,
   }),
   /** With `caveat`, reports repeat the text: it changes how the score should be read. */
-  stamp.extend({ type: z.literal('note'), text: z.string(), caveat: z.boolean().optional() }),
+  stamp.extend({
+    type: z.literal('note'),
+    text: z.string(),
+    caveat: z.boolean().optional(),
+    /** In a case of several steps, the agent starts a new conversation here. */
+    beginsStep: z.boolean().optional(),
+  }),
   /** The agent's work is over, and `evidence` holds all that grading needs of the live environment. */
   stamp.extend({ type: z.literal('finished'), answer: z.string(), stop, evidence: z.unknown() }),
   stamp.extend({
@@ -152,4 +158,10 @@ export function promptInForce(
 ): EventOf<'prompt'> | undefined {
   const prompts = eventsOf(events, 'prompt').filter((prompt) => prompt.role === role);
   return prompts.findLast(({ replaces }) => replaces) ?? prompts[0];
+}
+
+/** The surviving events of the agent's present conversation. They are all of them, unless the case has several steps. */
+export function stepEvents(trace: readonly TraceEvent[]): TraceEvent[] {
+  const events = survivingEvents(trace);
+  return events.slice(events.findLastIndex((event) => event.type === 'note' && event.beginsStep) + 1);
 }

@@ -105,6 +105,8 @@ function mapStrings<T>(value: T, change: (text: string) => string, spared?: Read
 function variablesNamedIn(value: unknown): string[] {
   if (typeof value !== 'object' || value === null) return [];
   return Object.entries(value).flatMap(([key, item]) =>
-    key.endsWith('Env') && typeof item === 'string' ? [item] : variablesNamedIn(item),
+    key.endsWith('Env') && [item].flat().every((name) => typeof name === 'string')
+      ? [item].flat()
+      : variablesNamedIn(item),
   );
 }

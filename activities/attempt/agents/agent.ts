@@ -1,5 +1,5 @@
 import type { Case } from '../../../domain/kinds.js';
-import { eventsOf, type Stop, survivingEvents, type TraceEvent } from '../../../domain/trace/events.js';
+import { eventsOf, type Stop, stepEvents, type TraceEvent } from '../../../domain/trace/events.js';
 import { whyUnfinished } from '../../../domain/trace/unfinished.js';
 import type { AgentEnding, AttemptContext } from '../../context.js';
 import type { Environment } from '../environment.js';
@@ -20,7 +20,7 @@ export interface Agent<C extends Case = Case> {
 
 /** The stop, naming the cause where the model's last reply was no answer. */
 export function withLastReply(stop: Stop, trace: readonly TraceEvent[]): Stop {
-  const unfinished = whyUnfinished(eventsOf(survivingEvents(trace), 'model_call').at(-1));
+  const unfinished = whyUnfinished(eventsOf(stepEvents(trace), 'model_call').at(-1));
   if (!unfinished) return stop;
   const detail = [stop.detail, `the model's last reply ${unfinished.what}`].filter(Boolean).join('; ');
   return { ...stop, lastReply: unfinished.cause, detail };

@@ -4,15 +4,40 @@ import { dirname, join } from 'node:path';
 import { z } from 'zod';
 import { Repository } from '../../git/git.js';
 import type { Services } from '../../services.js';
+import { dockerHealthCheck } from '../health-check.js';
+import type { HealthCheck } from '../image-sandbox.js';
 import { scratchOf, withScratch } from '../scratch.js';
 import { type ContainerCli, containerName } from './container-cli.js';
+
+/** Times are in nanoseconds, and 0 stands for the default. */
+const healthcheck = z
+  .object({
+    Test: z.array(z.string()),
+    Interval: z.number(),
+    Timeout: z.number(),
+    StartPeriod: z.number(),
+    StartInterval: z.number(),
+    Retries: z.number(),
+  })
+  .partial();
+
+const words = z.array(z.string()).nullish();
 
 const inspection = z.tuple([
   z.object({
     Id: z.string(),
     Os: z.string().optional(),
     Architecture: z.string().optional(),
-    Config: z.object({ Env: z.array(z.string()).nullish(), WorkingDir: z.string().nullish() }),
+    Config: z.object({
+      Env: words,
+      WorkingDir: z.string().nullish(),
+      User: z.string().nullish(),
+      Entrypoint: words,
+      Cmd: words,
+      Healthcheck: healthcheck.nullish(),
+    }),
+    /** Where Podman has it. */
+    Healthcheck: healthcheck.nullish(),
   }),
 ]);
 
@@ -22,6 +47,10 @@ export interface Image {
   platform?: string;
   env: Record<string, string>;
   workingDir: string;
+  user: string;
+  entrypoint: string[];
+  command: string[];
+  health?: HealthCheck;
 }
 
 /** An image's own copy of the project. */
@@ -34,13 +63,28 @@ export interface Project {
 /** Throws if the engine lacks it. */
 export async function inspectImage(name: string, cli: ContainerCli): Promise<Image> {
   const printed = await cli.run(['image', 'inspect', '--', name]);
-  const [{ Id, Os, Architecture, Config }] = inspection.parse(JSON.parse(printed));
+  const [{ Id, Os, Architecture, Config, Healthcheck }] = inspection.parse(JSON.parse(printed));
   return {
     id: Id.replace('sha256:', ''),
     platform: Os && Architecture && `${Os}/${Architecture}`,
     env: Object.fromEntries((Config.Env ?? []).map((pair) => pair.split(/=(.*)/s))),
     workingDir: Config.WorkingDir?.replace(/\/+$/, '') ?? '',
+    user: Config.User ?? '',
+    entrypoint: Config.Entrypoint ?? [],
+    command: Config.Cmd ?? [],
+    health: healthOf(Config.Healthcheck ?? Healthcheck ?? {}),
   };
+}
+
+function healthOf(check: z.infer<typeof healthcheck>): HealthCheck | undefined {
+  const ms = (nanoseconds?: number) => (nanoseconds ? nanoseconds / 1e6 : undefined);
+  return dockerHealthCheck(check.Test ?? [], {
+    intervalMs: ms(check.Interval),
+    timeoutMs: ms(check.Timeout),
+    startPeriodMs: ms(check.StartPeriod),
+    startIntervalMs: ms(check.StartInterval),
+    retries: check.Retries || undefined,
+  });
 }
 
 export function productsCache(imageId: string, { cacheDir }: Services): string {

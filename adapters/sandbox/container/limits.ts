@@ -41,15 +41,24 @@ export function limitFlags(setting: ContainerSetting): string[] {
 }
 
 /** An engine that has no cgroup to give accepts a limit and ignores it, so each is read back from inside. */
-export async function checkLimits(setting: ContainerSetting, sandbox: Sandbox): Promise<void> {
+export async function checkLimits(
+  setting: ContainerSetting,
+  sandbox: Pick<Sandbox, 'exec'>,
+  nameOf = (key: string) => `sandbox.${key}`,
+): Promise<void> {
   const ignored: string[] = [];
   for (const { key, files, value } of limitsOf(setting)) {
     const { stdout } = await sandbox.exec({
       argv: ['cat', ...files.map((file) => `/sys/fs/cgroup/${file}`)],
     });
-    if (Number.parseInt(stdout, 10) !== value) ignored.push(`sandbox.${key}`);
+    if (Number.parseInt(stdout, 10) !== value) ignored.push(nameOf(key));
   }
   if (ignored.length === 0) return;
   const fix = 'Without root it needs cgroups v2, with the memory, cpu and pids controllers delegated';
-  throw new Fault('permanent', `${setting.engine} does not enforce ${ignored.join(' or ')} here. ${fix}`);
+  throw new IgnoredLimit(
+    'permanent',
+    `${setting.engine} does not enforce ${ignored.join(' or ')} here. ${fix}`,
+  );
 }
+
+export class IgnoredLimit extends Fault {}

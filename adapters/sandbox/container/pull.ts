@@ -1,4 +1,4 @@
-/** Pulls images, and remembers which, so that those and no others can be removed later. */
+/** Pulls images, and remembers which were pulled or built, so that those and no others can be removed later. */
 import { mkdir, readdir, readFile, rm, stat, utimes, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -43,6 +43,30 @@ function recordsFolder({ home }: Services): string {
   return join(home, 'pulled-images');
 }
 
+function recordOf(name: string, { engine }: ContainerCli, services: Services): string {
+  return join(recordsFolder(services), `${sha256(`${engine} ${name}`)}.json`);
+}
+
+export async function recordImage(
+  name: string,
+  { id }: Image,
+  cli: ContainerCli,
+  services: Services,
+): Promise<void> {
+  await mkdir(recordsFolder(services), { recursive: true });
+  await writeFile(recordOf(name, cli, services), JSON.stringify({ format: 1, engine: cli.engine, name, id }));
+}
+
+/** An image that someone else put there has no record. */
+export async function noteUse(name: string, cli: ContainerCli, services: Services): Promise<void> {
+  await utimes(recordOf(name, cli, services), new Date(), new Date()).catch(() => undefined);
+}
+
+/** The fault for a pull or a build that failed: `waitOutRateLimit` waits for those that a registry limited. */
+export function pullFailure(message: string, cause?: unknown): Fault {
+  return new (rateLimited.test(message) ? RateLimit : Fault)('infrastructure', message, { cause });
+}
+
 /** Pulls the image if the engine lacks it, or has it only for another platform. */
 export async function findImage(
   { name, platform }: WantedImage,
@@ -50,7 +74,6 @@ export async function findImage(
   services: Services,
   signal?: AbortSignal,
 ): Promise<Image> {
-  const record = join(recordsFolder(services), `${sha256(`${cli.engine} ${name}`)}.json`);
   const fits = (image: Image) =>
     !platform || !image.platform || `${platform}/`.startsWith(`${image.platform}/`);
   let wasAbsent = false;
@@ -58,21 +81,16 @@ export async function findImage(
     wasAbsent = absent.test(messageOf(error));
   });
   if (present && fits(present)) {
-    // An image that someone else put there has no record.
-    await utimes(record, new Date(), new Date()).catch(() => undefined);
+    await noteUse(name, cli, services);
     return present;
   }
   const flags = platform ? [`--platform=${platform}`] : [];
   await cli.run(['pull', '--quiet', ...flags, '--', name], signal).catch((cause: unknown) => {
     signal?.throwIfAborted();
-    const Failure = rateLimited.test(messageOf(cause)) ? RateLimit : Fault;
-    throw new Failure('infrastructure', `The image ${name} cannot be pulled: ${messageOf(cause)}`, { cause });
+    throw pullFailure(`The image ${name} cannot be pulled: ${messageOf(cause)}`, cause);
   });
   const image = await inspectImage(name, cli);
-  if (wasAbsent) {
-    await mkdir(recordsFolder(services), { recursive: true });
-    await writeFile(record, JSON.stringify({ format: 1, engine: cli.engine, name, id: image.id }));
-  }
+  if (wasAbsent) await recordImage(name, image, cli, services);
   if (!fits(image))
     throw new Fault('permanent', `The image ${name} is for ${image.platform}, not ${platform}`);
   return image;

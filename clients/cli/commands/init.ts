@@ -8,7 +8,7 @@ export function register(program: Command): void {
     .command('init')
     .description('Write a starter suite that runs with no key')
     .argument('[folder]', 'where to write it', '.')
-    .option('--suite <name>', 'bugs (the default) or questions')
+    .option('--suite <name>', 'bugs (the default), questions or terminal')
     .action(async (folder: string, options: InitOptions) => {
       const { init } = await import('../../sdk/init.js');
       print((await init(folder, options)).join('\n'));

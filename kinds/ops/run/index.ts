@@ -7,7 +7,7 @@ import { gradeTask, type OpsEvidence, opsEvidence } from './verdict.js';
 
 export const opsRunner: KindRunner<OpsCase, OpsEvidence> = {
   evidence: opsEvidence,
-  replayable: false,
+  replayable: () => false,
   agents: { bin: binAgent },
   demands: (testCase, _, suite) => ({
     machine: true,

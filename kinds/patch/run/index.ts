@@ -36,7 +36,7 @@ const predictionsAgent: Agent<PatchCase> = {
 
 export const patchRunner: KindRunner<PatchCase, PatchEvidence> = {
   evidence: patchEvidence,
-  replayable: true,
+  replayable: () => true,
   agents: { predictions: predictionsAgent, baseline: baselineAgent },
   demands: ({ snapshot, environment: { setup } }, variant) => ({
     checkout: setup ? sha256(JSON.stringify([snapshot, setup])) : snapshot,

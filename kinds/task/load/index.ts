@@ -1,4 +1,5 @@
 import { stat } from 'node:fs/promises';
+import { basename } from 'node:path';
 import { sha256 } from '../../../adapters/store/keys.js';
 import type {
   CaseFormat,
@@ -10,12 +11,14 @@ import { shownPath } from '../../../adapters/suite-files/problem-list.js';
 import { messageOf } from '../../../domain/problems.js';
 import { didYouMean } from '../../../domain/suite/suggest.js';
 import { hasGraderProgram, type TaskCase } from '../schema/case.js';
+import { HarborReader, harborFile } from './harbor/index.js';
 import { CheckReader, type Origin } from './read-checks.js';
 import { cellOf, columnsIn, fill } from './template.js';
 import { writtenTask } from './written-task.js';
 
 export const taskFormat: CaseFormat<TaskCase> = {
   identifyingKeys: ['prompt', 'expect'],
+  sealingFile: harborFile,
   written: writtenTask,
   columnsOfRows: ({ template }) => template && columnsIn(template),
   reader: (context) => new TaskReader(context),
@@ -23,6 +26,7 @@ export const taskFormat: CaseFormat<TaskCase> = {
 
 class TaskReader implements CaseReader<TaskCase> {
   readonly #checks: CheckReader;
+  readonly #harbor: HarborReader;
   readonly #columns: string[];
   readonly #folders = new Map<string, string | undefined>();
   readonly #timesAsked = new Map<string, number>();
@@ -31,10 +35,12 @@ class TaskReader implements CaseReader<TaskCase> {
 
   constructor(private readonly context: LoadContext) {
     this.#checks = new CheckReader(context);
+    this.#harbor = new HarborReader(context);
     this.#columns = columnsIn(context.suite.template);
   }
 
   async read(entry: Entry): Promise<TaskCase | undefined> {
+    if (basename(entry.file) === harborFile) return this.#harbor.read(entry);
     const { suite, suiteEntry } = this.context;
     const { template } = suite;
     const isOwn = 'prompt' in entry.value && typeof entry.value.expect === 'object';
@@ -57,7 +63,7 @@ class TaskReader implements CaseReader<TaskCase> {
 
   async finish(cases: TaskCase[]): Promise<TaskCase[]> {
     this.#checks.numbers.finish();
-    return cases;
+    return this.#harbor.finish(cases);
   }
 
   #hasColumns(entry: Entry): boolean {

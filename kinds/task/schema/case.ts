@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { labelIn } from '../../../domain/runs/labels.js';
 import { caseFields, contentHash } from '../../../domain/suite/fields.js';
 import { frozenGrader } from '../../../domain/suite/grader.js';
+import { harborSteps, harborTask } from './harbor.js';
 
 const text = { expected: z.string(), ignoreCase: z.boolean().optional() };
 
@@ -29,6 +30,8 @@ export const taskCase = z.object({
   checks: z.array(check).default([]),
   /** For graders alone. */
   data: z.unknown().optional(),
+  /** A task in Harbor's format, which has this in place of a workspace and checks. */
+  harbor: harborTask.optional(),
 });
 
 /** The rules give only the first two. The others take a person's eye. */
@@ -44,11 +47,13 @@ export const taskFindings = z.object({
     .default([]),
   failure: failureTag.optional(),
   label: labelIn(failureTag),
+  steps: harborSteps.optional(),
 });
 
 export const taskEvidence = z.object({
   /** The blob of what the agent changed, where it had a workspace. */
   workspace: contentHash.optional(),
+  steps: harborSteps.optional(),
 });
 
 export type Check = z.infer<typeof check>;

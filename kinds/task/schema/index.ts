@@ -1,8 +1,10 @@
 import { z } from 'zod';
 import type { KindSchema } from '../../../domain/kind-parts.js';
 import { failureTag, hasGraderProgram, hasWorkspace, type TaskCase, taskCase, taskFindings } from './case.js';
+import { harborSettings } from './harbor.js';
 
 const suiteFields = {
+  harbor: harborSettings.optional().describe("For tasks in Harbor's format"),
   template: z
     .record(z.string(), z.unknown())
     .optional()
@@ -27,7 +29,7 @@ export const taskSchema: KindSchema<TaskCase> = {
   case: taskCase,
   findings: taskFindings,
   suiteFields,
-  runsCommands: (task) => hasWorkspace(task) || hasGraderProgram(task),
+  runsCommands: (task) => Boolean(task.harbor) || hasWorkspace(task) || hasGraderProgram(task),
   describe: ({ prompt }) => ({ task: prompt }),
   failureTags: failureTag.options,
   rerun: {

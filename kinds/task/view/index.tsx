@@ -5,9 +5,15 @@ import { Card } from '../../../clients/web/parts/card.js';
 import { visible } from '../../../clients/web/parts/text.js';
 import { tagTerms } from '../report/terms.js';
 import type { TaskFindings } from '../schema/case.js';
+import { Rewards } from './rewards.js';
 
 export const taskView: KindView<TaskFindings> = {
-  Cards: ({ findings }) => <Checks {...findings} />,
+  Cards: ({ findings }) => (
+    <>
+      <Checks {...findings} />
+      <Rewards {...findings} />
+    </>
+  ),
   tags: ({ failure, label }) => ({ terms: tagTerms, rule: failure, label }),
 };
 

@@ -20,7 +20,7 @@ function lacksReference({ verdict, evidence }: TriageCase): string | undefined {
 
 export const triageRunner: KindRunner<TriageCase, TriageEvidence> = {
   evidence: triageEvidence,
-  replayable: true,
+  replayable: () => true,
   agents: { baseline },
   demands: (_card, variant) => ({ machine: isOutside(variant) }),
   open: openEnvironment,

@@ -6,9 +6,9 @@ import { nodeLibraries } from '../../../adapters/sandbox/mounts.js';
 
 /**
  * Podman with its state in `dir` and its mounts in a namespace of its own. It gets no cgroups and no bridge,
- * so it changes nothing on the machine.
+ * so it changes nothing on the machine. With `ownNetwork`, what it takes for the machine's network is a namespace too.
  */
-export async function privatePodman(dir) {
+export async function privatePodman(dir, { ownNetwork = false } = {}) {
   const settings = {
     'containers.conf': `[containers]\ncgroups = "disabled"\ndefault_ulimits = []\ndefault_sysctls = []
 [engine]\nruntime = "crun"\ncgroup_manager = "cgroupfs"\nevents_logger = "none"\nlock_type = "file"\ntmp_dir = "${dir}/tmp"
@@ -20,20 +20,25 @@ export async function privatePodman(dir) {
   const env = {
     PATH: `${dir}/bin:${process.env.PATH}`,
     XDG_RUNTIME_DIR: dir,
+    // Otherwise a build's steps would ask for cgroups.
+    BUILDAH_ISOLATION: 'chroot',
     CONTAINERS_CONF: join(dir, 'containers.conf'),
     CONTAINERS_STORAGE_CONF: join(dir, 'storage.conf'),
     CONTAINERS_REGISTRIES_CONF: join(dir, 'registries.conf'),
   };
   const podman = (...args) => execa('podman', args, { env });
   // Without root, Podman keeps a namespace by itself, in a process that a migration ends.
-  const leave = process.getuid() === 0 ? await confine(dir) : () => podman('system', 'migrate');
+  const leave =
+    process.getuid() === 0
+      ? await confine(dir, ownNetwork ? ['--net'] : [])
+      : () => podman('system', 'migrate');
   return { env, leave, podman };
 }
 
-async function confine(dir) {
+async function confine(dir, more) {
   const script = `mount -t tmpfs none /var/lib; mount -t tmpfs none /run
     mount -t cgroup2 none /sys/fs/cgroup; mount -o remount,bind,ro /sys/fs/cgroup; echo; read _`;
-  const holder = execa('unshare', ['--mount', '--cgroup', 'sh', '-ec', script], {
+  const holder = execa('unshare', ['--mount', '--cgroup', ...more, 'sh', '-ec', script], {
     reject: false,
     buffer: false,
   });
@@ -42,7 +47,7 @@ async function confine(dir) {
   mkdirSync(dirname(wrapper));
   writeFileSync(
     wrapper,
-    `#!/bin/sh\nexec nsenter -t ${holder.pid} --mount ${onPath('podman', process.env)} "$@"\n`,
+    `#!/bin/sh\nexec nsenter -t ${holder.pid} --mount ${more.join(' ')} ${onPath('podman', process.env)} "$@"\n`,
   );
   chmodSync(wrapper, 0o755);
   return async () => {

@@ -30,7 +30,7 @@ export const toy = {
 
   run: async () => ({
     evidence: z.null(),
-    replayable: true,
+    replayable: () => true,
     agents: {
       echo: { run: async ({ testCase }) => ({ answer: testCase.word, stop: { reason: 'answered' } }) },
     },

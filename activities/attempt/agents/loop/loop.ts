@@ -2,7 +2,7 @@ import { type Chat, type Message, openChat } from '../../../../adapters/models/c
 import { unsaid } from '../../../../adapters/models/model-call.js';
 import { ProviderError } from '../../../../adapters/models/provider-error.js';
 import { modelNamed } from '../../../../domain/runs/lookup.js';
-import { eventsOf, type Stop, survivingEvents, type ToolCall } from '../../../../domain/trace/events.js';
+import { eventsOf, type Stop, stepEvents, type ToolCall } from '../../../../domain/trace/events.js';
 import { whyUnfinished } from '../../../../domain/trace/unfinished.js';
 import { callTool, describeTool } from '../../call-tool.js';
 import type { Agent, AgentContext } from '../agent.js';
@@ -28,7 +28,7 @@ export const loopAgent: Agent = {
     const unredacted = new Map<number, Message>();
     let stop: Stop | undefined;
     while (!stop) {
-      const move = nextMove(survivingEvents(journal.events));
+      const move = nextMove(stepEvents(journal.events));
       if (move.type !== 'answer' && !meter.timeUp()) draining.throwIfAborted();
       const message = move.type === 'act' ? undefined : messageToSay(context);
       if (message) await journal.append({ type: 'prompt', role: 'user', text: message });
@@ -36,7 +36,7 @@ export const loopAgent: Agent = {
       else if (move.type === 'act') stop = meter.forbids('tool') ?? (await act(move.call, context));
       else stop = await offerAnswer(context);
     }
-    const last = eventsOf(survivingEvents(journal.events), 'model_call').at(-1);
+    const last = eventsOf(stepEvents(journal.events), 'model_call').at(-1);
     const answer = whyUnfinished(last) ? '' : protocolOf(variant).answerIn(last?.text ?? '');
     return { answer, stop: withLastReply(stop, journal.events) };
   },
@@ -61,7 +61,7 @@ async function ask(
   const model = modelNamed(suite, variant.model);
   const protocol = protocolOf(variant);
   const request = {
-    messages: conversationOf(survivingEvents(journal.events), protocol, unredacted),
+    messages: conversationOf(stepEvents(journal.events), protocol, unredacted),
     tools: protocol.offersTools ? environment.tools.map(describeTool) : [],
     continues: true,
   };
@@ -75,7 +75,7 @@ async function ask(
     );
     const { seq } = await journal.append({ type: 'model_call', ...protocol.read(reply) });
     unredacted.set(seq, reply.message as Message);
-    for (const note of unsaid(notes, survivingEvents(journal.events))) await journal.append(note);
+    for (const note of unsaid(notes, stepEvents(journal.events))) await journal.append(note);
     return undefined;
   } catch (error) {
     if (error instanceof ProviderError) {
@@ -94,7 +94,7 @@ async function act(call: ToolCall, context: AgentContext): Promise<undefined> {
 }
 
 async function offerAnswer({ environment, journal }: AgentContext): Promise<Stop | undefined> {
-  const replies = eventsOf(survivingEvents(journal.events), 'model_call');
+  const replies = eventsOf(stepEvents(journal.events), 'model_call');
   const unfinished = whyUnfinished(replies.at(-1));
   if (replies.slice(-maxUnfinishedInARow).filter(whyUnfinished).length === maxUnfinishedInARow)
     return {

@@ -1,6 +1,6 @@
 import { Fault } from '../../../../domain/orchestration/faults.js';
 import { toMs } from '../../../../domain/suite/fields.js';
-import { type EventOf, eventsOf, survivingEvents } from '../../../../domain/trace/events.js';
+import { type EventOf, eventsOf, stepEvents } from '../../../../domain/trace/events.js';
 import { gistOf } from '../../../../domain/trace/gist.js';
 import { Redactor } from '../../../../domain/trace/redactor.js';
 import { runTool } from '../../call-tool.js';
@@ -23,7 +23,7 @@ export async function restoreEnvironment(context: AgentContext): Promise<void> {
   const { journal, environment, suite, services, progress } = context;
   const redactor = new Redactor(services.env, suite);
   let hasChanged = false;
-  for (const first of eventsOf(survivingEvents(journal.events), 'tool_result')) {
+  for (const first of eventsOf(stepEvents(journal.events), 'tool_result')) {
     const changesState = environment.tools.some((tool) => tool.name === first.name && tool.changesState);
     // Reading a file again changes nothing, but shows a command that silently wrote other content.
     if (!changesState && !(hasChanged && first.seen?.some(({ how }) => how === 'read'))) continue;

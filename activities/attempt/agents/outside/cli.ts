@@ -10,6 +10,7 @@ import { modelAskedFor } from '../../../../domain/gateway/route.js';
 import { mcpPath } from '../../../../domain/gateway/variables.js';
 import { Fault } from '../../../../domain/orchestration/faults.js';
 import { describeProblem } from '../../../../domain/problems.js';
+import type { StepContext } from '../../../context.js';
 import type { Agent, AgentContext } from '../agent.js';
 import { offersOf } from './model-offer.js';
 import { runProgram } from './run-program.js';
@@ -68,7 +69,11 @@ function mainModel(context: AgentContext): string {
   return modelAskedFor(model, offers) === first ? model : (first.askedAs ?? model);
 }
 
-async function installed(name: CliName, options: CliOptions, context: AgentContext): Promise<Installed> {
+export async function installed(
+  name: CliName,
+  options: CliOptions,
+  context: StepContext,
+): Promise<Installed> {
   const { suite, services } = context;
   const mounts = options.mounts.map((mount) => ({ source: resolve(suite.folder, mount) }));
   if (options.inImage) return { program: options.bin ?? presets[name].bin, mounts };

@@ -6,7 +6,7 @@ import { completionsUrl, remoteOf } from '../../../../domain/agents/remote.js';
 import type { Json } from '../../../../domain/gateway/dialect.js';
 import { Fault } from '../../../../domain/orchestration/faults.js';
 import type { Model } from '../../../../domain/suite/model.js';
-import { eventsOf, type Stop, survivingEvents, type TraceEvent } from '../../../../domain/trace/events.js';
+import { eventsOf, type Stop, stepEvents, type TraceEvent } from '../../../../domain/trace/events.js';
 import { callTool, describeTool } from '../../call-tool.js';
 import type { Tool } from '../../tool.js';
 import type { Agent, AgentContext } from '../agent.js';
@@ -26,7 +26,7 @@ export const remoteAgent: Agent = {
     await journal.append({ type: 'note', text: unobserved, caveat: true });
     let stop: Stop | undefined;
     while (!stop) stop = context.meter.forbids('model') ?? (await takeTurn(remote, context));
-    const events = survivingEvents(journal.events);
+    const events = stepEvents(journal.events);
     if (toolsFor(remote, context).length > 0 && eventsOf(events, 'tool_result').length === 0) {
       await journal.append({ type: 'note', text: noToolUsed, caveat: true });
     }
@@ -64,7 +64,7 @@ async function ask(remote: RemoteOptions, context: AgentContext): Promise<Stop |
   const baseUrl = origin + pathname.replace(/\/chat\/completions$/, '');
   const endpoint: Model = { provider: 'openai-compatible', model: target, baseUrl, apiKeyEnv };
   const connection = new Connection(endpoint, services.env, insecureTls);
-  const since = survivingEvents(journal.events).flatMap(messagesOf);
+  const since = stepEvents(journal.events).flatMap(messagesOf);
   const request = { ...prompt, search, since, tools: toolsFor(remote, context).map(describeTool) };
   try {
     await meter.withRetries(endpoint, async () => {

@@ -24,10 +24,12 @@ export interface ToolOffer {
 export function toolOfferOf({ environment, variant }: AgentContext): ToolOffer {
   const has = (name: string) => environment.tools.some((tool) => tool.name === name);
   // Where the environment has a shell, the program runs there with its own tools, and Retrial offers it only the
-  // search tool.
+  // search tool and what else a shell cannot do.
   const inPlace = has('shell');
   return {
-    served: environment.tools.filter(({ name }) => !inPlace || name === searchTool),
+    served: environment.tools.filter(
+      (tool) => !inPlace || tool.name === searchTool || tool.isOutOfShellsReach,
+    ),
     ownTools: inPlace || variant.access !== 'rag',
     searchFirst: inPlace && has(searchTool) && variant.searchFirst !== false,
   };
