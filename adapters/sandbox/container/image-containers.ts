@@ -76,16 +76,17 @@ export class ImageContainers implements ImageSandbox {
     }
     if (signal?.aborted) return neverStarted;
     const PATH = [...mountedPath(mounts), this.#env.PATH ?? systemPath.join(':')].join(':');
-    const launch = () => runCommand(
-      this.#launchable(user),
-      { ...command, env: { PATH, ...command.env } },
-      {
-        jobsDir: this.host.folders.jobs,
-        workdir: cwd,
-        hasOwnEnv: true,
-        isForOtherUser: !/^(0|root)(:|$)/.test(user),
-      },
-    );
+    const launch = () =>
+      runCommand(
+        this.#launchable(user),
+        { ...command, env: { PATH, ...command.env } },
+        {
+          jobsDir: this.host.folders.jobs,
+          workdir: cwd,
+          hasOwnEnv: true,
+          isForOtherUser: !/^(0|root)(:|$)/.test(user),
+        },
+      );
     let exit = await launch();
     // The command never ran, so it is safe to try again, and a slip of the engine's is then not blamed on an agent.
     if ('failure' in exit) exit = await launch();

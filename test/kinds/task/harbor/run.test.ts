@@ -1,17 +1,18 @@
 // Harbor's tasks in real containers. One run serves each group of assertions.
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: these are references to variables in tasks' files
-import { installCli } from '../../../activities/agents/install-cli.js';
-import { using } from '../../../support/using.js';
+
 import { once } from 'node:events';
 import { chmodSync, mkdirSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { installCli } from '../../../activities/agents/install-cli.js';
 import { buildImage, privatePodman } from '../../../adapters/sandbox/podman.js';
 import { folders } from '../../../adapters/sandbox/scene.js';
 import { lacksOnPath, lacksPrograms } from '../../../support/programs.js';
 import { project } from '../../../support/project.js';
 import { scriptedModel } from '../../../support/scripted-model.js';
+import { using } from '../../../support/using.js';
 import { base, rewards, script, task } from './task.js';
 
 const folder = folders();
@@ -371,7 +372,9 @@ describe.skipIf(lacksOnPath('podman', 'crun', 'busybox') || lacksPrograms('tempo
 
     it.skipIf(lacksOnPath('npm'))("runs a maker's CLI in the task's container", async () => {
       const call = { name: 'exec_command', input: { cmd: 'touch done' } };
-      const model = await using(scriptedModel(({ turn }) => (turn === 0 ? { toolCalls: [call] } : { text: 'Done.' })));
+      const model = await using(
+        scriptedModel(({ turn }) => (turn === 0 ? { toolCalls: [call] } : { text: 'Done.' })),
+      );
       const variants = [{ id: 'codex', model: 'main', agent: { codex: { bin: await installCli('codex') } } }];
       const models = { main: { ...model.spec('openai'), model: 'gpt-5.5' } };
       const dockerfile = `FROM ${base}\nRUN mkdir -p /usr/bin && ln -s /bin/env /usr/bin/env\nWORKDIR /app\n`;
