@@ -4,6 +4,7 @@
 // `rewards` needs `harbor` and `podman-compose` on PATH, and a Podman that has or can pull the tasks' base images.
 // With RECORDS set to the folder that an earlier use printed, what is there is not run again.
 import '../dist/kinds/index.js';
+import { existsSync } from 'node:fs';
 import { mkdtemp, readFile, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
@@ -59,7 +60,7 @@ async function ofHarbor(agent) {
   const chosen = tasks.map((task) => `--include-task-name=${task}`);
   const peer = { reference: 'oracle', noop: 'nop' }[agent];
   const job = [`--path=${resolve(folder)}`, `--agent=${peer}`, `--jobs-dir=${dir}`, `--job-name=${agent}`];
-  await execa('harbor', ['run', ...job, ...flags, ...chosen], { env });
+  if (!existsSync(join(dir, agent))) await execa('harbor', ['run', ...job, ...flags, ...chosen], { env });
   const found = {};
   for (const file of await glob('*/result.json', { cwd: join(dir, agent), absolute: true })) {
     const { task_id, verifier_result, exception_info } = JSON.parse(await readFile(file, 'utf8'));
@@ -78,7 +79,7 @@ async function rewards() {
       env,
       reject: false,
     });
-  await retrial('run', suiteFile, '--id', 'bench');
+  if (!existsSync(env.RETRIAL_HOME)) await retrial('run', suiteFile, '--id', 'bench');
   const rows = (await retrial('export', 'bench', '--format', 'jsonl')).stdout
     .split('\n')
     .map((line) => JSON.parse(line));
