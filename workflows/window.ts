@@ -46,6 +46,9 @@ function isLong(): boolean {
 export class Window {
   #changed = false;
   #published = '';
+  #pausedAt: number | undefined;
+  /** Since this history began. `status` leaves it out of the pace. */
+  #pausedMs = 0;
   #cancelSent = false;
   readonly #children: Children;
   readonly #preparations: Preparations;
@@ -153,7 +156,9 @@ export class Window {
     const steering = steeringOf(this.state);
     if (JSON.stringify(steering) === this.#published) return;
     this.#published = JSON.stringify(steering);
-    upsertMemo({ steering });
+    if (this.#pausedAt !== undefined) this.#pausedMs += Date.now() - this.#pausedAt;
+    this.#pausedAt = steering.pause && Date.now();
+    upsertMemo({ steering, pausedMs: this.#pausedMs });
     // Tell the campaign that started the run, so that it can notify people of a pause. It may have ended already.
     const campaign = workflowInfo().parent?.workflowId;
     if (campaign)

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import {
   ScheduleAlreadyRunning,
   type ScheduleDescription,
@@ -7,6 +8,7 @@ import {
 import type { CampaignRecord } from '../../domain/campaigns/campaign.js';
 import { type CampaignInput, scheduleIdOf } from '../../domain/campaigns/contract.js';
 import { temporalCronLines } from '../../domain/campaigns/cron.js';
+import type { CampaignStatus } from '../../domain/campaigns/status.js';
 import { InputError } from '../../domain/problems.js';
 import type { Temporal } from '../temporal/connection.js';
 import { ensureSearchAttributes } from '../temporal/search-attributes.js';
@@ -20,6 +22,8 @@ const overlapPolicies = {
 
 /** Temporal's default is a year, after which a server that was down for a week would pay for the whole week. */
 const catchupWindow = '1 hour';
+
+const triggerLooks = { everyMs: 100, most: 30 };
 
 /** One campaign's schedule in Temporal. */
 export class CampaignSchedule {
@@ -83,8 +87,9 @@ export class CampaignSchedule {
    * Calls the service directly, because the SDK's `trigger` makes up a new request id each time, and Temporal
    * drops a repeated trigger only if its id is the same.
    */
-  async trigger(requestId: string): Promise<void> {
+  async trigger(requestId: string): Promise<CampaignStatus['trigger']> {
     const { client, namespace } = this.temporal;
+    const before = (await this.#handle.describe()).info;
     // With no policy of its own, a trigger follows the schedule's.
     await client.workflowService.patchSchedule({
       namespace,
@@ -92,6 +97,16 @@ export class CampaignSchedule {
       requestId,
       patch: { triggerImmediately: {} },
     });
+    // Temporal acts on it later, and only its counts say how. It drops a repeat with no trace.
+    for (let look = 0; look < triggerLooks.most; look++) {
+      const { info } = await this.#handle.describe();
+      if (info.numActionsSkippedOverlap > before.numActionsSkippedOverlap) return 'skipped';
+      if (info.numActionsTaken > before.numActionsTaken) return 'started';
+      if (info.runningActions.length > 0 && ['buffer', 'cancel'].includes(this.campaign.overlap))
+        return 'queued';
+      await sleep(triggerLooks.everyMs);
+    }
+    return undefined;
   }
 
   async delete(): Promise<void> {

@@ -205,6 +205,11 @@ export class Runs {
     return this.blobs.putJson({ format: 1, results });
   }
 
+  /** The results that a rerun keeps. It need not have been recorded. */
+  async inheritance({ inheritance: hash }: RunRecord): Promise<AttemptResult[]> {
+    return hash ? (await this.blobs.json(hash, inheritance)).results : [];
+  }
+
   /** Copies in the agent's work for each attempt that is only to be graded again, less the earlier grading. */
   async carryEvidence({ id: runId, todo = [] }: RunRecord): Promise<void> {
     const carry = ({ from, ...id }: TodoEntry) => (from ? this.#carry({ runId, ...id }, from) : undefined);

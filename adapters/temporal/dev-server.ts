@@ -1,8 +1,10 @@
 import { readFile, rm, writeFile } from 'node:fs/promises';
+import type { Server } from 'node:http';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { searchAttributeNames } from '../../domain/orchestration/search-attributes.js';
 import { freePort, spawnTethered, type Tethered, waitUntil } from '../programs/servers.js';
+import { serveReadOnlyUi } from './read-only-ui.js';
 
 const launchTries = 3;
 /** Go's default collects the server's small heap too often: with these a run takes about a fifth less CPU. */
@@ -28,6 +30,7 @@ export interface Endpoints {
 /** Temporal's dev server on a SQLite file, on loopback, restarted on the same ports if it dies. */
 export class DevServer {
   #process: Tethered | undefined;
+  #ui: Server | undefined;
   #stopped = false;
 
   private constructor(
@@ -35,6 +38,8 @@ export class DevServer {
     private readonly folder: string,
     private readonly port: number,
     private readonly uiPort: number,
+    /** Where the server's own UI is, behind the read-only one. */
+    private readonly innerUiPort: number,
   ) {}
 
   /** Takes the ports it had last time where they are free, so that links to its UI keep working. */
@@ -44,8 +49,9 @@ export class DevServer {
     // Another program can take a port between our choosing it and the server's binding it.
     for (let tries = 1; ; tries++) {
       const ports = [await freePort(lastPort || undefined), await freePort(lastUiPort || undefined)] as const;
-      const server = new DevServer(program, folder, ...ports);
+      const server = new DevServer(program, folder, ...ports, await freePort());
       try {
+        server.#ui = await serveReadOnlyUi(server.uiPort, server.innerUiPort);
         await server.#start();
         await writeFile(file, ports.join(' '));
         return server;
@@ -71,7 +77,7 @@ export class DevServer {
       const log = await readFile(logFile, 'utf8');
       if (!server.running) throw new Error(`Temporal's dev server did not start:\n${log.slice(-2000)}`);
       // It prints its addresses once the namespace and the search attributes exist.
-      return log.includes(`:${this.uiPort}`) && log.includes('UI:');
+      return log.includes(`:${this.innerUiPort}`) && log.includes('UI:');
     });
     void server.ended.then(() => this.#restart());
   }
@@ -79,6 +85,7 @@ export class DevServer {
   /** With no grace: SQLite loses nothing to a killed process, and a polite stop takes seconds. */
   async stop(): Promise<void> {
     this.#stopped = true;
+    this.#ui?.close();
     await this.#process?.stop(0);
   }
 
@@ -90,7 +97,7 @@ export class DevServer {
   #argv(): string[] {
     return [
       ...[this.program, 'server', 'start-dev', '--disable-config-file', '--disable-config-env'],
-      ...['--ip', '127.0.0.1', '--port', `${this.port}`, '--ui-port', `${this.uiPort}`],
+      ...['--ip', '127.0.0.1', '--port', `${this.port}`, '--ui-port', `${this.innerUiPort}`],
       ...['--db-filename', join(this.folder, 'temporal.db')],
       // NORMAL can lose the last commits in a power cut. That is safe: the store is the record.
       ...['--sqlite-pragma', 'journal_mode=WAL', '--sqlite-pragma', 'synchronous=NORMAL'],

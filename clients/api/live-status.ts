@@ -1,4 +1,4 @@
-import { runWorkflowId } from '../../domain/orchestration/attempt-ref.js';
+import { type AttemptId, attemptWorkflowId, runWorkflowId } from '../../domain/orchestration/attempt-ref.js';
 import type { RunRecord } from '../../domain/runs/run.js';
 import { readStatus } from '../sdk/status.js';
 import type { Backend } from './context.js';
@@ -6,13 +6,23 @@ import type { LiveStatus } from './schemas.js';
 
 export async function liveStatusOf({ services, temporal }: Backend, run: RunRecord): Promise<LiveStatus> {
   const status = await readStatus(services, run, temporal);
-  const own = runWorkflowId(run.id);
-  const names = status.steps
-    .filter(({ workflowId }) => workflowId !== own)
-    .map(({ workflowId }) => workflowId.slice(own.length + 1));
-  const running = [...new Set(names)].sort().map((name) => {
-    const [caseId = '', variant = '', attempt] = name.split('/').map(decodeURIComponent);
-    return { case: caseId, variant, attempt: Number(attempt) };
-  });
-  return { ...status, importedFrom: run.importedFrom, running };
+  const workflowIds = [...new Set(status.steps.map(({ workflowId }) => workflowId))].sort();
+  return {
+    ...status,
+    importedFrom: run.importedFrom,
+    running: workflowIds.flatMap((id) => attemptOf(run, id) ?? []),
+  };
+}
+
+/** Undefined for the run's own workflow, and for a batch. A long name is shortened in the id, so it is looked for. */
+function attemptOf({ id: runId, cases, suite }: RunRecord, workflowId: string): AttemptId | undefined {
+  const [written = '', , number] = workflowId.slice(runWorkflowId(runId).length + 1).split('/');
+  if (number === undefined) return undefined;
+  const start = decodeURIComponent(written).replace(/~[0-9a-f]{16}$/, '');
+  return cases
+    .filter(({ id }) => id.startsWith(start))
+    .flatMap(({ id }) =>
+      suite.variants.map((variant) => ({ case: id, variant: variant.id, attempt: Number(number) })),
+    )
+    .find((attempt) => attemptWorkflowId({ runId, ...attempt }) === workflowId);
 }

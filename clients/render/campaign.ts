@@ -1,5 +1,5 @@
 import type { Firing } from '../../domain/campaigns/firing.js';
-import { firingOutcome } from '../../domain/campaigns/outcome.js';
+import { firingOutcome, isInTrend, lostWebhooks, triggerTexts } from '../../domain/campaigns/outcome.js';
 import type { CampaignStatus } from '../../domain/campaigns/status.js';
 import { list, paragraph, section, table } from '../../domain/report/layout/table.js';
 import {
@@ -44,7 +44,11 @@ export function campaignText(campaign: CampaignStatus): string {
     campaign.missed > 0 && `Missed, since Temporal was down: ${plural(campaign.missed, 'firing')}`,
   ];
   return terminalText([
-    ...paragraph(`The campaign ${id} is ${state}.`, reason),
+    ...paragraph(
+      campaign.trigger && triggerTexts[campaign.trigger],
+      `The campaign ${id} is ${state}.`,
+      reason,
+    ),
     ...list(
       facts.filter((fact) => fact !== false),
       true,
@@ -67,7 +71,11 @@ function trend(firings: Firing[]): ReturnType<typeof table> {
       words: true,
     },
     { title: 'Variant', cell: ({ variant }) => variant?.id ?? none, words: true },
-    { title: 'Pass rate', cell: ({ variant }) => (variant ? formatEstimate(variant.passRate) : none) },
+    {
+      title: 'Pass rate',
+      cell: ({ firing, variant }) =>
+        variant ? `${formatEstimate(variant.passRate)}${isInTrend(firing) ? '' : ' (partial)'}` : none,
+    },
     { title: 'Change', cell: ({ variant }) => formatPoints(variant?.comparison?.difference.value ?? null) },
     {
       title: 'On these cases',
@@ -99,9 +107,6 @@ function outcomeOf(firing: Firing | undefined): string {
   return outcome === 'finished' ? 'no baseline' : outcome;
 }
 
-function remarksOn({ runId, reason, deliveries }: Firing): string[] {
-  const lost = deliveries.flatMap(({ event, error }) =>
-    error ? `The ${event} webhook did not arrive: ${error}` : [],
-  );
-  return [reason ?? [], lost].flat().map((remark) => `${runId}: ${remark}`);
+function remarksOn(firing: Firing): string[] {
+  return [firing.reason ?? [], lostWebhooks(firing)].flat().map((remark) => `${firing.runId}: ${remark}`);
 }

@@ -36,11 +36,15 @@ export function resumeCampaign(id: string, options: CampaignOptions = {}): Promi
 }
 
 /** Fires it now, even if it is paused, subject to its overlap policy. Calls with one `requestId` fire it once. */
-export function triggerCampaign(
+export async function triggerCampaign(
   id: string,
   { requestId = randomUUID(), ...options }: CampaignOptions & { requestId?: string } = {},
 ): Promise<CampaignStatus> {
-  return afterChange(id, options, async (schedule) => (await existing(schedule, id)).trigger(requestId));
+  let trigger: CampaignStatus['trigger'];
+  const status = await afterChange(id, options, async (schedule) => {
+    trigger = await (await existing(schedule, id)).trigger(requestId);
+  });
+  return { ...status, trigger };
 }
 
 /** Its runs and its trend stay, and a run under way goes on. */

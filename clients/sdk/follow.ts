@@ -12,7 +12,7 @@ const attemptsAsked = 16;
 
 export interface Progress extends RunProgress {
   runId: string;
-  /** At the pace since this command began to watch. */
+  /** At the pace since this command began to watch, or the run went on after a pause. */
   timeLeftMs: number | null;
   /** What steps under way are doing or waiting for. */
   doing: string[];
@@ -86,8 +86,10 @@ class Watcher {
   }
 
   #tell(): void {
-    const { tally } = this.#last;
-    if (tally.planned > 0) this.#first ??= { done: doneOf(tally), at: Date.now() };
+    const { tally, pause } = this.#last;
+    // The pace is measured afresh after a pause.
+    if (pause) this.#first = undefined;
+    else if (tally.planned > 0) this.#first ??= { done: doneOf(tally), at: Date.now() };
     const recent = this.#first && { done: doneOf(tally) - this.#first.done, ms: Date.now() - this.#first.at };
     this.options.onProgress?.({
       ...this.#last,

@@ -74,7 +74,8 @@ async function liveStatus(
   if (unserved) return { ...known, state: 'waiting', reason: unserved, steps };
   const since = open.startTime.toISOString();
   const done = results.filter(({ finishedAt }) => finishedAt > since).length;
-  const left = timeLeftMs(stored.tally, { done, ms: Date.now() - open.startTime.getTime() });
+  const ms = Date.now() - open.startTime.getTime() - Number(open.memo?.pausedMs ?? 0);
+  const left = timeLeftMs(stored.tally, { done, ms });
   return { ...known, state: 'running', reason: undefined, timeLeftMs: left, steps };
 }
 

@@ -4,7 +4,7 @@ import { AttemptPage } from './attempt/attempt-page.js';
 import { CampaignList } from './campaigns/campaign-list.js';
 import { CampaignPage } from './campaigns/campaign-page.js';
 import { ConnectionNotice } from './data/answered.js';
-import { snapshot } from './data/source.js';
+import { hasToken, signOut, snapshot } from './data/source.js';
 import { usePlace } from './navigation/place.js';
 import { Contained, Message } from './parts/message.js';
 import { RunPage } from './run/run-page.js';
@@ -41,6 +41,11 @@ export function App(): ReactNode {
           </nav>
         )}
         <ThemeButton />
+        {hasToken() && (
+          <button type="button" className="quiet" onClick={signOut}>
+            Sign out
+          </button>
+        )}
       </header>
       <main ref={content} tabIndex={-1} className="stack">
         {!snapshot && <ConnectionNotice />}

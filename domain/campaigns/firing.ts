@@ -37,6 +37,7 @@ export const firing = z.object({
   at: z.iso.datetime(),
   commit: z.string().optional(),
   state: z.enum(['running', 'finished', 'cancelled', 'failed']),
+  paused: z.boolean().optional().describe('Its run is under way, but starts no attempt. `reason` says why'),
   reason: z.string().optional(),
   baseline: z.string().optional().describe('The run that it was compared with'),
   verdict: gate.shape.verdict.optional().describe("The worst of its variants'"),

@@ -13,6 +13,10 @@ export const campaignStatus = z.object({
   underWay: z.int().describe('Firings that have started and not ended'),
   skipped: z.int().describe('Firings dropped because the last was still going'),
   missed: z.int().describe('Firings dropped because Temporal was down'),
+  trigger: z
+    .enum(['started', 'queued', 'skipped'])
+    .optional()
+    .describe('In the answer to a trigger, once Temporal has acted on it'),
   uiUrl: z.string().optional(),
   firings: z.array(firing).describe('The latest, oldest first'),
 });

@@ -34,6 +34,11 @@ export const forecast = figures.extend({
   outlook: outlook.optional().describe('What a gate on the run could decide. A rerun has none'),
 });
 
+export const rerunForecast = forecast.extend({
+  kept: z.int().describe('Results that it takes over as they are'),
+});
+
+export type RerunForecast = z.infer<typeof rerunForecast>;
 export type Forecast = z.infer<typeof forecast>;
 
 type Figures = z.infer<typeof figures>;

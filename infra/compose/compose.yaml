@@ -107,6 +107,8 @@ services:
     restart: unless-stopped
     environment:
       TEMPORAL_ADDRESS: temporal:7233
+      # The UI asks for no token, and the dashboard links to it for viewers too.
+      TEMPORAL_DISABLE_WRITE_ACTIONS: "true"
     ports: ["127.0.0.1:8233:8080"]
     depends_on:
       temporal: { condition: service_healthy }

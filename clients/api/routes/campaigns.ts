@@ -3,8 +3,9 @@ import { createRoute } from '@hono/zod-openapi';
 import pMap from 'p-map';
 import { z } from 'zod';
 import { CampaignStore } from '../../../adapters/campaigns/campaign-store.js';
-import { campaignRecord, campaignSettings } from '../../../domain/campaigns/campaign.js';
-import { campaignStatus } from '../../../domain/campaigns/status.js';
+import { liveFirings } from '../../../adapters/campaigns/live-firings.js';
+import { campaignId, campaignRecord, campaignSettings } from '../../../domain/campaigns/campaign.js';
+import { type CampaignStatus, campaignStatus } from '../../../domain/campaigns/status.js';
 import {
   deleteCampaign,
   pauseCampaign,
@@ -64,6 +65,15 @@ const show = createRoute({
   responses,
 });
 
+const history = createRoute({
+  method: 'get',
+  path: '/campaigns/{id}/firings',
+  operationId: 'getFirings',
+  summary: "A campaign's trend, even if it has been deleted",
+  request: show.request,
+  responses: { 200: json(campaignStatus.pick({ firings: true }), 'Its latest firings'), ...problems },
+});
+
 const remove = createRoute({
   method: 'delete',
   path: '/campaigns/{id}',
@@ -121,6 +131,15 @@ export function addCampaignRoutes(api: Api, { services, temporal }: Backend): vo
     c.json(await statusOf(c.req.valid('param').id, c.req.valid('query').firings), 200),
   );
 
+  api.openapi(history, async (c) => {
+    const { id } = c.req.valid('param');
+    const most = c.req.valid('query').firings;
+    const firings = campaignId.safeParse(id).success ? await liveFirings(campaigns, temporal, id, most) : [];
+    // Refuses a name that no campaign has had.
+    if (firings.length === 0) await campaigns.get(id);
+    return c.json({ firings }, 200);
+  });
+
   api.openapi(remove, async (c) => {
     await deleteCampaign(c.req.valid('param').id, { env });
     return c.body(null, 204);
@@ -132,7 +151,10 @@ export function addCampaignRoutes(api: Api, { services, temporal }: Backend): vo
   api.openapi(trigger, async (c) => {
     const { id } = await campaigns.get(c.req.valid('param').id);
     const requestId = await decideOnce(c, services, z.string(), async () => randomUUID());
-    await actOnce(c, services, () => triggerCampaign(id, { env, requestId, firings: 1 }));
-    return c.json(await statusOf(id), 200);
+    let trigger: CampaignStatus['trigger'];
+    await actOnce(c, services, async () => {
+      ({ trigger } = await triggerCampaign(id, { env, requestId, firings: 1 }));
+    });
+    return c.json({ ...(await statusOf(id)), trigger }, 200);
   });
 }

@@ -9,7 +9,7 @@ import { forkRequest } from '../../../domain/forks/fork.js';
 import { gateRules } from '../../../domain/report/gate-rules.js';
 import { regradeRequest, rerunRequest } from '../../../domain/reruns/request.js';
 import { suiteChoices } from '../../../domain/runs/choices.js';
-import { forecast } from '../../../domain/runs/forecast.js';
+import { forecast, rerunForecast } from '../../../domain/runs/forecast.js';
 import { type RunRecord, runRecord } from '../../../domain/runs/run.js';
 import { suiteToRun } from '../../../domain/runs/wanted.js';
 import { unsetKeys } from '../../../domain/suite/check-suite.js';
@@ -17,7 +17,7 @@ import { handle } from '../../../domain/suite/fields.js';
 import { steering } from '../../sdk/check-limits.js';
 import { refuseAny } from '../../sdk/checked.js';
 import { recordRun } from '../../sdk/child-run.js';
-import { estimate } from '../../sdk/estimate.js';
+import { estimate, estimateRecord } from '../../sdk/estimate.js';
 import { dispatch } from '../../sdk/execute.js';
 import { estimateExplanation, hasWorkLeft, prepareExplanation } from '../../sdk/explain.js';
 import { prepareFork } from '../../sdk/fork.js';
@@ -63,6 +63,15 @@ const rerun = createRoute({
     body: body(childRequest.extend(rerunRequest.shape), false),
   },
   responses,
+});
+
+const estimateRerun = createRoute({
+  method: 'post',
+  path: '/runs/{runId}/reruns/estimates',
+  operationId: 'estimateRerun',
+  summary: 'Estimate what a rerun would keep, make and cost, and start nothing',
+  request: { params: runParams, body: rerun.request.body },
+  responses: { 200: json(rerunForecast.meta({ id: 'RerunForecast' }), 'The estimate'), ...problems },
 });
 
 const regrade = createRoute({
@@ -162,6 +171,15 @@ export function addNewRunRoutes(api: Api, backend: Backend): void {
       );
     });
   }
+  api.openapi(estimateRerun, async (c) => {
+    const { suite, folder, ...options } = c.req.valid('json');
+    const run = await prepareRerun(services, c.req.valid('param').runId, {
+      ...options,
+      suite: suite && suiteSource(suite, folder),
+    });
+    const kept = (await services.runs.inheritance(run)).length;
+    return c.json({ ...(await estimateRecord(services, run)), kept }, 200);
+  });
   api.openapi(fork, (c) => {
     const request = c.req.valid('json');
     return start(c, () => prepareFork(services, { ...request, ...c.req.valid('param') }, request));

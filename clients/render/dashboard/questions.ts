@@ -56,5 +56,7 @@ export const questions = {
   attempt: (ref: AttemptRef): Question<ShownAttempt> => aboutAttempt(ref, 'attempt'),
   trace: (ref: AttemptRef): Question<Page<TraceEvent>> => aboutAttempt(ref, 'trace', { limit: 20_000 }),
   campaigns: (cursor?: string): Question<Page<CampaignStatus>> => ask('/campaigns', { cursor }),
+  firings: (id: string): Question<Pick<CampaignStatus, 'firings'>> =>
+    `/campaigns/${encodeURIComponent(id)}/firings`,
   campaign: (id: string): Question<CampaignStatus> => `/campaigns/${encodeURIComponent(id)}`,
 };

@@ -9,6 +9,7 @@ const firingTones = {
   regression: 'bad',
   inconclusive: 'unsure',
   running: 'live',
+  paused: 'warn',
   finished: 'plain',
   cancelled: 'plain',
   failed: 'warn',

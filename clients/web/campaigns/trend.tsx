@@ -1,13 +1,14 @@
 import { areaY, dot, gridY, lineY, type PlotOptions, text } from '@observablehq/plot';
 import type { ReactNode } from 'react';
 import type { Firing } from '../../../domain/campaigns/firing.js';
-import { formatEstimate } from '../../../domain/report/text.js';
+import { isInTrend } from '../../../domain/campaigns/outcome.js';
+import { formatEstimate, plural } from '../../../domain/report/text.js';
 import { Card } from '../parts/card.js';
 import { Figure } from '../parts/figure.js';
 import { visible } from '../parts/text.js';
 
 export function Trend({ variant, firings }: { variant: string; firings: Firing[] }): ReactNode {
-  const points = firings.flatMap(({ runId, at, variants }) =>
+  const points = firings.filter(isInTrend).flatMap(({ runId, at, variants }) =>
     variants
       .filter(({ id, passRate }) => id === variant && passRate.value !== null)
       .map(({ passRate, comparison }) => ({
@@ -40,8 +41,14 @@ export function Trend({ variant, firings }: { variant: string; firings: Firing[]
     ],
   };
   return (
-    <Card title={visible(variant)} about="Pass rate with its 95% band. ▼ marks a regression.">
-      <Figure name={`The trend of ${variant}. Regressions: ${regressions.length}`} options={options} />
+    <Card
+      title={visible(variant)}
+      about="Pass rate with its 95% band. ▼ marks a regression. Runs that were cut short are left out."
+    >
+      <Figure
+        name={`The trend of ${variant} over ${plural(points.length, 'run')}. Regressions: ${regressions.length}`}
+        options={options}
+      />
     </Card>
   );
 }

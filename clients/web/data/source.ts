@@ -62,10 +62,28 @@ export function keepToken(token: string): void {
   localStorage.setItem(tokenKey, token.trim().replace(/[^ -~]/g, ''));
 }
 
-/** A link may carry the token after its `#`, which is never sent to a server. It is not left in the history. */
-export function takeTokenFromAddress(): void {
-  const token = new URLSearchParams(location.hash.slice(1).replaceAll('+', '%2B')).get('token');
-  if (!token) return;
-  keepToken(token);
-  history.replaceState(null, '', '#/');
+export function hasToken(): boolean {
+  return !snapshot && Boolean(localStorage.getItem(tokenKey));
+}
+
+export function signOut(): void {
+  localStorage.removeItem(tokenKey);
+  location.reload();
+}
+
+/**
+ * A link may carry the token after its `#`, which is never sent to a server. It is not left in the history. A page
+ * whose token changes is loaded again, so that it shows nothing that it fetched with the old one.
+ */
+export function watchToken(): void {
+  const take = (): boolean => {
+    const token = new URLSearchParams(location.hash.slice(1).replaceAll('+', '%2B')).get('token');
+    if (!token) return false;
+    keepToken(token);
+    history.replaceState(null, '', '#/');
+    return true;
+  };
+  take();
+  addEventListener('hashchange', () => take() && location.reload());
+  addEventListener('storage', ({ key }) => key === tokenKey && location.reload());
 }

@@ -5,13 +5,22 @@ interface AskFirstProps {
   button: string;
   title: string;
   confirm: string;
+  canConfirm?: boolean;
   onOpen?(): void;
   onConfirm(form: FormData): Promise<unknown>;
   children: ReactNode;
 }
 
 /** A button that opens a form in a dialog, which stays open to say why if the server refuses. */
-export function AskFirst({ button, title, confirm, onOpen, onConfirm, children }: AskFirstProps): ReactNode {
+export function AskFirst({
+  button,
+  title,
+  confirm,
+  canConfirm = true,
+  onOpen,
+  onConfirm,
+  children,
+}: AskFirstProps): ReactNode {
   const dialog = useRef<HTMLDialogElement>(null);
   const titleId = useId();
   const { act, busy, failure } = useAction();
@@ -40,7 +49,12 @@ export function AskFirst({ button, title, confirm, onOpen, onConfirm, children }
             <button type="button" onClick={() => dialog.current?.close()}>
               Back
             </button>
-            <button type="submit" className="primary" aria-disabled={busy}>
+            <button
+              type="submit"
+              className="primary"
+              disabled={!canConfirm}
+              aria-disabled={busy || !canConfirm}
+            >
               {confirm}
             </button>
           </div>

@@ -9,6 +9,7 @@ import { useStream } from '../data/use-stream.js';
 import { doneIn, hasEnded } from '../runs/progress.js';
 
 const restMs = 1500;
+const askAgainMs = 3000;
 
 /** A run's status as it changes. As attempts end, the figures on the page are asked for again. */
 export function useLiveStatus(runId: string, report: Report | undefined): SWRResponse<LiveStatus, Error> {
@@ -19,6 +20,14 @@ export function useLiveStatus(runId: string, report: Report | undefined): SWRRes
   useStream(status !== undefined && !hasEnded(status), aboutRun(runId, 'events'), (name, data) => {
     if (name === 'status') answer.mutate(data as LiveStatus, { revalidate: false });
   });
+  // The stream ends with the run, but somebody else may resume it.
+  const mayReturn = status !== undefined && hasEnded(status) && !status.importedFrom;
+  const askAgain = answer.mutate;
+  useEffect(() => {
+    if (!mayReturn) return;
+    const timer = setInterval(() => document.hidden || askAgain(), askAgainMs);
+    return () => clearInterval(timer);
+  }, [mayReturn, askAgain]);
 
   const { mutate } = useSWRConfig();
   const progress = status && `${status.state} ${doneIn(status)} ${status.tally.error}`;

@@ -1,14 +1,12 @@
 import type { ReactNode } from 'react';
-import type { RerunRequest } from '../../../domain/reruns/request.js';
 import type { LiveStatus } from '../../api/schemas.js';
 import { aboutRun } from '../../render/dashboard/questions.js';
 import { useMayWrite } from '../data/answered.js';
 import { send } from '../data/source.js';
 import { useAction } from '../data/use-action.js';
-import { useStart } from '../data/use-start.js';
-import { runLink } from '../navigation/links.js';
 import { AskFirst } from '../parts/ask-first.js';
 import { doneIn, hasEnded } from './progress.js';
+import { Rerun } from './rerun.js';
 
 interface ControlsProps {
   status: LiveStatus;
@@ -59,36 +57,5 @@ export function RunControls({ status, attempts, onChange }: ControlsProps): Reac
       {hasEnded(status) && !status.isFork && <Rerun runId={runId} attempts={attempts} />}
       {failure}
     </>
-  );
-}
-
-function Rerun({ runId, attempts }: { runId: string; attempts: number }): ReactNode {
-  const choices: [title: string, about: string, request: RerunRequest][] = [
-    ['Errors and changes', 'Attempts that ended in an error, or whose part of the suite has changed', {}],
-    [
-      'Failures',
-      'Once more each, to tell flaky from broken. These stay out of the rates',
-      { failures: true },
-    ],
-    ['One more attempt', `At every case, making ${attempts + 1}`, { attempts: attempts + 1 }],
-  ];
-  const startRun = useStart();
-  const start = async (form: FormData) => {
-    const made = await startRun(aboutRun(runId, 'reruns'), choices[Number(form.get('choice'))]?.[2]);
-    location.hash = runLink(made.runId);
-  };
-  return (
-    <AskFirst button="Rerun" title="Rerun" confirm="Start the rerun" onConfirm={start}>
-      <p className="muted">This makes a new run, which pays only for the attempts that it makes again.</p>
-      {choices.map(([title, about], index) => (
-        <label key={title} className="option">
-          <input type="radio" name="choice" value={index} defaultChecked={index === 0} />
-          <span>
-            {title}
-            <small>{about}</small>
-          </span>
-        </label>
-      ))}
-    </AskFirst>
   );
 }
