@@ -53,8 +53,14 @@ export class ContainerGroup {
   }
 
   /** Runs Node on a container's network. It gets a container of its own, since that one's image may have no Node. */
-  runBeside(container: string, nodeImage: string, args: string[]): Daemon {
-    return this.run(this.add(), [`--network=container:${container}`], nodeImage, ['node', ...args], 'pipe');
+  runBeside(container: string, nodeImage: string, args: string[], flags: string[] = []): Daemon {
+    return this.run(
+      this.add(),
+      [`--network=container:${container}`, ...flags],
+      nodeImage,
+      ['node', ...args],
+      'pipe',
+    );
   }
 
   /** It speaks over the engine's standard streams, since a unix socket cannot be mounted into the virtual machine of macOS. */

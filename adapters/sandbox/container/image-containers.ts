@@ -1,5 +1,5 @@
 import type { ChildProcessWithoutNullStreams } from 'node:child_process';
-import { chmod, readdir, stat } from 'node:fs/promises';
+import { chmod, readdir, stat, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { Fault } from '../../../domain/orchestration/faults.js';
 import { formatMs } from '../../../domain/report/text.js';
@@ -37,6 +37,8 @@ export class ImageContainers implements ImageSandbox {
   #main = '';
   /** The container that owns the services' network, where there are several. */
   #holder?: string;
+  /** For each container that joins that network. */
+  #hostsFlags: string[] = [];
   #user = root;
   #env: Record<string, string> = {};
   #isUsed = false;
@@ -114,7 +116,7 @@ export class ImageContainers implements ImageSandbox {
 
   async fetch(url: string | URL, init?: RequestInit): Promise<Response> {
     this.#fetch ??= this.host.relayImage(this.options.signal).then(async (image) => {
-      const fetcher = this.#group.runBeside(this.#holder ?? this.#main, image, fetcherArgs);
+      const fetcher = this.#group.runBeside(this.#holder ?? this.#main, image, fetcherArgs, this.#hostsFlags);
       await fetcher.ready(this.options.signal);
       return fetchThrough(fetcher.child);
     });
@@ -142,7 +144,14 @@ export class ImageContainers implements ImageSandbox {
       await this.#group
         .run(holder, [...network, jobsFlag(folders)], mainImage, ['/bin/sh', join(inside.jobs, 'init.sh')])
         .ready(signal);
-      network = [`--network=container:${holder}`];
+      if (!internet) {
+        // Podman does not pass on the host names of a container that has no network to those that join it.
+        const source = join(folders.root, 'hosts');
+        await writeFile(source, `127.0.0.1 localhost ${services.flatMap(({ names }) => names).join(' ')}\n`);
+        await chmod(source, 0o644);
+        this.#hostsFlags = [mountFlag({ source, target: '/etc/hosts', writable: true })];
+      }
+      network = [`--network=container:${holder}`, ...this.#hostsFlags];
       this.#holder = holder;
     }
     for (const service of services) {
