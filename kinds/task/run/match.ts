@@ -27,33 +27,56 @@ export async function match(check: MatchCheck, answer: string): Promise<Verdict>
   return { holds: check.type === 'equals' ? given === expected : given.includes(expected) };
 }
 
-/** The first line of what follows the last "Answer:", "the answer is", \boxed{ or <answer>. */
-function markedAnswer(answer: string): string | undefined {
-  const text = answer.replace(/[*`]/g, '');
-  const mark = [...text.matchAll(/\banswer ?(?::|is\b:?)|\\boxed\{|<answer>/gi)].at(-1);
-  return mark && /^\s*(.*)/.exec(text.slice(mark.index + mark[0].length).replace(/<\/answer>.*/is, ''))?.[1];
+/** Less the marks of Markdown and LaTeX that only say how the text looks. */
+function unstyled(text: string): string {
+  return text.replace(/\\(?:text(?:bf|rm)?|math(?:bf|rm))\{([^{}]*)\}/g, '$1').replace(/[*`]|\\[()[\]]/g, '');
 }
 
-/** A minus after a digit or a letter is a dash or a subtraction. Digits that end a word, as in CO2, are no number. */
-const numberInText =
-  /(?:(?<![\w)])-\p{Sc}?|(?<![\p{L}\d.^_]))(?:\d{1,3}(?:,\d{3})+(?!\d)(?:\.\d+)?|\d+(?:\.\d+)?|\.\d+)(?:e[+-]?\d+)?(?:\/\d+)?/giu;
+/** The first line of what follows the last "Answer:", "the answer is" or <answer>, or what is in the last \boxed{}. */
+function markedAnswer(answer: string): string | undefined {
+  const text = unstyled(answer);
+  const mark = [...text.matchAll(/\banswer ?(?::|is\b:?)|\\boxed\{|<answer>/gi)].at(-1);
+  if (!mark) return undefined;
+  const [line = ''] = text
+    .slice(mark.index + mark[0].length)
+    .trimStart()
+    .split(/\n|<\/answer>/i, 1);
+  const boxed = mark[0].endsWith('{') ? /^(?:[^{}]|\{[^{}]*\})*(?=\})/.exec(line.slice(0, 1000)) : null;
+  return boxed?.[0] ?? line;
+}
 
-function numbersIn(text: string): string[] {
-  const plain = text
-    .replaceAll('−', '-')
-    .replaceAll('{,}', ',')
-    .replace(/\\[dt]?frac\{(\d+)\}\{(\d+)\}/g, '$1/$2');
-  return plain.match(numberInText) ?? [];
+/**
+ * A minus after a digit or a letter is a dash or a subtraction. Digits that end a word, as in CO2, are no number,
+ * except in scripts that put no space between words.
+ */
+const numberInText =
+  /(?:(?<![\w)])-\p{Sc}?|(?<![\p{Cased}\d.^_]))(?:\d{1,3}(?:,\d{3})+(?!\d)(?:\.\d+)?|\d+(?:\.\d+)?|\.\d+)(?:e[+-]?\d+)?(?:\/\d+)?/giu;
+
+/** Text whose first digits are part of a root, a power or a multiple of pi, and so are not its value. */
+const expression = /^\D*(?:(?:\\sqrt\{?|√)\d|\d[\d.]* ?(?:\\sqrt|√|\\pi\b|π|\^\{?-?\d))/;
+
+function withPlainNumbers(text: string): string {
+  return text
+    .replace(/[−–]/g, '-')
+    .replace(/\{,\}|,\\!|(?<=\d)(?:\\,|[\u00a0\u2009\u202f])(?=\d{3}\b)/g, ',')
+    .replace(/\\[dt]?frac\{(-?\d+)\}\{(\d+)\}/g, '$1/$2')
+    .replace(/(?<=\d) ?(?:[×x·]|\\times|\\cdot) ?10\^(?:\{(-?\d+)\}|(-?\d+))/g, 'e$1$2');
+}
+
+/** What a marked answer comes to: in "6 x (3 + 4) = 42, since x = 6", the 42. */
+function resultIn(marked: string): string {
+  const [claim = ''] = withPlainNumbers(marked)
+    .replace(/\([^()]*\)/g, ' ')
+    .split(/\.\s|[(;]|\b(?:because|since|where|when|which)\b/, 1);
+  const result = claim.split('=').at(-1) ?? '';
+  return result.split(/≈|\\approx/).find((part) => /\d/.test(part) && !expression.test(part)) ?? result;
 }
 
 function matchNumber(expected: number, tolerance: number, answer: string): Verdict {
-  // In "Answer: 6 x 7 = 42" the result follows the last equals sign.
-  const marked = markedAnswer(answer)
-    ?.split(/\.\s|\(/)[0]
-    ?.split('=')
-    .at(-1);
-  if (/\d or -?\d/.test(marked ?? '')) return { holds: false, detail: 'the answer gives several numbers' };
-  const written = numbersIn(marked ?? '')[0] ?? numbersIn(answer).at(-1);
+  const marked = resultIn(markedAnswer(answer) ?? '');
+  if (/\d or -?\d/.test(marked)) return { holds: false, detail: 'the answer gives several numbers' };
+  if (expression.test(marked)) return { holds: false, detail: 'the answer is an expression, not a number' };
+  const written = marked.match(numberInText)?.[0] ?? withPlainNumbers(answer).match(numberInText)?.at(-1);
   if (written === undefined) return { holds: false, detail: 'the answer has no number' };
   const [above = 0, below = 1] = written
     .replace(/[,\p{Sc}]/gu, '')
@@ -70,17 +93,18 @@ function matchNumber(expected: number, tolerance: number, answer: string): Verdi
 
 /** Looks at the marked answer or, with none, at the first and last lines. An answer that lists the options picks none. */
 function matchChoice(expected: string, answer: string): Verdict {
-  const lines = answer.replace(/[*`]/g, '').trim().split('\n');
+  const lines = unstyled(answer).trim().split('\n');
   const [marked, first = '', last = ''] = [markedAnswer(answer), lines[0], lines.at(-1)].map((text) =>
     text?.trim().slice(0, 1000),
   );
   const bare = (text: string): string =>
     text
       .normalize()
-      .replace(/^[\s"'“‘([]+|[\s"'”’)\]}$.!]+$/g, '')
+      .replace(/^[\s"'“‘([$]+|[\s"'”’)\]}$.!]+$/g, '')
       .toLowerCase();
   if (!/^[a-z]$/.test(bare(expected))) {
-    const label = marked ?? (lines.length === 1 || first.includes(' ') ? last : '');
+    const isList = lines.length > 1 && lines.every((line) => !/\S[ :]/.test(line.trim()));
+    const label = marked ?? (isList ? '' : last);
     return { holds: bare(label) === bare(expected), detail: `read "${oneLine(label, 60)}"` };
   }
   const [letter, other] = new Set([letterIn(first), letterIn(last)].filter(Boolean));
@@ -91,8 +115,10 @@ function matchChoice(expected: string, answer: string): Verdict {
 
 /** "B", "(b)", "B. Lima" and "B because..." pick B. "A city", "I think" and "A or B" pick nothing. */
 function letterIn(text: string): string | undefined {
-  const start = text.replace(/^(?:(?:option|choice) |\\text\{)/i, '');
-  if (/^\(?[A-Z]\)?(?:,| or| and|\/) ?\(?[A-Z]\b/.test(start)) return undefined;
+  const start = text.replaceAll('$', '').replace(/^(?:option|choice) /i, '');
+  const several =
+    /^\(?[A-Za-z]\)?(?:,? or|,? and|,|\/) ?\(?(?![Ia] (?!or\b|and\b)[a-z]|I['’]|[a-z]\.[a-z])[A-Za-z]\b/;
+  if (several.test(start)) return undefined;
   const [, alone, beforeWords] =
     /^[(["']?([A-Za-z])(?:[)\]"}:,]|\.(?!\w)|$| [-–—(])|^([B-HJ-Z]|A(?= (?:because|since|as)\b)) /.exec(
       start,
