@@ -1,5 +1,7 @@
 /** How to install a repository's dependencies and run its tests, as far as its own files tell. */
 import { z } from 'zod';
+import { shellQuote } from '../../../../adapters/sandbox/shell-quote.js';
+import { parseToml } from '../../../../adapters/suite-files/parse-toml.js';
 import { jsonOf } from '../../../../domain/json.js';
 
 export interface Commands {
@@ -44,6 +46,30 @@ async function suggestNode({ paths, read }: Tree): Promise<Partial<Commands> | u
   return { test, setup: `npm ${install} --no-audit --no-fund` };
 }
 
+const pyproject = z.object({
+  value: z.object({
+    'dependency-groups': z.record(
+      z.string(),
+      z.array(z.union([z.string(), z.object({ 'include-group': z.string() })])),
+    ),
+  }),
+});
+
+/** The packages of the tests' dependency groups (PEP 735), which pip before 25.1 cannot install by their name. */
+function groupedForTests(project: string): string[] {
+  const [parsed] = parseToml(project);
+  const groups = pyproject.safeParse(parsed).data?.value['dependency-groups'] ?? {};
+  const names = new Set(['test', 'tests', 'testing']);
+  const packages: string[] = [];
+  for (const name of names) {
+    for (const entry of groups[name] ?? []) {
+      if (typeof entry === 'string') packages.push(entry);
+      else names.add(entry['include-group']);
+    }
+  }
+  return packages;
+}
+
 async function suggestPython({ paths, read }: Tree): Promise<Commands | undefined> {
   if (!paths.some((path) => path.endsWith('.py'))) return undefined;
   const [project = '', ...others] = await Promise.all(['pyproject.toml', 'setup.py', 'setup.cfg'].map(read));
@@ -60,6 +86,7 @@ async function suggestPython({ paths, read }: Tree): Promise<Commands | undefine
   const wanted = [
     ...(isPackage ? [extra ? `-e '.[${extra}]'` : '-e .'] : []),
     ...lists.map((path) => `-r ${path}`),
+    ...groupedForTests(project).map(shellQuote),
   ];
   return {
     test: 'python3 -m pytest --continue-on-collection-errors --junitxml={report} {files}',

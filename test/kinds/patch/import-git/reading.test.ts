@@ -130,6 +130,15 @@ describe('commands', () => {
       /-m pytest/,
       /-e '\.\[test]' pytest$/,
     ],
+    [
+      {
+        'pyproject.toml':
+          '[dependency-groups]\ndocs = ["sphinx"]\nbase = ["hypothesis>=6"]\ntests = ["trio", {include-group = "base"}]',
+        'a.py': '',
+      },
+      /-m pytest/,
+      /--user '?trio'? 'hypothesis>=6' pytest$/,
+    ],
     [{ 'requirements-dev.txt': '', 'a.py': '' }, /-m pytest/, /--user -r requirements-dev.txt pytest$/],
   ])('are suggested by %j', async (files, test, setup) => {
     const found = await suggestCommands({ paths: Object.keys(files), read: async (path) => files[path] }, []);
