@@ -23,6 +23,7 @@ export async function placeCommand(
   { command, mounts, frozen }: FrozenCommand,
   folder: string,
   { suite, services }: StepContext,
+  isUnconfined = suite.sandbox === 'none',
 ): Promise<{ argv: string[]; mounts: Mount[] }> {
   const declared = mounts.map((mount) => resolve(suite.folder, mount));
   const shown: Mount[] = declared.map((source) => ({ source }));
@@ -35,7 +36,7 @@ export async function placeCommand(
     const source = join(folder, target);
     await mkdir(dirname(source), { recursive: true });
     await writeFile(source, runnable(await services.blobs.get(blob)), { mode: 0o755 });
-    if (suite.sandbox === 'none') places.set(written, source);
+    if (isUnconfined) places.set(written, source);
     else shown.push({ source, target });
   }
   return { argv: command.map((word) => places.get(word) ?? word), mounts: shown };

@@ -1,4 +1,3 @@
-import { openSandboxProvider } from '../../adapters/sandbox/open-sandbox.js';
 import type { Sandbox } from '../../adapters/sandbox/sandbox.js';
 import { readTrace, writeTrace } from '../../adapters/store/journal.js';
 import { unlessDamaged } from '../../adapters/store/records.js';
@@ -8,9 +7,9 @@ import { Fault } from '../../domain/orchestration/faults.js';
 import { makeResult, summarise } from '../../domain/runs/make-result.js';
 import { modelNamesOf } from '../../domain/suite/variant-models.js';
 import { eventsOf } from '../../domain/trace/events.js';
-import type { ActivityContext, AskJudge, AttemptContext, StepContext } from '../context.js';
+import type { ActivityContext, AskJudge, AttemptContext, GradeContext } from '../context.js';
 import { type Opened, openAttempt } from '../open-context.js';
-import { type GraderResult, runGrader, withScores } from './grader-program.js';
+import { type GraderResult, gradersProvider, runGrader, withScores } from './grader-program.js';
 import { judgeFor } from './judge.js';
 import { ModelSlots } from './model-slots.js';
 
@@ -60,9 +59,9 @@ export async function gradeOpened({
   return summarise(await runs.putResult(ref.runId, result));
 }
 
-async function emptySandbox({ suite, services, signal, progress }: StepContext): Promise<Sandbox> {
-  const provider = await openSandboxProvider(suite.sandbox, services, { trusted: false });
-  return provider.start({ hide: [suite.folder], signal, progress });
+async function emptySandbox(context: GradeContext): Promise<Sandbox> {
+  const { suite, signal, progress } = context;
+  return (await gradersProvider(context)).start({ hide: [suite.folder], signal, progress });
 }
 
 /** Ends an attempt that the harness could not complete. What it had spent still counts. */

@@ -1,6 +1,8 @@
 import { withTimeLimit } from '../../adapters/programs/time-limit.js';
-import type { Exit, Sandbox } from '../../adapters/sandbox/sandbox.js';
+import { openSandboxProvider } from '../../adapters/sandbox/open-sandbox.js';
+import type { Exit, Sandbox, SandboxProvider } from '../../adapters/sandbox/sandbox.js';
 import { scratchOf, withScratch } from '../../adapters/sandbox/scratch.js';
+import { agentOf } from '../../domain/agents/agents.js';
 import { jsonOf } from '../../domain/json.js';
 import { type Case, kindNamed } from '../../domain/kinds.js';
 import { oneLine } from '../../domain/report/text.js';
@@ -29,7 +31,8 @@ export async function runGrader(
   const { env, mounts = [], timeout = '1m' } = grader;
   const stdin = JSON.stringify(inputOf(testCase, context));
   const exit = await withScratch(scratchOf(services), async (folder) => {
-    const placed = await placeCommand({ ...grader, mounts }, folder, context);
+    const isUnconfined = (await gradersProvider(context)).name === 'none';
+    const placed = await placeCommand({ ...grader, mounts }, folder, context, isUnconfined);
     const sandbox = await startSandbox();
     return withTimeLimit(toMs(timeout), signal, (limited) =>
       sandbox.exec({ ...placed, env, stdin, signal: limited, maxOutputBytes, endsItsProcesses: true }),
@@ -41,6 +44,11 @@ export async function runGrader(
   await journal.append({ type: 'output', source, text: exit.stdout, exitCode: exit.code });
   const result = resultOf(exit, timeout);
   return typeof result === 'string' ? { problem: `the ${source} ${result}` } : result;
+}
+
+/** The work of an agent that calls no model can be graded where the default sandbox does not work. */
+export function gradersProvider({ suite, services, variant }: GradeContext): Promise<SandboxProvider> {
+  return openSandboxProvider(suite.sandbox, services, { trusted: Boolean(agentOf(variant).modelFree) });
 }
 
 export function graderName({ command }: Grader): string {

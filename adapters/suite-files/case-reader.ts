@@ -70,6 +70,8 @@ export interface CaseReader<C extends Case = Case> {
 export interface CaseFormat<C extends Case = Case> {
   /** Keys that mark a mapping as this kind's. The format with the most of them present reads it. */
   readonly identifyingKeys: readonly string[];
+  /** Whether an `id` with just one of those keys is too common in other files to be taken for a case. */
+  readonly hasCommonKeys?: boolean;
   /** A folder that holds a file of this name is one case, and is not searched further. */
   readonly folderFile?: string;
   /** Likewise, in any format and whatever its keys. No other file in such a folder is so much as read. */

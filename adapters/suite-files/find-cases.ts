@@ -1,4 +1,5 @@
 /** Sorts what `cases` leads to into cases of each kind and files that only lie among them. */
+import { existsSync } from 'node:fs';
 import { basename, dirname, relative, sep } from 'node:path';
 import { limits } from '../../domain/limits.js';
 import { type CaseSource, caseSources, identityOf } from './case-files.js';
@@ -71,6 +72,8 @@ export class CaseFinder {
 
   #isHidden(file: string, root: string | undefined): boolean {
     if (root === undefined) return false;
+    // 0.1.0 read no Parquet, so its suites keep a JSONL copy beside such a file.
+    if (file.endsWith('.parquet') && existsSync(file.replace(/parquet$/, 'jsonl'))) return true;
     return this.#claims.cover(file, root) || (csvFile.test(file) && !this.#ofRows);
   }
 

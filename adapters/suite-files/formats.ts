@@ -40,6 +40,6 @@ export function recognise(keys: string[], fileName: string, formats: KindFormat[
     .filter(({ near, named }) => near > 0 || named)
     .sort((a, b) => b.exact - a.exact || b.near - a.near || Number(b.named) - Number(a.named));
   if (!best) return undefined;
-  const certain = best.named || best.near + Number(keys.includes('id')) > 1;
+  const certain = best.named || best.near + Number(keys.includes('id') && !best.format.hasCommonKeys) > 1;
   return { format: best.format, certain, exact: best.named || best.exact > 1 };
 }

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { relative } from 'node:path';
 import type { Grader, WrittenGrader } from '../../domain/suite/grader.js';
+import { podSetting } from '../../domain/suite/sandbox.js';
 import type { Entry, FieldPath, LoadContext } from './case-reader.js';
 import { commandFiles } from './variant-files.js';
 
@@ -25,10 +26,17 @@ export async function freezeGrader(
   for (const [below, path] of [...words, ...further]) {
     const bytes = await entry.readFile([...field, ...below], path);
     if (bytes) frozen[fromSuite(path)] = await services.blobs.put(bytes);
-    mounts.answer(entry.resolve(path), 'which a grader reads');
+    // An interpreter holds no answers, and an agent may well use the same one.
+    const isInterpreter =
+      path === written.command[0] && written.command.length > 1 && /\/bin\/[^/]+$/.test(path);
+    if (!isInterpreter) mounts.answer(entry.resolve(path), 'which a grader reads');
   }
   for (const [at, path] of written.mounts?.entries() ?? []) {
     if (!existsSync(entry.resolve(path))) entry.problem([...field, 'mounts', at], `${path} does not exist`);
+  }
+  if (written.mounts?.length && podSetting(suite.sandbox)) {
+    const fix = 'Put them in the image, or name them in "files".';
+    entry.problem([...field, 'mounts'], 'sandbox: kubernetes has no mounts', fix);
   }
   const isFile = (word: string): boolean => words.some(([, path]) => path === word);
   return {

@@ -18,6 +18,7 @@ import { writtenTask } from './written-task.js';
 
 export const taskFormat: CaseFormat<TaskCase> = {
   identifyingKeys: ['prompt', 'expect'],
+  hasCommonKeys: true,
   sealingFile: harborFile,
   written: writtenTask,
   columnsOfRows: ({ template }) => template && columnsIn(template),

@@ -34,9 +34,12 @@ export function fill(template: unknown, row: Row, key = ''): unknown {
   if (Array.isArray(template)) return template.map((item) => fill(item, row, key === 'contains' ? '' : key));
   if (isMapping(template)) {
     const isFreeForm = key === 'json' || key === 'data';
-    const filled = Object.entries(template).map(
-      ([name, part]) => [name, fill(part, row, isFreeForm ? key : name)] as const,
-    );
+    const filled = Object.entries(template).map(([name, part]) => {
+      const value = fill(part, row, isFreeForm ? key : name);
+      // A cell that holds true is the expected value, while `json: true` would take any JSON.
+      const isTrueCell = name === 'json' && !isFreeForm && value === true && part !== true;
+      return [name, isTrueCell ? 'true' : value] as const;
+    });
     const isLeftOut = (name: string, value: unknown) =>
       value === '' && !isFreeForm && (key === 'labels' || optional.has(name));
     return Object.fromEntries(filled.filter(([name, value]) => !isLeftOut(name, value)));

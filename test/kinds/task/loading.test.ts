@@ -1,5 +1,11 @@
+import { chmod } from 'node:fs/promises';
+import { join } from 'node:path';
 import { parquetWriteBuffer } from 'hyparquet-writer';
 import { describe, expect, test } from 'vitest';
+import { localContext } from '../../../activities/context.js';
+import { gradersProvider } from '../../../activities/grade/grader-program.js';
+import { openServices } from '../../../adapters/services.js';
+import { gradeTask } from '../../../kinds/task/run/grade.js';
 import { folderWith, load, refusal } from '../../adapters/suite-files/load.js';
 
 const template = { id: '{{id}}', prompt: '{{question}}', expect: { equals: '{{answer}}' } };
@@ -52,6 +58,12 @@ describe('rows', () => {
     expect(
       await read(await withRows('q.parquet', new Uint8Array(parquetWriteBuffer({ columnData })))),
     ).toEqual(rows);
+    const both = await folderWith({
+      'rows/q.jsonl': lines.join('\n'),
+      'rows/q.parquet': new Uint8Array(parquetWriteBuffer({ columnData })),
+      'suite.yaml': suiteOf('rows', { template }),
+    });
+    expect(await read(both)).toEqual(rows);
   });
 
   test.each([
@@ -103,6 +115,12 @@ describe('rows', () => {
     ]);
   });
 
+  test('that expect the JSON true do not take any JSON', async () => {
+    const more = { template: { ...template, expect: { json: '{{answer}}' } } };
+    const { tasks } = await load(await withRows('q.jsonl', '{"id":"a","question":"b","answer":true}', more));
+    expect(tasks[0].checks).toEqual([{ type: 'json', schema: { const: true } }]);
+  });
+
   const withNumbers = (...cells) =>
     withRows('q.csv', `id;question;answer\n${cells.map((cell, at) => `${at};q;${cell}`).join('\n')}`, {
       template: { ...template, expect: { number: '{{answer}}' } },
@@ -125,6 +143,42 @@ describe('rows', () => {
 });
 
 describe('a task', () => {
+  test('may be graded by the interpreter that its agent uses', async () => {
+    const program = (script) => ({ command: ['./venv/bin/python', script], mounts: ['./venv'] });
+    const folder = await withTask(
+      { id: 't', prompt: 'Hi', expect: program('./grade.py') },
+      { sandbox: undefined, variants: [{ id: 'own', agent: program('./agent.py') }] },
+      { 'venv/bin/python': '#!/bin/sh', 'grade.py': 'pass', 'agent.py': 'pass' },
+    );
+    expect((await load(folder, { runsHere: false })).tasks).toHaveLength(1);
+  });
+
+  test('is graded by its program where no sandbox works, if its agent calls no model', async () => {
+    const folder = await withTask(
+      { id: 't', prompt: 'Hi', expect: { command: ['./grade.sh'] } },
+      { sandbox: undefined },
+      { 'grade.sh': `#!/bin/sh\necho '{"pass": true}'`, 'bin/bwrap': '#!/bin/sh\nexit 1' },
+    );
+    await chmod(join(folder.dir, 'bin/bwrap'), 0o755);
+    const services = await openServices({ ...folder.env, PATH: `${folder.dir}/bin:${folder.env.PATH}` });
+    const { suite, tasks } = await load(folder);
+    const context = {
+      ...localContext(services, suite),
+      variant: suite.variants[0],
+      journal: { events: [], append: async () => undefined },
+      ending: { answer: '' },
+    };
+    expect((await gradersProvider(context)).name).toBe('none');
+    expect((await gradeTask(tasks[0], {}, context)).outcome).toBe('pass');
+  });
+
+  test('is not seen in a file of prompts that lies among other cases, unless the suite names it', async () => {
+    const files = { 'cases/system.yaml': { id: 'system', prompt: 'Be brief' } };
+    expect((await load(await folderWith(files))).tasks.map(({ id }) => id)).toEqual(['one']);
+    const named = await folderWith({ ...files, 'suite.yaml': suiteOf('cases/system.yaml') });
+    expect(await refusal(named)).toMatch(/system.yaml.*expect/);
+  });
+
   test('keeps a number as it was typed where text is wanted', async () => {
     expect(await read(await withTask('id: v\nprompt: Version?\nexpect: { equals: 1.10 }'))).toEqual([
       ['v', 'Version?', '1.10'],
@@ -143,9 +197,16 @@ describe('a task', () => {
     [{ files: 'nowhere' }, /there is no folder/],
     [{ files: '.' }, /would show agents .*task.yaml, which holds a case/, { sandbox: undefined }],
     [{ expect: { contains: 'a@b.test' } }, /would blot out the right answer/, { redact: ['\\w+@\\w+'] }],
+    [
+      { expect: { command: ['true'], mounts: ['./repo'] } },
+      /mounts: sandbox: kubernetes has no mounts/,
+      { sandbox: { engine: 'kubernetes', image: 'localhost/absent' } },
+    ],
   ])('with %j is refused', async (task, message, suite = {}) => {
     expect(
-      await refusal(await withTask({ id: 't', prompt: 'Hi', expect: { equals: 'x' }, ...task }, suite)),
+      await refusal(await withTask({ id: 't', prompt: 'Hi', expect: { equals: 'x' }, ...task }, suite), {
+        runsHere: false,
+      }),
     ).toMatch(message);
   });
 });
