@@ -2,6 +2,7 @@ import { ApplicationFailure, Context } from '@temporalio/activity';
 import type { Services } from '../adapters/services.js';
 import { Fault } from '../domain/orchestration/faults.js';
 import { InputError, messageOf } from '../domain/problems.js';
+import { clamp } from '../domain/statistics/descriptive.js';
 import { Redactor } from '../domain/trace/redactor.js';
 import type { ActivityContext } from './context.js';
 import { DiskWatch } from './disk-watch.js';
@@ -28,10 +29,10 @@ export function activity<Args extends unknown[], Result>(
       (redactor ?? new Redactor(services.env)).text(text).slice(0, longestMessage);
     let doing: string | undefined;
     const disk = new DiskWatch(services.home);
-    const beat = setInterval(() => {
-      temporal.heartbeat(doing && clean(doing));
-      void disk.look();
-    }, 1000);
+    const timers = [
+      setInterval(() => temporal.heartbeat(doing && clean(doing)), heartbeatEveryMs(temporal, services)),
+      setInterval(() => void disk.look(), 1000),
+    ];
     try {
       return await work(
         {
@@ -57,9 +58,14 @@ export function activity<Args extends unknown[], Result>(
       if (services.env.RETRIAL_DEBUG && error instanceof Error) console.error(clean(error.stack ?? ''));
       throw ApplicationFailure.create({ type, message: clean(messageOf(error)) });
     } finally {
-      clearInterval(beat);
+      for (const timer of timers) clearInterval(timer);
     }
   };
+}
+
+/** Heartbeats are how a cancellation reaches an activity. They cost nothing on the embedded server, but Temporal Cloud bills each. */
+function heartbeatEveryMs({ info }: Context, { env }: Services): number {
+  return env.TEMPORAL_ADDRESS ? clamp((info.heartbeatTimeoutMs ?? 0) / 6, 1000, 5000) : 1000;
 }
 
 /**

@@ -88,9 +88,8 @@ async function startWorker(
         workflowBundle: workflows ? { codePath: distFile('workflow-bundle.js') } : undefined,
         maxConcurrentActivityTaskExecutions: slots,
         shutdownGraceTime: options.graceMs,
-        // Heartbeats are how a cancellation reaches an activity, so they must not be held back for long. But a
-        // shared server has many to record, and Temporal Cloud bills each.
-        maxHeartbeatThrottleInterval: services.env.TEMPORAL_ADDRESS ? '5s' : '1s',
+        // `activity` decides how often to send a heartbeat, so none is held back for long here.
+        maxHeartbeatThrottleInterval: '1s',
         stickyQueueScheduleToStartTimeout: '2s',
       }),
     ),

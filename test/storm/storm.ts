@@ -8,7 +8,7 @@ import { startSeaweed } from '../support/seaweed.js';
 import { startCluster } from '../support/temporal.js';
 import { audit } from './audit.js';
 import { supervisedWorker } from './crew.js';
-import { turns, unrulyModel } from './unruly-model.js';
+import { shouldPass, unrulyModel } from './unruly-model.js';
 
 const heartbeatMs = 10_000;
 export const modelLimit = 6;
@@ -44,8 +44,19 @@ const faults = {
   },
 };
 
+/** They are made in batches. An answer is the call's serial number. */
+function questionsFor(ids) {
+  const task = (id) => ({
+    id,
+    prompt: `Fix <${id}>`,
+    expect: { regex: shouldPass(id) ? '^\\d+$' : 'never' },
+  });
+  return { 'cases/all.json': ids.map(task) };
+}
+
 /** One run on two workers, a cluster and S3, with `faultCount` faults spread over it and nobody to type a command. */
-export async function storm({ attempts, faultCount, seed, log = () => undefined }) {
+export async function storm({ attempts, faultCount, seed, questions = false, log = () => undefined }) {
+  const turns = questions ? 1 : 3;
   const generator = xoroshiro128plus(seed);
   const below = (count) => unsafeUniformIntDistribution(0, count - 1, generator);
   const plan = Array.from({ length: faultCount }, (_, at) => ({
@@ -55,7 +66,7 @@ export async function storm({ attempts, faultCount, seed, log = () => undefined 
   }));
   plan.sort((a, b) => a.order - b.order);
 
-  const model = await unrulyModel(() => below(1e6) / 1e6, faultCount > 0 ? 0.05 : 0);
+  const model = await unrulyModel(() => below(1e6) / 1e6, faultCount > 0 ? 0.05 : 0, turns);
   const [cluster, s3] = await Promise.all([startCluster(), startSeaweed()]);
   const env = { ...cluster.env, ...s3.env, RETRIAL_HEARTBEAT_TIMEOUT: `${heartbeatMs}ms` };
   const ids = numbered(attempts);
@@ -65,7 +76,10 @@ export async function storm({ attempts, faultCount, seed, log = () => undefined 
     models: { main: { ...model.server.spec('openai'), concurrency: modelLimit } },
     variants: [{ id: 'v', model: 'main' }],
   };
-  const p = await project({ ...tinyCases(...ids), 'suite.yaml': suite }, env);
+  const p = await project(
+    { ...(questions ? questionsFor(ids) : tinyCases(...ids)), 'suite.yaml': suite },
+    env,
+  );
   const workers = await Promise.all(
     [true, false].map((smallDisk, at) => supervisedWorker(`w${at}`, env, { smallDisk })),
   );
@@ -92,7 +106,7 @@ export async function storm({ attempts, faultCount, seed, log = () => undefined 
     const workspacesLeft = (await Promise.all(workers.map((worker) => worker.workspaces()))).flat();
     await Promise.all(workers.map((worker) => worker.stop()));
     const processesLeft = workers.flatMap((worker) => processesWith(worker.dir));
-    const found = await audit(await openServices(p.env), ids, model.calls, struck);
+    const found = await audit(await openServices(p.env), ids, model.calls, struck, turns);
     return {
       ...found,
       faults: struck.length,

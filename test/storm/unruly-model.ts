@@ -2,16 +2,15 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { caseOf, shell } from '../pipeline/scene.js';
 import { scriptedModel } from '../support/scripted-model.js';
 
-export const turns = 3;
 export const shouldPass = (id) => Number(id.slice(1)) % 3 !== 0;
 
 const mishaps = [{ status: 429, headers: { 'retry-after': '0.2' } }, { status: 500 }, { cut: true }];
 
 /**
- * Fixes two cases in three, by two edits that each need the one before. Each reply's text is its serial number.
+ * Fixes two cases in three, by two edits that each need the one before, or with one turn just answers. Each reply's text is its serial number.
  * It answers only `allowed` calls, so that a run cannot outpace the faults that are meant for it.
  */
-export async function unrulyModel(random, mishapRate) {
+export async function unrulyModel(random, mishapRate, turns) {
   const state = { allowed: Number.POSITIVE_INFINITY, frozen: new Set(), calls: [], mishaps: 0, peak: 0 };
   const inFlight = new Set();
   const server = await scriptedModel(async (request) => {
@@ -31,7 +30,7 @@ export async function unrulyModel(random, mishapRate) {
       shell(`echo ${shouldPass(id) ? 'ght' : 'sky'} >> answer.txt`),
       {},
     ];
-    return { ...steps[request.turn], text: String(serial) };
+    return { ...steps.slice(-turns)[request.turn], text: String(serial) };
   });
   return Object.assign(state, {
     server,
