@@ -1,6 +1,6 @@
 import { loginName } from '../../adapters/login-name.js';
 import { openServices } from '../../adapters/services.js';
-import { deleteLabel, putLabel } from '../../adapters/store/labels.js';
+import { deleteLabel, putLabel, readLabel } from '../../adapters/store/labels.js';
 import type { Env } from '../../domain/env.js';
 import { type AttemptRef, attemptName } from '../../domain/orchestration/attempt-ref.js';
 import { ConflictError, InputError, NotFoundError } from '../../domain/problems.js';
@@ -12,6 +12,7 @@ import { nameAmong } from '../../domain/suite/suggest.js';
 export interface LabelOptions {
   /** The user's login name by default. */
   by?: string;
+  /** Without one, an earlier label's note is kept. An empty one removes it. */
   note?: string;
   env?: Env;
 }
@@ -36,7 +37,8 @@ export async function label(
   }
   const known = tag === null ? null : tagNamed(tags, tag);
   if (!known) return deleteLabel(store, { runId, ...id }).then(() => result);
-  const signed = { by: by?.trim() || loginName(), note, at: new Date().toISOString() };
+  const keptNote = note ?? (await readLabel(store, { runId, ...id }))?.note;
+  const signed = { by: by?.trim() || loginName(), note: keptNote || undefined, at: new Date().toISOString() };
   const record = { format: 1 as const, ...id, tag: known, ...signed };
   await putLabel(store, runId, record);
   return labelled(result, record);

@@ -1,6 +1,7 @@
 /** A person can overrule the tag that a grader gave a failure. The label lies beside the result, which never changes. */
 import { z } from 'zod';
 import { fromKinds, kindNamed } from '../kinds.js';
+import { oneLine } from '../report/text.js';
 import type { AttemptResult } from './result.js';
 
 export const label = z.object({
@@ -41,12 +42,22 @@ export function tagsOf({ findings }: AttemptResult): {
   return { failure: failure as string | undefined, label: given as Label | undefined };
 }
 
-/** The result with a person's label beside the grader's tag. */
+/** The result with a person's label beside the grader's tag. Where the two differ, the reason leads with the label. */
 export function labelled(result: AttemptResult, given: Label | undefined): AttemptResult {
   if (!given || !tagsFor(result).includes(given.tag)) return result;
   const { tag, by, note, at } = given;
   return {
     ...result,
+    reason: reasonWith(result, given),
     findings: { ...result.findings, label: { tag, by, note, at } } as AttemptResult['findings'],
   };
+}
+
+function reasonWith(result: AttemptResult, { tag, by, note }: Label): string {
+  const { reason } = result;
+  const { failure } = tagsOf(result);
+  if (tag === failure) return reason;
+  // Some kinds begin their reasons with the tag.
+  const ruled = !failure || reason.startsWith(`${failure}: `) ? reason : `${failure}: ${reason}`;
+  return `${tag}: set by ${oneLine(by)}${note ? ` (${oneLine(note, 200)})` : ''}, in place of ${ruled}`;
 }

@@ -23,7 +23,7 @@ export function register(program: Command): void {
       "one of its kind's, such as over_claim, retrieval or wrong_answer. Any other lists them",
     )
     .option('--by <name>', 'your login name by default')
-    .option('--note <text>', 'why')
+    .option('--note <text>', "why. Without it, an earlier label's note is kept")
     .option('--clear', 'take the label back')
     .option('--json', "print the attempt's result")
     .action(
