@@ -14,6 +14,7 @@ import type { Grader } from '../../domain/suite/grader.js';
 import { survivingEvents } from '../../domain/trace/events.js';
 import type { GradeContext } from '../context.js';
 import { placeCommand } from '../frozen-command.js';
+import { journalOutput } from '../journal-output.js';
 
 const maxOutputBytes = 256_000;
 
@@ -40,8 +41,7 @@ export async function runGrader(
   });
   signal.throwIfAborted();
   const source = graderName(grader);
-  if (exit.stderr) await journal.append({ type: 'output', source: `${source} stderr`, text: exit.stderr });
-  await journal.append({ type: 'output', source, text: exit.stdout, exitCode: exit.code });
+  await journalOutput(journal, source, exit);
   const result = resultOf(exit, timeout);
   return typeof result === 'string' ? { problem: `the ${source} ${result}` } : result;
 }

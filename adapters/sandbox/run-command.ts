@@ -111,6 +111,7 @@ async function launch(instance: Launchable, job: string, command: Command): Prom
     stdout: stdout.output.text(),
     stderr: stderr.output.text(),
     cutBytes: stdout.output.cutBytes + stderr.output.cutBytes,
+    stderrCutBytes: stderr.output.cutBytes || undefined,
   };
 }
 

@@ -39,6 +39,8 @@ export interface Exit {
   stderr: string;
   /** How much output was dropped from the middle. */
   cutBytes: number;
+  /** The part of `cutBytes` that was dropped from stderr, if any. */
+  stderrCutBytes?: number;
 }
 
 /** A path relative to the workspace, one character a byte (Latin-1), since file names need not be UTF-8. */

@@ -95,6 +95,7 @@ async function follow({ pod }: LivePod, shell: Channel, command: Command): Promi
     stdout: out.text(),
     stderr: err.text(),
     cutBytes: out.cutBytes + err.cutBytes,
+    stderrCutBytes: err.cutBytes || undefined,
   };
 }
 

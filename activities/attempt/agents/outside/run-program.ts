@@ -6,6 +6,7 @@ import { type Endpoint, modelVariables, toolVariables } from '../../../../domain
 import { Fault } from '../../../../domain/orchestration/faults.js';
 import type { Stop } from '../../../../domain/trace/events.js';
 import type { AgentEnding } from '../../../context.js';
+import { journalOutput } from '../../../journal-output.js';
 import type { Tool } from '../../tool.js';
 import type { AgentContext } from '../agent.js';
 import { withLastReply } from '../agent.js';
@@ -53,7 +54,8 @@ export async function runProgram(context: AgentContext, program: Program): Promi
       Promise.all([listener.close(), proxy?.close(), gateway.landed(), environment.endProcesses?.()]),
     );
   }
-  await recordOutput(context, exit);
+  context.signal.throwIfAborted();
+  await journalOutput(context.journal, 'agent', exit);
   watch.throwIfFailed();
   const stop = watch.stop ?? stopOf(context, exit, gateway.models);
   const breach = accessBreach(context, program.fileTools);
@@ -77,19 +79,6 @@ async function openProxy(
     if (watch.open) watch.note(text, outcome === 'unreachable').catch((error: unknown) => watch.fail(error));
   };
   return openHostProxy({ hosts, env: services.env, onVisit });
-}
-
-async function recordOutput({ journal, signal }: AgentContext, exit: Exit): Promise<void> {
-  signal.throwIfAborted();
-  const { stdout, stderr, code: exitCode, cutBytes } = exit;
-  if (stderr) await journal.append({ type: 'output', source: 'agent stderr', text: stderr });
-  await journal.append({
-    type: 'output',
-    source: 'agent',
-    text: stdout,
-    exitCode,
-    ...(cutBytes && { cutBytes }),
-  });
 }
 
 /** Why the program ended, when no budget stopped it. Throws a fault if the provider or the sandbox was the cause. */
