@@ -19,10 +19,10 @@ export async function importK8sResults(
 ): Promise<Report> {
   const services = await openServices(options.env);
   await checkRunId(services, options.id);
-  const { variants, results } = importedRun(await readResultRows(path), new Date().toISOString());
+  const { variants, results, attempts } = importedRun(await readResultRows(path), new Date().toISOString());
   const suite = checked(storedSuite(), {
     ...{ name: 'k8s-ai-bench', cases: path, variants, extraAttempts: 0, folder: resolve() },
-    attempts: results.reduce((most, { attempt }) => Math.max(most, attempt), 1),
+    attempts,
   });
   const entryOf = async (id: string) => {
     const blob = await services.blobs.putJson(opsCase.parse({ kind: 'ops', id }));

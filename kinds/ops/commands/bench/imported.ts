@@ -12,7 +12,7 @@ export const importCaveat =
 export function importedRun(
   rows: ResultRow[],
   finishedAt: string,
-): { variants: SuiteInput['variants']; results: AttemptResult[] } {
+): { variants: SuiteInput['variants']; results: AttemptResult[]; attempts: number } {
   const contenders = [...byContender(rows)];
   const results = contenders.flatMap(([variant, own]) =>
     [...groupBy(own, ({ name }) => name).values()].flatMap((attempts) =>
@@ -20,7 +20,17 @@ export function importedRun(
     ),
   );
   const variants = contenders.map(([id, [row]]) => ({ id, agent: { bin: row?.agentID || 'kubectl-ai' } }));
-  return { variants, results };
+  const attempts = Math.max(1, ...contenders.map(([, own]) => usualRows(own)));
+  return { variants, results, attempts };
+}
+
+/**
+ * The most rows that at least half of a variant's tasks have. A stray row beyond that still counts in the rates, but
+ * does not set k or make every other task look unfinished.
+ */
+function usualRows(rows: ResultRow[]): number {
+  const counts = [...groupBy(rows, ({ name }) => name).values()].map(({ length }) => length);
+  return counts.sort((a, b) => a - b)[Math.floor(counts.length / 2)] ?? 1;
 }
 
 function resultOf(row: ResultRow): Omit<AttemptResult, 'variant' | 'attempt' | 'finishedAt'> {
