@@ -6,7 +6,7 @@ import type { Selection } from '../../domain/report/selection.js';
 import { labelled } from '../../domain/runs/labels.js';
 import type { Ledger } from '../../domain/runs/ledger.js';
 import { caseNamed } from '../../domain/runs/lookup.js';
-import type { AttemptResult } from '../../domain/runs/result.js';
+import { type AttemptResult, isRetried } from '../../domain/runs/result.js';
 import { eventsOf } from '../../domain/trace/events.js';
 
 /** A run and its results as every report, comparison and export sees them. */
@@ -16,10 +16,13 @@ export async function readRun(services: Services, runId: string): Promise<Select
   return { run: await runs.get(runId), results: await withLabels(store, runId, results), unfinished };
 }
 
-/** One result, as `readRun` would give it. */
+/** One result, as `readRun` would give it, except that an error which is being tried again is no result yet. */
 export async function readResult(services: Services, ref: AttemptRef): Promise<AttemptResult | undefined> {
-  const result = await services.runs.result(ref);
-  return result && labelled(result, await readLabel(services.store, ref));
+  const { runs, store } = services;
+  const result = await runs.result(ref);
+  const mayBeRetried = result?.outcome === 'error' && !(await runs.ending(ref.runId));
+  if (!result || (mayBeRetried && isRetried(result, await runs.trace(ref)))) return undefined;
+  return labelled(result, await readLabel(store, ref));
 }
 
 /** The diff that an agent left, once it has finished, where its kind of case has one. */

@@ -8,6 +8,7 @@ import { attemptNamed } from '../../domain/runs/lookup.js';
 import type { AttemptResult } from '../../domain/runs/result.js';
 import { contentHash } from '../../domain/suite/fields.js';
 import { eventsOf, type TraceEvent } from '../../domain/trace/events.js';
+import { readResult } from './read-run.js';
 
 export interface Trace extends AttemptRef {
   events: TraceEvent[];
@@ -28,13 +29,14 @@ export interface TraceOptions {
 
 /** Every prompt, reply, tool call and result of one attempt, so far. */
 export async function trace(runId: string, options: TraceOptions): Promise<Trace> {
-  const { runs, blobs } = await openServices(options.env);
+  const services = await openServices(options.env);
+  const { runs, blobs } = services;
   const run = await runs.get(runId);
   const variants = run.suite.variants.map(({ id }) => id);
   const variant = options.variant ?? (variants.length === 1 ? variants[0] : undefined);
   if (variant === undefined) throw new InputError(`Name one of the run's variants: ${listOf(variants, 10)}`);
   const ref = attemptNamed(run, { case: options.case, variant, attempt: options.attempt ?? 1 });
-  const result = await runs.result(ref);
+  const result = await readResult(services, ref);
   const events = await runs.trace(ref);
   if (result || events.length > 0) return { ...ref, events, left: await textsLeft(events, blobs), result };
   throw new NotFoundError(`Attempt ${ref.attempt} of ${ref.variant} on ${ref.case} has not been made.`);

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { findings } from '../kinds.js';
-import { stop } from '../trace/events.js';
+import { stop, type TraceEvent } from '../trace/events.js';
 import { usage } from '../trace/usage.js';
 import { scores } from './scores.js';
 
@@ -44,3 +44,11 @@ export type AttemptResult = z.infer<typeof attemptResult>;
 export type Grade = Pick<AttemptResult, 'reason' | 'findings' | 'scores'> & {
   outcome: Exclude<Outcome, 'error'>;
 };
+
+/** Whether the result is an error that the attempt has gone on from, as it does when its run is resumed. */
+export function isRetried(result: AttemptResult | undefined, trace: readonly TraceEvent[]): boolean {
+  return (
+    result?.outcome === 'error' &&
+    trace.some(({ type, at }) => type !== 'late_call' && at > result.finishedAt)
+  );
+}

@@ -1,8 +1,7 @@
 import { createRoute } from '@hono/zod-openapi';
 import { z } from 'zod';
-import { workflowUrl } from '../../../adapters/temporal/connection.js';
-import { attemptName, attemptWorkflowId } from '../../../domain/orchestration/attempt-ref.js';
-import { attemptDetail } from '../../../domain/report/attempt-detail.js';
+import { attemptName } from '../../../domain/orchestration/attempt-ref.js';
+import { shownAttempt } from '../../../domain/report/attempt-detail.js';
 import { selectWhere } from '../../../domain/report/selection.js';
 import { failureTags } from '../../../domain/runs/labels.js';
 import { caseNamed, variantNamed } from '../../../domain/runs/lookup.js';
@@ -12,6 +11,7 @@ import { readAttempt } from '../../sdk/attempt.js';
 import { label } from '../../sdk/label.js';
 import { readRun } from '../../sdk/read-run.js';
 import type { Api, Backend } from '../context.js';
+import { liveAttemptOf } from '../live-attempt.js';
 import {
   attemptQuery,
   body,
@@ -55,9 +55,7 @@ const getAttempt = createRoute({
   request: oneAttempt,
   responses: {
     200: json(
-      attemptDetail
-        .extend({ result: z.union([namedResult, z.null()]), uiUrl: z.string().optional() })
-        .meta({ id: 'Attempt' }),
+      shownAttempt.extend({ result: z.union([namedResult, z.null()]) }).meta({ id: 'Attempt' }),
       'The attempt',
     ),
     ...problems,
@@ -68,7 +66,7 @@ const labelled = { 200: json(namedResult, 'The attempt as reports now see it'), 
 const newLabel = z.strictObject({
   tag: z.lazy(() => z.enum(failureTags())),
   by: z.string().trim().min(1).max(200),
-  note: z.string().max(10_000).optional(),
+  note: z.string().max(10_000).optional().describe("Without it, an earlier label's note is kept"),
 });
 
 const putLabel = createRoute({
@@ -89,7 +87,8 @@ const deleteLabel = createRoute({
   responses: labelled,
 });
 
-export function addAttemptRoutes(api: Api, { services, temporal }: Backend): void {
+export function addAttemptRoutes(api: Api, backend: Backend): void {
+  const { services } = backend;
   const { env } = services;
   api.openapi(listAttempts, async (c) => {
     const query = c.req.valid('query');
@@ -108,9 +107,7 @@ export function addAttemptRoutes(api: Api, { services, temporal }: Backend): voi
 
   api.openapi(getAttempt, async (c) => {
     const ref = { ...c.req.valid('param'), ...c.req.valid('query') };
-    const detail = await readAttempt(services, ref);
-    const runId = (!detail.result?.regraded && detail.result?.inheritedFrom) || ref.runId;
-    return c.json({ ...detail, uiUrl: workflowUrl(temporal, attemptWorkflowId({ ...ref, runId })) }, 200);
+    return c.json(await liveAttemptOf(backend, await readAttempt(services, ref)), 200);
   });
 
   api.openapi(putLabel, async (c) => {

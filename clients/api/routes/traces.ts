@@ -5,6 +5,7 @@ import { keys } from '../../../adapters/store/keys.js';
 import { readRecord } from '../../../adapters/store/records.js';
 import type { AttemptRef } from '../../../domain/orchestration/attempt-ref.js';
 import { attemptNamed } from '../../../domain/runs/lookup.js';
+import { isRetried } from '../../../domain/runs/result.js';
 import { type TraceEvent, traceEvent } from '../../../domain/trace/events.js';
 import type { Api, Backend } from '../context.js';
 import { pollingStream } from '../events.js';
@@ -66,9 +67,7 @@ export function addTraceRoutes(api: Api, backend: Backend): void {
         if (event.seq > after) await send('trace', event, event.seq);
         last = event;
       }
-      // An error from before the last event is being tried again.
-      const isRetried = result?.outcome === 'error' && result.finishedAt < (last?.at ?? '');
-      if (!ending && (!result || isRetried)) return false;
+      if (!ending && (!result || isRetried(result, last ? [last] : []))) return false;
       await send('end', { outcome: result?.outcome ?? null });
       return true;
     });

@@ -2,7 +2,7 @@
 import type { CampaignStatus } from '../../../domain/campaigns/status.js';
 import type { Explanation } from '../../../domain/explain/explanation.js';
 import type { AttemptRef } from '../../../domain/orchestration/attempt-ref.js';
-import type { AttemptDetail } from '../../../domain/report/attempt-detail.js';
+import type { ShownAttempt } from '../../../domain/report/attempt-detail.js';
 import type { Comparison } from '../../../domain/report/comparison.js';
 import type { Failures } from '../../../domain/report/failures.js';
 import type { Report } from '../../../domain/report/report.js';
@@ -19,8 +19,6 @@ export interface Snapshot {
   /** The files that hold further answers. */
   files: Record<string, string>;
 }
-
-export type ShownAttempt = AttemptDetail & { uiUrl?: string };
 
 function ask(path: string, params: Record<string, string | number | string[] | undefined> = {}): string {
   const entries = Object.entries(params).flatMap(([name, values]) =>

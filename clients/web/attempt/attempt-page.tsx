@@ -3,7 +3,7 @@ import type { AttemptRef } from '../../../domain/orchestration/attempt-ref.js';
 import { questions } from '../../render/dashboard/questions.js';
 import { useAnswer } from '../data/answered.js';
 import { snapshot } from '../data/source.js';
-import { attemptLink, runLink } from '../navigation/links.js';
+import { attemptLink, runLink, useAttemptLink, useWhere } from '../navigation/links.js';
 import { ParamScope, useParams } from '../navigation/place.js';
 import { Select } from '../parts/controls.js';
 import { PageHead } from '../parts/page-head.js';
@@ -13,6 +13,7 @@ import { useStored } from './use-attempt.js';
 /** One attempt, or two at the same case side by side. */
 export function AttemptPage({ runId }: { runId: string }): ReactNode {
   const { get } = useParams();
+  const where = useWhere();
   const refOf = (scope: string): AttemptRef => ({
     runId: get(`${scope}run`) ?? runId,
     case: get('case') ?? '',
@@ -32,18 +33,23 @@ export function AttemptPage({ runId }: { runId: string }): ReactNode {
         title={first.case}
         trail={
           <span className="dotted">
-            <a href={runLink(runId)}>{runId}</a>
-            <a href={runLink(runId, 'grid')}>Grid</a>
-            <a href={runLink(runId, 'case', { case: first.case })}>All attempts at this case</a>
+            <a href={runLink(runId, 'leaderboard', { where })}>{runId}</a>
+            <a href={runLink(runId, 'grid', { where })}>Grid</a>
+            <a href={runLink(runId, 'case', { case: first.case, where })}>All attempts at this case</a>
           </span>
         }
         actions={<BesidePicker first={first} second={second} parent={parent} />}
       />
       <div className={second ? 'panes two' : 'panes'}>
-        <AttemptPane key={attemptLink(first)} subject={first} parting={partingOf(true)} />
+        <AttemptPane key={attemptLink(first)} subject={first} beside={second} parting={partingOf(true)} />
         {second && (
           <ParamScope value="b.">
-            <AttemptPane key={attemptLink(second)} subject={second} parting={partingOf(false)} />
+            <AttemptPane
+              key={attemptLink(second)}
+              subject={second}
+              beside={first}
+              parting={partingOf(false)}
+            />
           </ParamScope>
         )}
       </div>
@@ -59,26 +65,26 @@ interface PickerProps {
 }
 
 function BesidePicker({ first, second, parent }: PickerProps): ReactNode {
+  const linkTo = useAttemptLink();
   // A large run's report would hold up the trace, so it is asked for afterwards.
   const hasTrace = useStored(first).trace.data !== undefined;
   const report = useAnswer(hasTrace ? questions.report(first.runId) : null).data;
   const cells = report?.cases.find(({ id }) => id === first.case)?.cells ?? [];
-  const alone = attemptLink(first) + (parent ? '&alone=1' : '');
+  const alone = linkTo(first) + (parent ? '&alone=1' : '');
   const options = new Map([[alone, 'nothing']]);
-  if (second)
-    options.set(attemptLink(first, second), `${second.variant} #${second.attempt} of ${second.runId}`);
-  if (parent) options.set(attemptLink(first, parent), 'the attempt that was forked');
+  if (second) options.set(linkTo(first, second), `${second.variant} #${second.attempt} of ${second.runId}`);
+  if (parent) options.set(linkTo(first, parent), 'the attempt that was forked');
   for (const { variant, attempts } of cells) {
     for (const { attempt, outcome } of attempts) {
       if (variant === first.variant && attempt === first.attempt) continue;
-      options.set(attemptLink(first, { ...first, variant, attempt }), `${variant} #${attempt}: ${outcome}`);
+      options.set(linkTo(first, { ...first, variant, attempt }), `${variant} #${attempt}: ${outcome}`);
     }
   }
   if (options.size === 1) return null;
   return (
     <Select
       label="Set beside"
-      value={second ? attemptLink(first, second) : alone}
+      value={second ? linkTo(first, second) : alone}
       options={[...options]}
       onChange={(link) => location.assign(link)}
     />

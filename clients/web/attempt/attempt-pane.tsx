@@ -13,7 +13,7 @@ import { viewOf } from '../../../kinds/views.js';
 import { questions } from '../../render/dashboard/questions.js';
 import { Answered, Awaited } from '../data/answered.js';
 import { canAnswer } from '../data/source.js';
-import { runLink } from '../navigation/links.js';
+import { runLink, useWhere } from '../navigation/links.js';
 import { useParams, usePlace } from '../navigation/place.js';
 import { Badge, OutcomeBadge } from '../parts/badge.js';
 import { Warnings } from '../parts/blocks.js';
@@ -21,11 +21,14 @@ import { Card } from '../parts/card.js';
 import { Tabs } from '../parts/controls.js';
 import { TemporalLink } from '../parts/page-head.js';
 import { Pre, visible } from '../parts/text.js';
+import { StateBadge } from '../runs/progress.js';
 import { Diffs } from './diffs.js';
 import { Leads } from './leads.js';
+import { cutTitle } from './steps.js';
 import { TagCard } from './tag-card.js';
+import { Task } from './task.js';
 import { Timeline } from './timeline.js';
-import { type Attempt, type Parting, useAttempt } from './use-attempt.js';
+import { type Attempt, type Parting, useAttempt, useStored } from './use-attempt.js';
 
 const tabs: { title: string; applies(attempt: Attempt): boolean; View(attempt: Attempt): ReactNode }[] = [
   { title: 'Timeline', applies: () => true, View: Story },
@@ -36,14 +39,16 @@ const tabs: { title: string; applies(attempt: Attempt): boolean; View(attempt: A
 
 interface PaneProps {
   subject: AttemptRef;
+  /** The attempt in the other pane. */
+  beside?: AttemptRef;
   parting?: Parting;
 }
 
-export function AttemptPane({ subject, parting }: PaneProps): ReactNode {
+export function AttemptPane({ subject, beside, parting }: PaneProps): ReactNode {
   return (
     <div className="pane stack">
       {canAnswer(questions.attempt(subject)) ? (
-        <Whole subject={subject} parting={parting} />
+        <Whole subject={subject} beside={beside} parting={parting} />
       ) : (
         <Untraced subject={subject} />
       )}
@@ -51,25 +56,27 @@ export function AttemptPane({ subject, parting }: PaneProps): ReactNode {
   );
 }
 
-function Whole({ subject, parting }: PaneProps): ReactNode {
+function Whole({ subject, beside, parting }: PaneProps): ReactNode {
   const params = useParams();
   const { attempt, error } = useAttempt(subject);
+  const other = useStored(beside).trace.data;
   if (!attempt) return <Awaited error={error} />;
-  const { result, isLive, events, uiUrl } = attempt;
+  const { result, runState, events, uiUrl } = attempt;
   const offered = tabs.filter(({ applies }) => applies(attempt));
   const { title: chosen, View = Story } =
     offered.find(({ title }) => title === params.get('tab')) ?? offered[0] ?? {};
   return (
     <>
       <Heading subject={subject} result={result}>
-        {!result && (
-          <Badge tone={isLive ? 'live' : 'plain'}>
-            {!isLive ? 'not ended' : events.length > 0 ? 'running' : 'not started'}
-          </Badge>
-        )}
+        {!result && <Unended {...attempt} />}
         {result?.extra && <Badge>extra, in no rate</Badge>}
-        {events.length > 0 && <TemporalLink url={uiUrl} />}
+        <TemporalLink url={uiUrl} />
       </Heading>
+      {runState === 'interrupted' && (
+        <p className="notice warn">
+          Nothing is working on its run. To go on: <code>retrial resume {subject.runId}</code>
+        </p>
+      )}
       {result && events.length > 0 && <Effort {...result} />}
       <Warnings title="Caveats" items={result?.caveats ?? []} />
       <div className="toolbar">
@@ -82,9 +89,17 @@ function Whole({ subject, parting }: PaneProps): ReactNode {
           }))}
         />
       </div>
-      <View {...attempt} parting={parting} />
+      <View {...attempt} parting={parting} beside={other?.items} />
     </>
   );
+}
+
+/** An attempt with no result is in the state of its run, once it has started. */
+function Unended({ events, runState }: Attempt): ReactNode {
+  if (events.length === 0) return <Badge>{runState === 'finished' ? 'not made' : 'not started'}</Badge>;
+  if (runState === undefined || runState === 'finished') return <Badge>not ended</Badge>;
+  if (runState === 'waiting') return <Badge tone="warn">waiting for a worker</Badge>;
+  return <StateBadge state={runState} />;
 }
 
 function Untraced({ subject }: { subject: AttemptRef }): ReactNode {
@@ -119,12 +134,16 @@ interface HeadingProps {
 function Heading({ subject: { runId, variant, attempt }, result, children }: HeadingProps): ReactNode {
   // Across runs, two attempts side by side often have the same variant and number.
   const { path, query } = usePlace();
+  const where = useWhere();
   const isAcrossRuns = (query.get('b.run') ?? runId) !== path[1];
   return (
     <div className="stack close">
       <div className="row">
         <h2 className="subject">
-          <a className="name" href={runLink(runId, 'variant', { variant })}>
+          <a
+            className="name"
+            href={runLink(runId, 'variant', { variant, where: runId === path[1] ? where : [] })}
+          >
             {visible(variant)}
           </a>{' '}
           <span className="muted">
@@ -169,11 +188,11 @@ function Outputs({ events }: Attempt): ReactNode {
   return events
     .filter((event) => event.type === 'output')
     .reverse()
-    .map(({ seq, source, text, exitCode, try: which }) => (
+    .map(({ seq, source, text, exitCode, cutBytes, try: which }) => (
       <Card
         key={seq}
         title={visible(source)}
-        about={`Step ${seq}, try ${which}`}
+        about={cutTitle(`Step ${seq}, try ${which}`, { cutBytes })}
         controls={
           typeof exitCode === 'number' && (
             <Badge tone={exitCode === 0 ? 'good' : 'bad'}>exit {exitCode}</Badge>
@@ -183,14 +202,6 @@ function Outputs({ events }: Attempt): ReactNode {
         <Pre text={text} />
       </Card>
     ));
-}
-
-function Task({ task = '' }: Attempt): ReactNode {
-  return (
-    <Card title="What the agent was told">
-      <Pre text={task} />
-    </Card>
-  );
 }
 
 /** What the grader found, beside the timeline. */

@@ -19,7 +19,8 @@ export function Leads(attempt: Attempt): ReactNode {
                 {why}: {visible(name)}
               </StepLink>
               <small className="clipped">
-                step {seq} · {visible(summary.slice(0, 200))}
+                step {seq}
+                {summary && ` · ${visible(summary.slice(0, 200))}`}
               </small>
             </li>
           ))}
@@ -34,10 +35,11 @@ function leadsOf({ events, result }: Attempt): [why: string, step: Step][] {
   const steps = stepsOf(events).filter(({ lost }) => !lost);
   const findings = result?.findings;
   const named = (findings && viewOf(findings)?.stepsBehind?.(findings).slice(0, 5)) ?? [];
+  const tag = findings && viewOf(findings)?.tags?.(findings).label ? "the rule's tag" : 'the tag';
   const tools = steps.filter(({ kind }) => kind === 'tool');
   const outputs = steps.filter(({ kind }) => kind === 'output');
   const leads: (readonly [string, Step | undefined])[] = [
-    ...named.map((seq) => ['Behind the tag', steps.find((step) => step.seq === seq)] as const),
+    ...named.map((seq) => [`Behind ${tag}`, steps.find((step) => step.seq === seq)] as const),
     ['Stopped', steps.findLast(({ kind, failed }) => kind === 'other' && failed)],
     ['Last tool error', tools.findLast(({ failed }) => failed)],
     ['Last edit', tools.findLast(({ name }) => /edit|write|patch/i.test(name))],

@@ -177,7 +177,7 @@ export function describeTokens({ input, output, cacheRead }: Tokens): string {
   return `${formatTokens(input)} tokens in${cacheRead > 0 ? ` (${formatTokens(cacheRead)} cached)` : ''}, ${formatTokens(output)} out`;
 }
 
-function cutTitle(title: string, { cutBytes }: { cutBytes?: number }): string {
+export function cutTitle(title: string, { cutBytes }: { cutBytes?: number }): string {
   return cutBytes ? `${title}, less ${formatNumber(cutBytes)} bytes that were cut` : title;
 }
 

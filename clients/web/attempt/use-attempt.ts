@@ -1,10 +1,11 @@
-import { useState } from 'react';
+import { useEffect, useRef } from 'react';
 import type { SWRResponse } from 'swr';
 import type { AttemptRef } from '../../../domain/orchestration/attempt-ref.js';
+import type { ShownAttempt } from '../../../domain/report/attempt-detail.js';
 import type { TraceEvent } from '../../../domain/trace/events.js';
 import type { Page } from '../../api/schemas.js';
-import { aboutAttempt, questions, type ShownAttempt } from '../../render/dashboard/questions.js';
-import { useAnswer } from '../data/answered.js';
+import { aboutAttempt, questions } from '../../render/dashboard/questions.js';
+import { retryMs, useAnswer } from '../data/answered.js';
 import { snapshot } from '../data/source.js';
 import { useStream } from '../data/use-stream.js';
 
@@ -13,6 +14,8 @@ export interface Attempt extends ShownAttempt {
   isLive: boolean;
   /** Set where a fork and its parent are shown side by side. */
   parting?: Parting;
+  /** The trace of the attempt that is shown beside it. */
+  beside?: TraceEvent[];
 }
 
 export interface Parting {
@@ -22,34 +25,51 @@ export interface Parting {
 }
 
 /** The result is fetched before the trace, so that a finished attempt is never shown with an incomplete trace. */
-export function useStored(ref: AttemptRef): {
+export function useStored(ref: AttemptRef | undefined): {
   detail: SWRResponse<ShownAttempt, Error>;
   trace: SWRResponse<Page<TraceEvent>, Error>;
 } {
-  const detail = useAnswer(questions.attempt(ref));
-  return { detail, trace: useAnswer(detail.data ? questions.trace(ref) : null) };
+  const detail = useAnswer(ref ? questions.attempt(ref) : null);
+  return { detail, trace: useAnswer(ref && detail.data ? questions.trace(ref) : null) };
 }
 
 /** An attempt with its trace, which grows while it runs. */
 export function useAttempt(ref: AttemptRef): { attempt?: Attempt; error?: Error } {
   const { detail, trace } = useStored(ref);
-  const [streamed, setStreamed] = useState<TraceEvent[]>([]);
-  const [isOver, setOver] = useState(false);
-  const fetched = trace.data?.items ?? [];
-  const unseen = streamed.filter(({ seq }) => seq > (fetched.at(-1)?.seq ?? -1));
-  const events = unseen.length === 0 ? fetched : [...fetched, ...unseen];
-  const isLive = !snapshot && !isOver && detail.data?.result === null;
+  const { result, runState } = detail.data ?? {};
+  // Until its result is final, its run can be resumed, cancelled or killed at any time.
+  const mayChange = !snapshot && (result === null || result?.outcome === 'error');
+  useAnswer(mayChange ? questions.attempt(ref) : null, {
+    refreshInterval: retryMs,
+    revalidateOnMount: false,
+  });
+  const isLive = !snapshot && result === null && (runState ?? 'running') === 'running';
+
+  // The news that it has ended can come before the stream has brought its last steps.
+  const phase = detail.data && (result?.finishedAt ?? runState ?? '');
+  const seen = useRef(phase);
+  const { mutate: changeTrace } = trace;
+  useEffect(() => {
+    if (seen.current !== undefined && seen.current !== phase) changeTrace();
+    seen.current = phase;
+  }, [phase, changeTrace]);
+
   // The stream also brings the rest of a trace that is longer than one page.
-  const hasMore = isLive || (!isOver && Boolean(trace.data?.next));
-  const rest = aboutAttempt(ref, 'trace/events', { after: events.at(-1)?.seq });
-  useStream(trace.data !== undefined && hasMore, rest, async (name, data) => {
-    if (name === 'trace') setStreamed((earlier) => [...earlier, data as TraceEvent]);
+  const hasMore = trace.data !== undefined && (isLive || trace.data.next !== null);
+  const rest = aboutAttempt(ref, 'trace/events', { after: trace.data?.items.at(-1)?.seq });
+  useStream(hasMore, rest, (name, data) => {
+    const inPlace = { revalidate: false };
+    if (name === 'trace') changeTrace((page) => page && withEvent(page, data as TraceEvent), inPlace);
     if (name !== 'end') return;
-    await detail.mutate();
-    setOver(true);
+    if (trace.data?.next) changeTrace((page) => page && { ...page, next: null }, inPlace);
+    detail.mutate();
   });
   return {
-    attempt: detail.data && trace.data && { ...detail.data, events, isLive },
+    attempt: detail.data && trace.data && { ...detail.data, events: trace.data.items, isLive },
     error: detail.error ?? trace.error,
   };
+}
+
+function withEvent(page: Page<TraceEvent>, event: TraceEvent): Page<TraceEvent> {
+  return event.seq > (page.items.at(-1)?.seq ?? -1) ? { ...page, items: [...page.items, event] } : page;
 }

@@ -1,12 +1,13 @@
 import type { ReactNode } from 'react';
 import type { Cell } from '../../../domain/report/cell.js';
 import { oneLine } from '../../../domain/report/text.js';
-import { attemptLink } from '../navigation/links.js';
+import { useAttemptLink } from '../navigation/links.js';
 import { outcomeTones, signs } from './badge.js';
 
 /** A mark for each attempt of one variant at one case, leading to that attempt. */
 export function Marks({ runId, caseId, cell }: { runId: string; caseId: string; cell: Cell }): ReactNode {
   const { variant, attempts, missing, stability } = cell;
+  const attemptLink = useAttemptLink();
   const link = (attempt: number) => attemptLink({ runId, case: caseId, variant, attempt });
   const made = attempts.map(({ attempt, outcome, extra, reason }) => ({
     attempt,

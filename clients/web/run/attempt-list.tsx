@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import type { Failures } from '../../../domain/report/failures.js';
 import { formatMs, formatTokens } from '../../../domain/report/text.js';
-import { attemptLink } from '../navigation/links.js';
+import { useAttemptLink } from '../navigation/links.js';
 import { OutcomeBadge } from '../parts/badge.js';
 import { Paged } from '../parts/paged.js';
 import { Table } from '../parts/table.js';
@@ -12,6 +12,7 @@ type Listed = Omit<Failures['attempts'][number], 'tokens'> & { tokens?: number }
 
 /** `by` is what tells these attempts apart. */
 export function AttemptList({ attempts, by }: { attempts: Listed[]; by: 'case' | 'variant' }): ReactNode {
+  const attemptLink = useAttemptLink();
   const { runId } = useRun().report;
   return (
     <Paged items={attempts} empty="No attempt has ended yet.">

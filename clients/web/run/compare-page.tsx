@@ -1,4 +1,4 @@
-import type { ReactNode } from 'react';
+import { type ReactNode, useEffect } from 'react';
 import { bestFirst, scoreRows } from '../../../domain/report/layout/variant-fields.js';
 import { questions } from '../../render/dashboard/questions.js';
 import { Answered, Awaited, useAnswer } from '../data/answered.js';
@@ -36,6 +36,11 @@ export function ComparePage(): ReactNode {
   const scores = [...new Set(scoreRows(report.variants).map(({ name }) => name))];
   const score = params.get('score');
   const choose = (changes: object) => params.set({ baseline, candidate, page: undefined, ...changes });
+  // The default pair goes into the address, or it would change with the filter and as a live run's rates move.
+  useEffect(() => {
+    const isNamed = params.get('baseline') !== undefined && params.get('candidate') !== undefined;
+    if (baseline && candidate && !isNamed) params.set({ baseline, candidate });
+  });
   return (
     <>
       <div className="row">

@@ -11,6 +11,7 @@ import {
   formatSigned,
   formatTokens,
   formatUsd,
+  plural,
   unitsOf,
 } from '../../../domain/report/text.js';
 import type { Estimate } from '../../../domain/statistics/estimate.js';
@@ -43,10 +44,11 @@ export function Difference({ comparison }: { comparison: Comparison }): ReactNod
   const amongAll = pairs.find(
     (pair) => isSameRun && sides.includes(pair.baseline) && sides.includes(pair.candidate),
   );
+  const shared = plural(comparison.cases, 'shared case');
   const rate = (name: string, { passRate, score }: ComparedSide): [string, string, string] =>
     score
-      ? [name, formatScore(score.value), formatInterval(score, formatScore)]
-      : [name, formatPercent(passRate.value), formatInterval(passRate)];
+      ? [name, formatScore(score.value), `${formatInterval(score, formatScore)} on ${shared}`]
+      : [name, formatPercent(passRate.value), `${formatInterval(passRate)} on ${shared}`];
   const change = (
     name: string,
     estimate: Estimate,
@@ -82,6 +84,12 @@ export function Difference({ comparison }: { comparison: Comparison }): ReactNod
               there they are not told apart.
             </p>
           )}
+        {comparison.cases < Math.max(baseline.cases, candidate.cases) && (
+          <p className="muted">
+            Only the cases that both have a score for are compared, so these figures may differ from the
+            leaderboard's.
+          </p>
+        )}
       </section>
       <Facts
         facts={[

@@ -29,10 +29,15 @@ function Charts({ charts, analyses }: Failures): ReactNode {
   const sections = sectionsOf(analyses);
   const decisions = sections.filter(({ title }) => /\bRAG\b/.test(title));
   const rest = sections.filter((section) => !decisions.includes(section));
-  if (charts.length + sections.length === 0) return <p className="empty">No attempt has failed.</p>;
+  const hasFailures = useRun().report.variants.some(({ passes, scored }) => passes < scored);
   return (
     <>
       <MeasuredCauses />
+      {charts.length + sections.length === 0 && (
+        <p className="empty">
+          {hasFailures ? 'Nothing that was recorded says why.' : 'No attempt has failed.'}
+        </p>
+      )}
       {decisions.map((section) => (
         <SectionCard key={section.title} {...section} />
       ))}

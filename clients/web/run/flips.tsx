@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import type { ComparedSide, Comparison, Flip } from '../../../domain/report/comparison.js';
 import type { Report } from '../../../domain/report/report.js';
 import { formatPValue, formatScore, unitsOf } from '../../../domain/report/text.js';
-import { attemptLink } from '../navigation/links.js';
+import { useAttemptLink } from '../navigation/links.js';
 import { Card } from '../parts/card.js';
 import { Marks } from '../parts/marks.js';
 import { Paged } from '../parts/paged.js';
@@ -13,6 +13,7 @@ import { useRun } from './run-context.js';
 import { findingLooks } from './versus.js';
 
 export function Flips({ comparison, baselines }: { comparison: Comparison; baselines: Report }): ReactNode {
+  const attemptLink = useAttemptLink();
   const { report } = useRun();
   const { baseline, candidate, flipped, score } = comparison;
   const cellOf = (side: ComparedSide, { case: id }: Flip) =>
@@ -41,6 +42,14 @@ export function Flips({ comparison, baselines }: { comparison: Comparison; basel
   };
   const why = (flip: Flip) => {
     const [loser, winner] = flip.difference < 0 ? [candidate, baseline] : [baseline, candidate];
+    if (score !== undefined) {
+      const example = (side: ComparedSide) => ({
+        ...side,
+        case: flip.case,
+        attempt: (side === baseline ? flip.baseline : flip.candidate).example,
+      });
+      return <a href={attemptLink(example(loser), example(winner))}>Side by side</a>;
+    }
     const [failed, passed] = [telling(loser, flip, 'fail'), telling(winner, flip, 'pass')];
     return (
       failed && (
@@ -78,7 +87,11 @@ export function Flips({ comparison, baselines }: { comparison: Comparison; basel
               },
               marks('Candidate', candidate),
               marks('Baseline', baseline),
-              score === undefined && { title: 'A failure beside a pass', className: 'wide', cell: why },
+              {
+                title: score === undefined ? 'A failure beside a pass' : 'The lower beside the higher',
+                className: 'wide',
+                cell: why,
+              },
             ]}
           />
         )}

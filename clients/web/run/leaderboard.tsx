@@ -4,6 +4,7 @@ import {
   bestFirst,
   leaderOf,
   partialNote,
+  rankOf,
   scoreRows,
   usedModel,
 } from '../../../domain/report/layout/variant-fields.js';
@@ -24,7 +25,7 @@ import { Select } from '../parts/controls.js';
 import { Interval } from '../parts/interval.js';
 import { Table } from '../parts/table.js';
 import { visible } from '../parts/text.js';
-import { VariantLink } from './names.js';
+import { shortNameOf, VariantLink } from './names.js';
 import { type Standing, useRun } from './run-context.js';
 import { TradeOffs } from './trade-offs.js';
 import { Versus } from './versus.js';
@@ -84,7 +85,7 @@ function Standings({ ranked }: { ranked: Standing[] }): ReactNode {
         fields={[
           {
             title: 'Variant',
-            cell: (variant, position) => <Entrant variant={variant} position={position} />,
+            cell: (variant) => <Entrant variant={variant} rank={rankOf(variant, ranked)} />,
           },
           {
             title: 'pass@1',
@@ -181,11 +182,11 @@ function LeftOut({ ranked, k }: { ranked: Standing[]; k?: string }): ReactNode {
   );
 }
 
-function Entrant({ variant, position }: { variant: Standing; position: number }): ReactNode {
+function Entrant({ variant, rank }: { variant: Standing; rank: number }): ReactNode {
   const { id, baseline, errors, unscored, partial } = variant;
   return (
     <span className="entrant">
-      <span className="rank">{position + 1}</span>
+      <span className="rank">{rank}</span>
       <span className="row tight">
         <VariantLink id={id} />
         {baseline && <Badge>no model</Badge>}
@@ -199,6 +200,7 @@ function Entrant({ variant, position }: { variant: Standing; position: number })
 
 function Pairs({ ranked }: { ranked: Standing[] }): ReactNode {
   const pairs = plural(useRun().report.comparisons.length, 'pair');
+  const shortNames = ranked.map((variant) => shortNameOf(variant, ranked));
   return (
     <Card
       title="Which can be told apart"
@@ -213,7 +215,7 @@ function Pairs({ ranked }: { ranked: Standing[] }): ReactNode {
             title: 'Variant',
             cell: ({ id }, position) => (
               <span className="entrant">
-                <span className="rank">{position + 1}</span>
+                <span className="rank">{shortNames[position]}</span>
                 <VariantLink id={id} />
               </span>
             ),
@@ -222,7 +224,7 @@ function Pairs({ ranked }: { ranked: Standing[] }): ReactNode {
             title: baseline,
             head: (
               <span className="rank" title={visible(baseline)}>
-                {position + 1}
+                {shortNames[position]}
               </span>
             ),
             cell: ({ id }: Standing) => <Versus candidate={id} baseline={baseline} terse />,

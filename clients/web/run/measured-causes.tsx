@@ -45,7 +45,7 @@ export function MeasuredCauses(): ReactNode {
   return (
     <>
       {items.map((each) => (
-        <Findings key={each.runId} explanation={each} isFiltered={where.length > 0} />
+        <Findings key={each.runId} explanation={each} where={where} />
       ))}
       {data && mayAsk && (
         <div className="row">
@@ -59,12 +59,12 @@ export function MeasuredCauses(): ReactNode {
   );
 }
 
-function Findings({ explanation, isFiltered }: { explanation: Explanation; isFiltered: boolean }): ReactNode {
+function Findings({ explanation, where }: { explanation: Explanation; where: string[] }): ReactNode {
   const { runId, parent, variants, steps } = explanation;
   const about = (
     <>
       {visible(
-        [...scopeOf(explanation), isFiltered && 'It covers all cases, whatever the filter.']
+        [...scopeOf(explanation), where.length > 0 && 'It covers all cases, whatever the filter.']
           .filter(Boolean)
           .join(' '),
       )}{' '}
@@ -74,7 +74,7 @@ function Findings({ explanation, isFiltered }: { explanation: Explanation; isFil
   const attemptCell = ({ case: id, variant, attempt, seq }: StepFinding) => {
     const name = visible(`${id}, ${variant} #${attempt}`);
     if (snapshot && snapshot.runId !== parent) return name;
-    return <a href={runLink(parent, 'attempt', { case: id, variant, attempt, step: seq })}>{name}</a>;
+    return <a href={runLink(parent, 'attempt', { case: id, variant, attempt, step: seq, where })}>{name}</a>;
   };
   return (
     <>

@@ -1,11 +1,11 @@
-import type { ReactNode } from 'react';
+import { type ReactNode, useRef } from 'react';
 import type { Report } from '../../../domain/report/report.js';
 import { formatNumber, formatUsd, plural } from '../../../domain/report/text.js';
 import { questions } from '../../render/dashboard/questions.js';
 import { Awaited, useAnswer } from '../data/answered.js';
 import { canAnswer, Refusal, snapshot } from '../data/source.js';
-import { campaignLink, type RunView, runLink } from '../navigation/links.js';
-import { useParams, usePlace } from '../navigation/place.js';
+import { campaignLink, type RunView, runLink, useWhere } from '../navigation/links.js';
+import { useParams } from '../navigation/place.js';
 import { Select, Tabs } from '../parts/controls.js';
 import { Message } from '../parts/message.js';
 import { PageHead, TemporalLink } from '../parts/page-head.js';
@@ -32,12 +32,12 @@ const views: { id: RunView; tab?: string; View(): ReactNode }[] = [
 ];
 
 export function RunPage({ runId, view }: { runId: string; view: string }): ReactNode {
-  const where = usePlace().query.getAll('where');
-  const {
-    data: report,
-    error,
-    isLoading,
-  } = useAnswer(questions.report(runId, where), { keepPreviousData: true });
+  const where = useWhere();
+  const { data: filtered, error } = useAnswer(questions.report(runId, where));
+  // The head and the menus stay while another filter's report is awaited. The figures do not.
+  const latest = useRef(filtered);
+  latest.current = filtered ?? latest.current;
+  const report = latest.current;
   const { data: status, mutate } = useLiveStatus(runId, report);
   const View = views.find(({ id }) => id === view)?.View;
   if (!View) return <Message title="There is no such page">Check the address.</Message>;
@@ -67,8 +67,8 @@ export function RunPage({ runId, view }: { runId: string; view: string }): React
         }
       />
       {status && status.state !== 'finished' && <LivePanel status={status} />}
-      {report.fork && <p className="notice">{report.fork.summary}</p>}
-      {missing > 0 && (snapshot || status?.state === 'finished') && (
+      {filtered?.fork && <p className="notice live">{visible(filtered.fork.summary)}</p>}
+      {filtered && missing > 0 && (snapshot || status?.state === 'finished') && (
         <p className="notice warn">
           {formatNumber(missing)} of {plural(planned, 'attempt')} were not made, and are in no figure.
         </p>
@@ -77,11 +77,29 @@ export function RunPage({ runId, view }: { runId: string; view: string }): React
         <Tabs name="Views of this run" tabs={tabs} />
         <Filters />
       </div>
-      <div className="stack" aria-busy={isLoading}>
-        <View />
+      <div className="stack">
+        {!filtered ? <Awaited error={error} /> : report.cases.length === 0 ? <NoCases /> : <View />}
       </div>
     </RunContext>
   );
+}
+
+function NoCases(): ReactNode {
+  return (
+    <p className="empty">
+      No cases match these filters. <a href={useParams().href({ where: undefined })}>Clear the filters</a>
+    </p>
+  );
+}
+
+/** How many of a rerun's attempts are its parent's, and how many its own. */
+function keptAndMade({ variants, spend }: Report): string {
+  const ended = variants.reduce(
+    (count, { scored, errors, unscored, extra }) => count + scored + errors + unscored + extra,
+    0,
+  );
+  const kept = Math.min(spend.inherited.attempts, ended);
+  return `${plural(kept, 'attempt')} kept, ${formatNumber(ended - kept)} made`;
 }
 
 function Scope({ report }: { report: Report }): ReactNode {
@@ -106,6 +124,7 @@ function Scope({ report }: { report: Report }): ReactNode {
           {visible(parent.how)})
         </span>
       )}
+      {parent && !report.fork && <span>{keptAndMade(report)}</span>}
       {campaign && !snapshot && <a href={campaignLink(campaign)}>campaign {campaign}</a>}
     </span>
   );

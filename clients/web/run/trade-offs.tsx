@@ -5,6 +5,7 @@ import { formatEstimate, formatMs, formatTokens, formatUsd, listOf } from '../..
 import { Card } from '../parts/card.js';
 import { Figure } from '../parts/figure.js';
 import { visible } from '../parts/text.js';
+import { shortNameOf } from './names.js';
 import type { Standing } from './run-context.js';
 
 interface Measure {
@@ -34,7 +35,7 @@ export function TradeOffs({ ranked }: { ranked: Standing[] }): ReactNode {
     <Card
       key={measure.name}
       title={`Quality against ${measure.name}`}
-      about={`Numbered as on the leaderboard. Top left is best.${undrawn(ranked, measure)}`}
+      about={`Numbered by rank, with a letter for each of a tie. Top left is best.${undrawn(ranked, measure)}`}
     >
       <Figure
         name={`Each variant's pass rate against its ${measure.name}`}
@@ -51,10 +52,10 @@ function undrawn(ranked: Standing[], { name, of }: Measure): string {
 
 function scatter(ranked: Standing[], { name, of, format }: Measure): PlotOptions {
   const points = ranked
-    .map((variant, position) => ({
+    .map((variant) => ({
       ...variant.passRate,
       x: of(variant),
-      rank: position + 1,
+      rank: shortNameOf(variant, ranked),
       title: `${visible(variant.id)}\n${formatEstimate(variant.passRate)}\n${format(of(variant) ?? 0)} per attempt`,
     }))
     .filter(({ x, value }) => x !== null && value !== null)

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { formatMs, formatNumber, formatUsd, plural } from '../../../domain/report/text.js';
 import type { LiveStatus } from '../../api/schemas.js';
-import { attemptLink } from '../navigation/links.js';
+import { useAttemptLink } from '../navigation/links.js';
 import { Facts } from '../parts/card.js';
 import { visible } from '../parts/text.js';
 import { Progress } from './progress.js';
@@ -11,6 +11,7 @@ const fewRunning = 8;
 /** Where an unfinished run stands. */
 export function LivePanel({ status }: { status: LiveStatus }): ReactNode {
   const { runId, state, tally, timeLeftMs, maxUsd, reason, running, steps } = status;
+  const attemptLink = useAttemptLink();
   const doing = [...new Set(steps.flatMap((step) => step.doing ?? []))].slice(0, 3);
   return (
     <>

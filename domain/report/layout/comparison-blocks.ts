@@ -35,7 +35,8 @@ export function comparisonBlocks(
   full: boolean,
   layout: ComparisonLayout = {},
 ): Block[] {
-  const { baseline, candidate, wins, ties, losses, gate, score } = comparison;
+  const { baseline, candidate, wins, ties, losses, gate, score, cases } = comparison;
+  const isOnAllCases = cases >= Math.max(baseline.cases, candidate.cases);
   const sides = [
     { role: 'Baseline', ...baseline },
     { role: 'Candidate', ...candidate },
@@ -49,7 +50,7 @@ export function comparisonBlocks(
       flipBlocks(comparison, { mostFlips: full ? undefined : fewFlips, ...layout }),
     ),
     ...section(
-      score === undefined ? 'Pass rates' : 'Pass rates and scores',
+      `${score === undefined ? 'Pass rates' : 'Pass rates and scores'}${isOnAllCases ? '' : ` on ${plural(cases, 'shared case')}`}`,
       table(sides, [
         { title: 'Side', words: true, cell: ({ role }) => role },
         { title: 'Variant', words: true, cell: sideName },

@@ -66,8 +66,18 @@ export function partialNote({ id, missing, partial }: VariantSummary): string[] 
   return [`${id} lacks ${plural(missing, 'attempt')}. Its rate would be ${bounds}. ${bias}`];
 }
 
+/** Rounded, so that equal rates tie whatever order their cases were summed in. */
+function standingOf({ passRate }: VariantSummary): number {
+  return Math.round((passRate.value ?? -1) * 1e12);
+}
+
+/** From 1. Variants with the same rate share a rank, as in 1, 1, 3. */
+export function rankOf(variant: VariantSummary, variants: readonly VariantSummary[]): number {
+  return variants.filter((other) => standingOf(other) > standingOf(variant)).length + 1;
+}
+
 export function bestFirst<Summary extends VariantSummary>(variants: readonly Summary[]): Summary[] {
-  return variants.toSorted((a, b) => (b.passRate.value ?? -1) - (a.passRate.value ?? -1));
+  return variants.toSorted((a, b) => standingOf(b) - standingOf(a));
 }
 
 /** The best variant that uses a model, or else the best. */

@@ -4,6 +4,7 @@ import { Badge } from '../../../clients/web/parts/badge.js';
 import { Card } from '../../../clients/web/parts/card.js';
 import { Bar } from '../../../clients/web/parts/interval.js';
 import { visible } from '../../../clients/web/parts/text.js';
+import { plural } from '../../../domain/report/text.js';
 import { causeTerms, dimensionTerms, flagTerms, funnelTerms } from '../report/terms.js';
 import type { PatchFindings, Rubric, TestFindings } from '../schema/findings.js';
 
@@ -39,28 +40,45 @@ function PatchFindingCards({ tests, rubric, ownRubric, funnel, flags }: PatchFin
   );
 }
 
+const listTitles = { failToPass: 'Should start to pass', passToPass: 'Should still pass' };
+const statusWords = { failed: 'failed', skipped: 'skipped', missing: 'did not run' };
+
 function Tests({ failToPass, passToPass, problems, setAside }: TestFindings): ReactNode {
   const lists = [
-    { title: 'Should start to pass', ...failToPass },
-    { title: 'Should still pass', ...passToPass },
+    { title: listTitles.failToPass, ...failToPass },
+    { title: listTitles.passToPass, ...passToPass },
   ].filter(({ of }) => of > 0);
   if (lists.length + setAside.length === 0) return null;
+  const listed = failToPass.of + passToPass.of;
+  const short = listed - failToPass.good - passToPass.good;
   return (
     <Card title="Hidden tests">
+      {listed > 0 && (
+        <p>
+          {short > 0
+            ? `It failed because ${plural(short, 'listed test')} did not pass:`
+            : `It passed because ${listed === 1 ? 'the listed test' : `all ${plural(listed, 'listed test')}`} did.`}
+        </p>
+      )}
       <ul className="items">
+        {problems.map(({ id, list, status }) => (
+          <li key={`${list} ${id}`}>
+            <span className="split">
+              <code>{visible(id)}</code>
+              <Badge tone="bad">{statusWords[status]}</Badge>
+            </span>
+            <small>{listTitles[list]}</small>
+          </li>
+        ))}
+        {short > problems.length && <li>And {plural(short - problems.length, 'more test')}.</li>}
         {lists.map(({ title, good, of }) => (
           <li key={title} className="split">
             {title}
             <Badge tone={good === of ? 'good' : 'bad'}>{`${good} of ${of}`}</Badge>
           </li>
         ))}
-        {problems.map(({ id, status }) => (
-          <li key={id} className="split">
-            <code>{visible(id)}</code>
-            <span className="muted">{status}</span>
-          </li>
-        ))}
       </ul>
+      {listed > 0 && <small>Tests that are not listed, and the command's exit status, decide nothing.</small>}
       {setAside.length > 0 && <small>Its changes to {visible(setAside.join(', '))} did not count.</small>}
     </Card>
   );
