@@ -35,11 +35,9 @@ export const variantRescues = z.object({
   variant: z.string().describe('Of the run that is explained'),
   failures: z.int(),
   cases: z.int(),
-  control: rescue
-    .pick({ variant: true, attempts: true, usd: true, usdPerAttempt: true })
-    .extend({
-      passRate: share.describe('The share of the failures that pass by luck, when simply tried again'),
-    }),
+  control: rescue.pick({ variant: true, attempts: true, usd: true, usdPerAttempt: true }).extend({
+    passRate: share.describe('The share of the failures that pass by luck, when simply tried again'),
+  }),
   remedies: z.array(rescue),
   notes: z.array(z.string()),
 });
