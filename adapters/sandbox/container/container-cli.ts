@@ -8,6 +8,8 @@ import { onPath } from '../../programs/programs.js';
 import { Output } from '../output.js';
 import type { Mount } from '../sandbox.js';
 
+const quietly = { extendEnv: false, stdin: 'ignore', reject: false } as const;
+
 const isRootless = z.union([
   z
     .object({ host: z.object({ security: z.object({ rootless: z.boolean() }) }) })
@@ -56,13 +58,7 @@ export class ContainerCli {
 
   /** Returns what it prints. */
   async run(args: string[], cancelSignal?: AbortSignal): Promise<string> {
-    const options = {
-      env: this.env,
-      extendEnv: false,
-      stdin: 'ignore',
-      reject: false,
-      cancelSignal,
-    } as const;
+    const options = { ...quietly, env: this.env, cancelSignal };
     const { failed, stdout, stderr, shortMessage } = await execa(this.program, args, options);
     if (!failed) return stdout;
     throw new Fault(
@@ -73,13 +69,7 @@ export class ContainerCli {
 
   /** For a command that runs users' programs: its failure is theirs, and only the ends of its output are kept. */
   async attempt(args: string[], cancelSignal: AbortSignal): Promise<{ failed: boolean; output: string }> {
-    const options = {
-      env: this.env,
-      extendEnv: false,
-      stdin: 'ignore',
-      reject: false,
-      cancelSignal,
-    } as const;
+    const options = { ...quietly, env: this.env, cancelSignal };
     const running = execa(this.program, args, { ...options, all: true, buffer: false });
     const output = new Output(3000);
     running.all.on('data', (chunk: Buffer) => output.add(chunk));
