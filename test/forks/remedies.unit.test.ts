@@ -25,7 +25,7 @@ it("names a patch's files, then its functions, and tries a stronger model only w
     'The fix belongs in:\n- a.py\n- b.cfg',
     'The fix belongs in:\n- a.py: Job.run\n- b.cfg',
   ]);
-  const { remedies, variants } = planFor(parent, { kind: 'patch' }, 'big');
+  const { remedies, variants } = planFor(parent, { kind: 'patch' }, { model: 'big' });
   expect(remedies.map(({ id, ceiling }) => `${id} ${ceiling}`)).toEqual([
     'files true',
     'functions true',
