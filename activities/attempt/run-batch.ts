@@ -1,6 +1,7 @@
 import { Context } from '@temporalio/activity';
 import { LRUCache } from 'lru-cache';
 import { writeTrace } from '../../adapters/store/journal.js';
+import { steeringIn } from '../../adapters/temporal/run-workflow.js';
 import {
   type AttemptRef,
   attemptWorkflowId,
@@ -77,7 +78,7 @@ async function isSteered(runId: string, steering: BatchInput['steering']): Promi
     client
       .withDeadline(Date.now() + 1000, () => client.workflow.getHandle(runWorkflowId(runId)).describe())
       .then(
-        ({ memo }) => JSON.stringify(memo?.steering),
+        (run) => JSON.stringify(steeringIn(run)),
         () => undefined,
       );
   if (!steerings.has(runId)) steerings.set(runId, look());

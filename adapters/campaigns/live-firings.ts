@@ -1,9 +1,8 @@
 import { WorkflowNotFoundError } from '@temporalio/client';
 import pMap from 'p-map';
 import type { Firing } from '../../domain/campaigns/firing.js';
-import type { SteeringMemo } from '../../domain/orchestration/contract.js';
 import type { Temporal } from '../temporal/connection.js';
-import { RunWorkflow } from '../temporal/run-workflow.js';
+import { RunWorkflow, steeringIn } from '../temporal/run-workflow.js';
 import type { CampaignStore } from './campaign-store.js';
 
 /** The latest firings, oldest first. A workflow that is terminated, fails or is lost cannot record its own end. */
@@ -17,8 +16,7 @@ export async function liveFirings(
     if (firing.state !== 'running' || !firing.workflowId) return firing;
     const status = await statusOf(temporal, firing.workflowId);
     if (status === 'RUNNING') {
-      const { memo } = (await new RunWorkflow(temporal, firing.runId).describe()) ?? {};
-      const { pause } = (memo?.steering ?? {}) as Partial<SteeringMemo>;
+      const pause = steeringIn(await new RunWorkflow(temporal, firing.runId).describe())?.pause;
       return pause ? { ...firing, paused: true, reason: pause.reason } : firing;
     }
     // It may have ended in good order since the store was read.

@@ -206,7 +206,7 @@ export class Runs {
   }
 
   /** The results that a rerun keeps. It need not have been recorded. */
-  async inheritance({ inheritance: hash }: RunRecord): Promise<AttemptResult[]> {
+  async inheritance({ inheritance: hash }: Pick<RunRecord, 'inheritance'>): Promise<AttemptResult[]> {
     return hash ? (await this.blobs.json(hash, inheritance)).results : [];
   }
 
@@ -290,7 +290,7 @@ export class Runs {
     if (!hash) return new Map();
     const known = this.#inheritances.get(hash);
     if (known) return known;
-    const { results } = await this.blobs.json(hash, inheritance);
+    const results = await this.inheritance({ inheritance: hash });
     const byName = new Map(results.map((result) => [attemptName(result), result]));
     this.#inheritances.set(hash, byName);
     return byName;

@@ -14,6 +14,7 @@ import type {
   RunInput,
   RunProgress,
   Steering,
+  SteeringMemo,
 } from '../../domain/orchestration/contract.js';
 import { searchAttribute, searchAttributeNames } from '../../domain/orchestration/search-attributes.js';
 import { ConflictError } from '../../domain/problems.js';
@@ -161,6 +162,11 @@ export class RunWorkflow {
     }
     return ids;
   }
+}
+
+/** What a run's workflow last published of its steering. Undefined until it has planned. */
+export function steeringIn(workflow: WorkflowExecutionDescription | undefined): SteeringMemo | undefined {
+  return workflow?.memo?.steering as SteeringMemo | undefined;
 }
 
 /** Whether a workflow is this run's, and not that of a run with the same id in another store. */

@@ -1,5 +1,5 @@
 import type { Firing } from '../../domain/campaigns/firing.js';
-import { firingOutcome, isInTrend, lostWebhooks, triggerTexts } from '../../domain/campaigns/outcome.js';
+import { firingOutcome, isInTrend, remarksOn, triggerTexts } from '../../domain/campaigns/outcome.js';
 import type { CampaignStatus } from '../../domain/campaigns/status.js';
 import { list, paragraph, section, table } from '../../domain/report/layout/table.js';
 import {
@@ -53,7 +53,7 @@ export function campaignText(campaign: CampaignStatus): string {
       facts.filter((fact) => fact !== false),
       true,
     ),
-    ...section('Trend', [...trend(firings), ...list(firings.flatMap(remarksOn), true)]),
+    ...section('Trend', [...trend(firings), ...list(firings.flatMap(namedRemarks), true)]),
     ...section('The latest firing', list(firings.at(-1)?.variants.flatMap(findingsOn) ?? [], true)),
   ]);
 }
@@ -107,6 +107,6 @@ function outcomeOf(firing: Firing | undefined): string {
   return outcome === 'finished' ? 'no baseline' : outcome;
 }
 
-function remarksOn(firing: Firing): string[] {
-  return [firing.reason ?? [], lostWebhooks(firing)].flat().map((remark) => `${firing.runId}: ${remark}`);
+function namedRemarks(firing: Firing): string[] {
+  return remarksOn(firing).map((remark) => `${firing.runId}: ${remark}`);
 }

@@ -1,9 +1,8 @@
 import { openServices, type Services } from '../../adapters/services.js';
 import { type Temporal, withTemporal, workflowUrl } from '../../adapters/temporal/connection.js';
 import { hasWorker, isPrivate, machineQueueOf } from '../../adapters/temporal/queues.js';
-import { isOf, RunWorkflow } from '../../adapters/temporal/run-workflow.js';
+import { isOf, RunWorkflow, steeringIn } from '../../adapters/temporal/run-workflow.js';
 import type { Env } from '../../domain/env.js';
-import type { SteeringMemo } from '../../domain/orchestration/contract.js';
 import type { AttemptResult } from '../../domain/runs/result.js';
 import type { RunRecord } from '../../domain/runs/run.js';
 import { type PendingStep, type RunStatus, timeLeftMs } from '../../domain/runs/status.js';
@@ -65,7 +64,7 @@ async function liveStatus(
   const workflow = new RunWorkflow(temporal, stored.runId);
   const open = await workflow.describe();
   if (!open || !isOf(run, open)) return undefined;
-  const { pause, ...steering } = (open.memo?.steering ?? {}) as Partial<SteeringMemo>;
+  const { pause, ...steering } = { ...steeringIn(open) };
   const known = { ...stored, ...steering, uiUrl: workflowUrl(temporal, workflow.id) };
   const steps = await workflow.pendingSteps(attemptsAsked);
   const unserved = await unservedQueue(temporal, open.taskQueue, steps);

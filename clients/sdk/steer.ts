@@ -3,9 +3,9 @@ import { waitUntil } from '../../adapters/programs/servers.js';
 import { openServices } from '../../adapters/services.js';
 import { withTemporal } from '../../adapters/temporal/connection.js';
 import { hasWorker, isPrivate } from '../../adapters/temporal/queues.js';
-import { RunWorkflow } from '../../adapters/temporal/run-workflow.js';
+import { RunWorkflow, steeringIn } from '../../adapters/temporal/run-workflow.js';
 import type { Env } from '../../domain/env.js';
-import type { Steering, SteeringMemo } from '../../domain/orchestration/contract.js';
+import type { Steering } from '../../domain/orchestration/contract.js';
 import { ConflictError } from '../../domain/problems.js';
 import { formatUsd } from '../../domain/report/text.js';
 import type { RunStatus } from '../../domain/runs/status.js';
@@ -51,7 +51,7 @@ function shows(
   open: WorkflowExecutionDescription | undefined,
   { paused, concurrency, maxUsd }: Steering,
 ): boolean {
-  const now = open?.memo?.steering as SteeringMemo | undefined;
+  const now = steeringIn(open);
   if (!now) return !open;
   const isPaused = now.pause !== undefined;
   return (

@@ -30,3 +30,8 @@ export const triggerTexts = {
   queued: 'A run will start once the one under way has ended.',
   skipped: 'Skipped: the last run is still going.',
 } as const;
+
+/** What a reader should know of a firing, besides its figures. */
+export function remarksOn(firing: Firing): string[] {
+  return [firing.reason ?? [], lostWebhooks(firing)].flat();
+}

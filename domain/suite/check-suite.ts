@@ -6,9 +6,9 @@ import { cliName, cliOptions, optionsOf } from '../agents/outside.js';
 import type { Env } from '../env.js';
 import { missingSetting } from '../gateway/address.js';
 import { limits } from '../limits.js';
-import { messageOf } from '../problems.js';
 import type { FieldPath, FieldProblem } from './field-path.js';
 import { headerVariablesOf, keyVariableOf, type Model } from './model.js';
+import { patternProblem } from './pattern.js';
 import { podSetting } from './sandbox.js';
 import { didYouMean } from './suggest.js';
 import { judgesOf, type Suite } from './suite.js';
@@ -118,12 +118,10 @@ function unfitForPods({ sandbox, variants }: Suite): FieldProblem[] {
 function badPatterns({ redact }: Suite): FieldProblem[] {
   return redact.flatMap((pattern, at): FieldProblem[] => {
     const path = ['redact', at];
-    try {
-      const matchesNothing = RE2JS.compile(pattern).matches('');
-      return matchesNothing ? [{ path, message: 'matches empty text', fix: 'Use + in place of *' }] : [];
-    } catch (error) {
-      return [{ path, message: messageOf(error), fix: 'RE2 has no lookaround and no backreferences' }];
-    }
+    const problem = patternProblem(pattern);
+    if (problem) return [{ path, ...problem }];
+    const matchesNothing = RE2JS.compile(pattern).matches('');
+    return matchesNothing ? [{ path, message: 'matches empty text', fix: 'Use + in place of *' }] : [];
   });
 }
 

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import type { Firing } from '../../../domain/campaigns/firing.js';
-import { isInTrend, lostWebhooks } from '../../../domain/campaigns/outcome.js';
+import { isInTrend, remarksOn } from '../../../domain/campaigns/outcome.js';
 import { formatPercent, formatPoints, formatUsd, none, plural } from '../../../domain/report/text.js';
 import { runLink } from '../navigation/links.js';
 import { Card } from '../parts/card.js';
@@ -10,7 +10,7 @@ import { visible, When } from '../parts/text.js';
 import { FiringBadge } from './badges.js';
 import { Trend } from './trend.js';
 
-const remarksOn = (firing: Firing): string => [firing.reason ?? [], lostWebhooks(firing)].flat().join('. ');
+const remarksIn = (firing: Firing): string => remarksOn(firing).join('. ');
 
 /** One whose suite could not be loaded made no run. */
 const hasRun = ({ state, variants }: Firing): boolean => state !== 'failed' || variants.length > 0;
@@ -62,10 +62,10 @@ export function History({ firings }: { firings: Firing[] }): ReactNode {
                   title: 'Commit',
                   cell: ({ commit }) => <code>{commit?.slice(0, 8)}</code>,
                 },
-                page.some(remarksOn) && {
+                page.some(remarksIn) && {
                   title: 'Why',
                   className: 'wide muted',
-                  cell: (firing) => visible(remarksOn(firing)),
+                  cell: (firing) => visible(remarksIn(firing)),
                 },
               ]}
             />

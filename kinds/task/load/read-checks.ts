@@ -6,6 +6,7 @@ import { jsonOf } from '../../../domain/json.js';
 import { messageOf } from '../../../domain/problems.js';
 import { isMapping } from '../../../domain/suite/field-path.js';
 import type { Grader, WrittenGrader } from '../../../domain/suite/grader.js';
+import { patternProblem } from '../../../domain/suite/pattern.js';
 import { judgesOf } from '../../../domain/suite/suite.js';
 import type { Check } from '../schema/case.js';
 import { NumberReader } from './numbers.js';
@@ -71,7 +72,7 @@ export class CheckReader {
     for (const type of ['equals', 'contains', 'regex', 'choice'] as const) {
       for (const expected of [written[type] ?? []].flat()) {
         const problem = type === 'regex' ? patternProblem(expected) : this.#redactionProblem(expected);
-        if (problem) entry.problem([...field, type], ...problem);
+        if (problem) entry.problem([...field, type], problem.message, problem.fix);
         checks.push({ type, expected: expected.replaceAll('\r\n', '\n'), ignoreCase });
       }
     }
@@ -96,9 +97,9 @@ export class CheckReader {
   }
 
   /** Answers are graded as they are stored, which is after redaction. */
-  #redactionProblem(expected: string): [string, string] | undefined {
+  #redactionProblem(expected: string): { message: string; fix: string } | undefined {
     if (!this.#redacted.some((pattern) => pattern.matcher(expected).find())) return undefined;
-    return ['a pattern in "redact" would blot out the right answer', 'Narrow the pattern'];
+    return { message: 'a pattern in "redact" would blot out the right answer', fix: 'Narrow the pattern' };
   }
 
   /** Thousands of rows may share one grader, whose files are read once. */
@@ -109,14 +110,6 @@ export class CheckReader {
       this.#graders.get(key) ?? (await freezeGrader(written, owner, [...ownerField, ...field], this.context));
     this.#graders.set(key, grader);
     return grader;
-  }
-}
-
-function patternProblem(pattern: string): [string, string] | undefined {
-  try {
-    return void RE2JS.compile(pattern);
-  } catch (error) {
-    return [messageOf(error), 'RE2 has no lookaround and no backreferences'];
   }
 }
 

@@ -1,6 +1,5 @@
-import { RE2JS } from 're2js';
 import type { Entry, FieldPath, LoadContext } from '../../../adapters/suite-files/case-reader.js';
-import { messageOf } from '../../../domain/problems.js';
+import { patternProblem } from '../../../domain/suite/pattern.js';
 import { cardOf, type TriageCase, writtenCard } from '../schema/case.js';
 import { verdictsOf, writtenVerdict } from '../schema/verdict.js';
 
@@ -15,11 +14,8 @@ export function readCard(entry: Entry, { suite }: Pick<LoadContext, 'suite'>): T
       const fix = `Declare sources.${needed} in the suite`;
       entry.problem(field(source ? 'source' : 'table'), `no attempt could reach the ${needed}`, fix);
     }
-    try {
-      if (matches) RE2JS.compile(matches);
-    } catch (error) {
-      entry.problem(field('matches'), messageOf(error), 'RE2 has no lookaround and no backreferences');
-    }
+    const problem = matches && patternProblem(matches);
+    if (problem) entry.problem(field('matches'), problem.message, problem.fix);
   }
   return card;
 }
