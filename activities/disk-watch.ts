@@ -1,7 +1,16 @@
-import { statfs } from 'node:fs/promises';
+import { type StatsFs, statfsSync } from 'node:fs';
 import { Fault } from '../domain/orchestration/faults.js';
 
 const leastFreeBytes = 8 * 2 ** 20;
+
+/** It blocks, since each attempt looks several times and a thread's hand-over would cost more than the call. */
+function statsOf(folder: string): StatsFs | undefined {
+  try {
+    return statfsSync(folder);
+  } catch {
+    return undefined;
+  }
+}
 
 /** On a full disk an agent's commands and the hidden tests fail like any others, which must not be scored. */
 export class DiskWatch {
@@ -11,7 +20,7 @@ export class DiskWatch {
 
   /** The fault, if the disk is full or has been at any earlier look. */
   async look(): Promise<Fault | undefined> {
-    const disk = await statfs(this.folder).catch(() => undefined);
+    const disk = statsOf(this.folder);
     if (disk && disk.blocks > 0 && disk.bavail * disk.bsize < leastFreeBytes) {
       this.#fault ??= new Fault('disk', `The disk that holds ${this.folder} is full`);
     }

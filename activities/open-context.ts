@@ -16,6 +16,9 @@ export interface Opened<Context> {
   context: Context;
 }
 
+/** Making one reads the whole suite and compiles its patterns, which is too much for each short attempt. */
+const redactors = new WeakMap<RunRecord, Redactor>();
+
 /** Loads a run and one of its cases from the store, by the ids that Temporal carries. */
 export async function openCase(
   base: ActivityContext,
@@ -24,7 +27,8 @@ export async function openCase(
 ): Promise<Opened<StepContext>> {
   const { runs, env } = base.services;
   const run = await runs.get(runId);
-  const redactor = new Redactor(env, run.suite);
+  const redactor = redactors.get(run) ?? new Redactor(env, run.suite);
+  redactors.set(run, redactor);
   base.redactWith(redactor);
   const testCase = await runs.case(caseNamed(run, caseId));
   return {

@@ -76,7 +76,10 @@ export class Children {
     const unclaimed = unclaimedUsd(state);
     const maxUsd = unclaimed === undefined ? undefined : unclaimed / state.concurrency;
     state.running[workflowId] = first.holds;
-    state.batches = { ...state.batches, [workflowId]: { attempts: attempts.length, maxUsd } };
+    state.batches = {
+      ...state.batches,
+      [workflowId]: { startedAt: Date.now(), attempts: attempts.length, maxUsd },
+    };
     const starting = startChild(batch, {
       workflowId,
       args: [{ runId, routing, attempts, maxUsd, steering: steeringOf(state) }],

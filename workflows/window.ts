@@ -117,7 +117,7 @@ export class Window {
     while (historyLength <= history.hard) {
       const next = nextToStart(state, (attempt) => this.#preparations.isSettled(attempt));
       if (!next) break;
-      const attempts = takeAttempts(state, next.lane, next.attempt);
+      const attempts = takeAttempts(state, next.lane, next.attempt, Date.now());
       const [first = next.attempt] = attempts;
       starts.push(
         attempts.length > 1

@@ -56,6 +56,7 @@ export async function runBatch(
 /** A fault that is worth retrying fails the whole batch, which is then retried. Any other ends just this attempt. */
 async function makeAttempt(base: ActivityContext, ref: AttemptRef): Promise<AttemptSummary> {
   const opened = await openAttempt(base, ref);
+  opened.context.journal.holdOpening();
   try {
     await runTry(opened);
     await writeTrace(base.services.store, ref, opened.context.journal.events);

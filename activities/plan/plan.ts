@@ -11,11 +11,12 @@ import {
   type RunPlan,
   type RunState,
 } from '../../domain/orchestration/contract.js';
+import { quickestOrder } from '../../domain/orchestration/quickest-order.js';
 import { groupBy } from '../../domain/report/group.js';
 import { paidUsd } from '../../domain/runs/ledger.js';
 import { variantNamed } from '../../domain/runs/lookup.js';
 import { orderFor, type RunRecord } from '../../domain/runs/run.js';
-import { cellKey, expectedMs, type Timings, timings } from '../../domain/runs/timings.js';
+import { cellKey, expectedMs, timings } from '../../domain/runs/timings.js';
 import { extraAttempts, mainAttempts, tallyOf } from '../../domain/runs/wanted.js';
 import { judgesOf, type Suite } from '../../domain/suite/suite.js';
 import type { Variant } from '../../domain/suite/variant.js';
@@ -25,7 +26,8 @@ import { kindOf } from '../kind.js';
 import { nextLook } from './next-look.js';
 import { nextStage } from './next-stage.js';
 
-const largestPage = 200;
+/** In attempts. Batches take theirs from the pages that the run has read, so those pages are longer. */
+const largestPage = { usual: 200, inBulk: 1000 };
 /** Fewer short attempts than this are soon made anyway, so each keeps a workflow of its own. */
 const fewestForBatches = 100;
 /** The run's workflow carries a time for each case and variant. In a larger run the order hardly matters. */
@@ -60,7 +62,7 @@ export async function plan(
     : (stage ?? { attempts: lacking, look: undefined });
   const fair = (run.order ?? orderFor({ maxUsd })) === 'fair';
   const known = await readRecord(services.store, keys.timings(suite.name), timings).catch(unlessDamaged);
-  const ordered = fair ? inFairOrder(run, missing) : longestFirst(known, missing);
+  const ordered = fair ? inFairOrder(run, missing) : quickestOrder(missing, expectedMs(known), concurrency);
   const entries = [...results, ...unfinished];
   const spent = new Map(entries.map((entry) => [attemptName(entry), paidUsd([entry])]));
   const planned = await withDemands(services, run, ordered);
@@ -74,7 +76,7 @@ export async function plan(
   const lanes = groupBy(planned, ({ holds }) =>
     holds.filter((name) => name.startsWith(modelHold(''))).join(),
   );
-  const pageSize = pageSizeFor(planned, lanes.size);
+  const pageSize = Math.min(largestPage[isBulk ? 'inBulk' : 'usual'], fittingInPage(planned, lanes.size));
   const redone = new Set(missing.map(attemptName));
   const kept = results.filter((result) => !redone.has(attemptName(result)));
   return {
@@ -116,16 +118,6 @@ export async function spentBy(
   );
 }
 
-/** The quickest order: the run does not end waiting for one long attempt. */
-function longestFirst(known: Timings | undefined, ids: AttemptId[]): AttemptId[] {
-  if (!known) return ids;
-  const expected = expectedMs(known);
-  return ids
-    .map((id) => ({ id, ms: expected(id) }))
-    .sort((a, b) => b.ms - a.ms)
-    .map(({ id }) => id);
-}
-
 /** For a run that has no earlier one to go by, and can learn from its first attempts. */
 function cellNumbers({ cases, suite: { variants, attempts } }: RunRecord): Map<string, number> | undefined {
   if (attempts === 1 || cases.length * variants.length > mostCellsLearnt) return undefined;
@@ -143,12 +135,12 @@ function inFairOrder(run: RunRecord, ids: AttemptId[]): AttemptId[] {
   return ids.toSorted((a, b) => a.attempt - b.attempt || (draws.get(a.case) ?? 0) - (draws.get(b.case) ?? 0));
 }
 
-function pageSizeFor(attempts: PlannedAttempt[], lanes: number): number {
+function fittingInPage(attempts: PlannedAttempt[], lanes: number): number {
   const largest = attempts.reduce(
     (most, attempt) => Math.max(most, Buffer.byteLength(JSON.stringify(attempt))),
     1,
   );
-  return Math.max(1, Math.min(largestPage, Math.floor(bytesOfAllPages / lanes / largest)));
+  return Math.max(1, Math.floor(bytesOfAllPages / lanes / largest));
 }
 
 async function withDemands({ runs }: Services, run: RunRecord, ids: AttemptId[]): Promise<PlannedAttempt[]> {

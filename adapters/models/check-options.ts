@@ -5,7 +5,7 @@ import type { FieldProblem } from '../../domain/suite/field-path.js';
 import type { Model } from '../../domain/suite/model.js';
 import { nearest } from '../../domain/suite/suggest.js';
 import { type ChatRequest, callOptions } from './chat.js';
-import { sdkModel } from './language-model.js';
+import { withSdkModel } from './language-model.js';
 
 type Options = NonNullable<Model['providerOptions']>;
 
@@ -63,12 +63,15 @@ export function doubtfulOptions({ provider, model, providerOptions = {} }: Model
 
 async function requestWith(model: Model, providerOptions: Options): Promise<string | Error> {
   let written: string | undefined;
-  const sdk = await sdkModel(model, (request) => {
+  const keep = (request: unknown) => {
     written = JSON.stringify(request);
     throw new Error('This request is not to be sent');
-  });
-  const options = callOptions({ ...model, providerOptions }, sdk, sample);
-  const [outcome] = await Promise.allSettled([sdk.languageModel.doGenerate(options)]);
+  };
+  const [outcome] = await withSdkModel(model, keep, (sdk) =>
+    Promise.allSettled([
+      sdk.languageModel.doGenerate(callOptions({ ...model, providerOptions }, sdk, sample)),
+    ]),
+  );
   return written ?? (outcome as PromiseRejectedResult).reason;
 }
 

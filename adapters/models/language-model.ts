@@ -92,6 +92,32 @@ const factories: Record<Provider, (model: Model, settings: SdkSettings) => Promi
   },
 };
 
-export function sdkModel(model: Model, send: (request: Outgoing) => Promise<string>): Promise<SdkModel> {
-  return factories[model.provider](model, sdkSettings(send));
+type Send = (request: Outgoing) => Promise<string>;
+
+/** Some of the SDK's models build their schemas when they are made, which takes longer than a call. So they are kept. */
+const idle = new WeakMap<Model, { sdk: SdkModel; route: { send: Send } }[]>();
+
+/** Lends `work` a model of the SDK's that no other call is using, and whose requests go to `send`. */
+export async function withSdkModel<T>(
+  model: Model,
+  send: (request: Outgoing, sdk: SdkModel) => Promise<string>,
+  work: (sdk: SdkModel) => PromiseLike<T>,
+): Promise<T> {
+  const spares = idle.get(model) ?? [];
+  idle.set(model, spares);
+  const spare = spares.pop();
+  const route = spare?.route ?? { send: unsent };
+  const settings = sdkSettings((request) => route.send(request));
+  const sdk = spare?.sdk ?? (await factories[model.provider](model, settings));
+  route.send = (request) => send(request, sdk);
+  try {
+    return await work(sdk);
+  } finally {
+    route.send = unsent;
+    spares.push({ sdk, route });
+  }
+}
+
+async function unsent(): Promise<string> {
+  throw new Error('The SDK made a request after its call had ended');
 }

@@ -6,18 +6,41 @@ import {
   linkSync,
   mkdirSync,
   openSync,
+  readFileSync,
   renameSync,
-  rmSync,
+  type Stats,
+  statSync,
+  unlinkSync,
   writeFileSync,
 } from 'node:fs';
-import { copyFile, readdir, readFile, rm, stat, writeFile } from 'node:fs/promises';
+import { copyFile, readdir, rm, writeFile } from 'node:fs/promises';
 import { dirname, join, relative } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import type { Store } from './store.js';
 
 type Body = string | Uint8Array;
 
 const flush = promisify(fsync);
+
+const longestBlockMs = 20;
+let turn: { startedAt: number; ended: Promise<void> } | undefined;
+
+/** A long series of blocking reads must let timers run, or a worker's heartbeats would stop. */
+function yieldIfDue(): Promise<void> | undefined {
+  turn ??= {
+    startedAt: performance.now(),
+    ended: setImmediate().then(() => {
+      turn = undefined;
+    }),
+  };
+  return performance.now() - turn.startedAt > longestBlockMs ? turn.ended : undefined;
+}
+
+/** Many reads find nothing, and this is far cheaper than the error that opening would throw. */
+function statOf(path: string): Stats | undefined {
+  return statSync(path, { throwIfNoEntry: false });
+}
 
 function onCode<T>(code: string, value: T): (error: NodeJS.ErrnoException) => T {
   return (error) => {
@@ -26,15 +49,26 @@ function onCode<T>(code: string, value: T): (error: NodeJS.ErrnoException) => T 
   };
 }
 
+/**
+ * Objects are small and many, and handing a call to a thread costs several times what the call does. So only the
+ * calls that may take long leave this thread: flushes, listings and copies of whole files.
+ */
 export class FolderStore implements Store {
   constructor(readonly location: string) {}
 
-  get(key: string): Promise<Buffer | undefined> {
-    return readFile(join(this.location, key)).catch(onCode('ENOENT', undefined));
+  async get(key: string): Promise<Buffer | undefined> {
+    await yieldIfDue();
+    const file = join(this.location, key);
+    try {
+      return statOf(file) && readFileSync(file);
+    } catch (error) {
+      return onCode('ENOENT', undefined)(error as NodeJS.ErrnoException);
+    }
   }
 
-  has(key: string): Promise<boolean> {
-    return stat(join(this.location, key)).then((found) => found.isFile(), onCode('ENOENT', false));
+  async has(key: string): Promise<boolean> {
+    await yieldIfDue();
+    return statOf(join(this.location, key))?.isFile() ?? false;
   }
 
   put(key: string, body: Body): Promise<void> {
@@ -64,6 +98,7 @@ export class FolderStore implements Store {
   }
 
   async list(prefix: string): Promise<string[]> {
+    if (!statOf(join(this.location, prefix))) return [];
     const entries = await readdir(join(this.location, prefix), {
       recursive: true,
       withFileTypes: true,
@@ -88,10 +123,7 @@ export class FolderStore implements Store {
     return rm(join(this.location, key), { force: true });
   }
 
-  /**
-   * The content is on disk before it has its name, so a crash never leaves half an object. Only the flush waits for
-   * the disk. The other calls block, since handing each to a thread costs several times what it does.
-   */
+  /** The content is on disk before it has its name, so a crash never leaves half an object. */
   async #write<T>(
     key: string,
     fill: Body | ((draft: string) => Promise<void>),
@@ -108,7 +140,7 @@ export class FolderStore implements Store {
       return publish(draft, file);
     } finally {
       closeSync(descriptor);
-      rmSync(draft, { force: true });
+      if (statOf(draft)) unlinkSync(draft);
     }
   }
 }

@@ -1,11 +1,19 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
+import pMap from 'p-map';
 import type { AttemptRef } from '../../domain/orchestration/attempt-ref.js';
 import { Fault, retryDelayMs } from '../../domain/orchestration/faults.js';
 import { type EventOf, type NewEvent, type TraceEvent, traceEvent } from '../../domain/trace/events.js';
 import type { Redactor } from '../../domain/trace/redactor.js';
 import { keys, type Mark } from './keys.js';
-import { commitRecord, DamagedRecord, readEach, readRecords, writeRecords } from './records.js';
+import {
+  commitRecord,
+  DamagedRecord,
+  parseRecord,
+  readRecords,
+  storeConcurrency,
+  writeRecords,
+} from './records.js';
 import type { Store } from './store.js';
 
 export interface JournalClock {
@@ -18,6 +26,20 @@ export interface JournalClock {
 const isCall = ({ type, kept }: TraceEvent): boolean =>
   !kept && (type === 'model_call' || type === 'judge_call');
 
+/** How long the events that open a journal may wait to be stored with the next. */
+const longestHoldMs = 1000;
+
+/** The events in one object of a journal. Only the first object can have several, one to a line. */
+export async function readEvents(store: Store, key: string): Promise<TraceEvent[]> {
+  const text = (await store.get(key))?.toString();
+  return (
+    text
+      ?.trimEnd()
+      .split('\n')
+      .map((line) => parseRecord(key, line, traceEvent)) ?? []
+  );
+}
+
 /** The captured trace, then whatever the journal holds beyond it, then replies that came late. */
 export async function readTrace(store: Store, ref: AttemptRef): Promise<TraceEvent[]> {
   const [captured, listed] = await Promise.all([
@@ -29,8 +51,16 @@ export async function readTrace(store: Store, ref: AttemptRef): Promise<TraceEve
   if (listed.includes(keys.kept(ref)) && known.every(({ kept }) => kept))
     known = await readRecords(store, keys.kept(ref), traceEvent);
   const next = keys.event(ref, known.length);
-  const unread = listed.filter((key) => key >= next && key !== keys.kept(ref));
-  const trace = [...known, ...(await readEach(store, unread, traceEvent))];
+  // A captured trace that was cut short may end inside the journal's first object.
+  const mayEndInFirst = !listed.includes(next) && !known.some(({ type }) => type === 'finished');
+  const unread = listed.filter(
+    (key) => (key >= next && key !== keys.kept(ref)) || (mayEndInFirst && key === keys.event(ref, 0)),
+  );
+  const rest = await pMap(unread, (key) => readEvents(store, key), { concurrency: storeConcurrency });
+  const trace = [
+    ...known,
+    ...rest.flat().filter(({ type, seq }) => type === 'late_call' || seq >= known.length),
+  ];
   const gap = trace.findIndex((event, at) => event.type !== 'late_call' && event.seq !== at);
   if (gap >= 0) throw new DamagedRecord(keys.event(ref, gap), 'it is missing');
   return trace;
@@ -52,6 +82,9 @@ export class Journal {
   #last: TraceEvent | undefined;
   #fence: Fault | undefined;
   #writes: Promise<unknown> = Promise.resolve();
+  /** Opening events that are in the log, and not yet in the store. Undefined where none may be held. */
+  #held: TraceEvent[] | undefined;
+  #holdTimer: NodeJS.Timeout | undefined;
 
   private constructor(
     private readonly store: Store,
@@ -86,11 +119,26 @@ export class Journal {
     this.#last = kept.at(-1);
   }
 
-  /** Resolves once the event is in the store, with the event as stored: act on that, not on the original. */
+  /**
+   * Lets the events that open a new journal share one write with the first reply, which makes a short attempt far
+   * cheaper. They cost nothing to make again. Where the reply is slow they go without it, for those who watch.
+   */
+  holdOpening(): void {
+    if (this.log.length > 0) return;
+    this.#held = [];
+    this.#holdTimer = setTimeout(() => this.#inTurn(() => this.#store([])), longestHoldMs).unref();
+  }
+
+  /** Resolves once the event is stored or held, with the event as stored: act on that, not on the original. */
   append<E extends NewEvent>(event: E): Promise<EventOf<E['type']>> {
-    const write = this.#writes.then(() => this.#write(event)) as Promise<EventOf<E['type']>>;
-    this.#writes = write.catch(() => undefined);
+    const write = this.#inTurn(() => this.#write(event)) as Promise<EventOf<E['type']>>;
     return this.clock ? this.clock.off(() => write) : write;
+  }
+
+  #inTurn<T>(write: () => Promise<T>): Promise<T> {
+    const written = this.#writes.then(write);
+    this.#writes = written.catch(() => undefined);
+    return written;
   }
 
   async #write(event: NewEvent): Promise<TraceEvent> {
@@ -104,8 +152,9 @@ export class Journal {
       clockMs: startsClean ? 0 : Math.round(this.clock?.now() ?? this.#last?.clockMs ?? 0),
     });
     if (isCall(stamped) && !this.log.some(isCall)) await this.#mark('paid');
-    if (this.#fence || !(await this.#commit(keys.event(this.ref, stamped.seq), stamped))) {
-      this.#fence = new Fault('worker_lost', 'Another try has taken over this attempt');
+    if (this.#held && (stamped.type === 'try_started' || stamped.type === 'prompt')) this.#held.push(stamped);
+    else await this.#store([stamped]);
+    if (this.#fence) {
       await this.#keepBill(stamped);
       throw this.#fence;
     }
@@ -114,11 +163,20 @@ export class Journal {
     return stamped;
   }
 
+  /** Takes the journal's next position for these events and any that are held, or else raises the fence. */
+  async #store(events: TraceEvent[]): Promise<void> {
+    clearTimeout(this.#holdTimer);
+    const [first, ...more] = [...(this.#held ?? []), ...events];
+    if (first && !this.#fence && !(await this.#commit(keys.event(this.ref, first.seq), first, ...more)))
+      this.#fence = new Fault('worker_lost', 'Another try has taken over this attempt');
+    this.#held = undefined;
+  }
+
   /** Waits out an outage in place, since giving up would drop a reply that is paid for. */
-  async #commit(key: string, record: unknown): Promise<boolean> {
+  async #commit(key: string, ...records: unknown[]): Promise<boolean> {
     for (let failures = 1; ; failures++) {
       try {
-        return await commitRecord(this.store, key, record);
+        return await commitRecord(this.store, key, ...records);
       } catch (error) {
         const delay = retryDelayMs('store', failures);
         if (delay === undefined || this.signal.aborted) throw error;

@@ -7,9 +7,9 @@ import { originOf } from '../../domain/runs/make-result.js';
 import type { AttemptResult } from '../../domain/runs/result.js';
 import type { RunRecord } from '../../domain/runs/run.js';
 import { expectedResults } from '../../domain/runs/wanted.js';
-import { type TraceEvent, traceEvent } from '../../domain/trace/events.js';
+import type { TraceEvent } from '../../domain/trace/events.js';
 import { totalsOf } from '../../domain/trace/totals.js';
-import { readTrace } from './journal.js';
+import { readEvents, readTrace } from './journal.js';
 import { keys } from './keys.js';
 import { readRecord, storeConcurrency, unlessDamaged } from './records.js';
 import type { Store } from './store.js';
@@ -19,9 +19,9 @@ const mark = z.object({ case: z.string(), variant: z.string(), attempt: z.int() 
 /** Adds up a run's journalled calls. A final result already holds its attempt's sum, unless a call came late. */
 export class LedgerReader {
   /** Events never change, so watching a live run reads each of them once. */
-  readonly #events = new LRUCache<string, TraceEvent>({
+  readonly #events = new LRUCache<string, TraceEvent[]>({
     maxSize: 50_000_000,
-    sizeCalculation: (event) => JSON.stringify(event).length,
+    sizeCalculation: (events) => JSON.stringify(events).length,
   });
 
   constructor(private readonly store: Store) {}
@@ -67,11 +67,10 @@ export class LedgerReader {
     const events: TraceEvent[] = [];
     for (const key of await this.store.list(keys.journal(ref))) {
       if (key === keys.kept(ref)) continue;
-      const event =
-        this.#events.get(key) ?? (await readRecord(this.store, key, traceEvent).catch(unlessDamaged));
-      if (!event) continue;
-      if (!this.#events.has(key)) this.#events.set(key, event);
-      events.push(event);
+      const found = this.#events.get(key) ?? (await readEvents(this.store, key).catch(unlessDamaged));
+      if (!found?.length) continue;
+      if (!this.#events.has(key)) this.#events.set(key, found);
+      events.push(...found);
     }
     return events;
   }

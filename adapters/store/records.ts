@@ -76,10 +76,10 @@ export function writeRecords(store: Store, key: string, records: readonly unknow
 
 /**
  * A conditional write that is safe to repeat. If the key exists with exactly these bytes, an earlier request of
- * ours wrote it and its reply was lost, so it counts as a success.
+ * ours wrote it and its reply was lost, so it counts as a success. Several records go one to a line.
  */
-export async function commitRecord(store: Store, key: string, record: unknown): Promise<boolean> {
-  const text = JSON.stringify(record);
+export async function commitRecord(store: Store, key: string, ...records: unknown[]): Promise<boolean> {
+  const text = records.map((record) => JSON.stringify(record)).join('\n');
   return (await store.putIfAbsent(key, text)) || (await store.get(key))?.toString() === text;
 }
 

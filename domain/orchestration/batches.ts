@@ -6,7 +6,7 @@
 import type { Lane, PlannedAttempt, RunState } from './contract.js';
 
 /** A batch starts no attempt after this long. The run's tally lags by up to as much. */
-export const batchMs = 5000;
+export const batchMs = 15_000;
 
 /** Attempts that turn out to take longer get workflows of their own, where operators can find them. */
 const longMs = 10_000;
@@ -14,9 +14,14 @@ const longMs = 10_000;
 const usualSize = 16;
 
 /** The attempts to start with `first`, taken from its lane. One alone gets a workflow of its own. */
-export function takeAttempts(state: RunState, lane: Lane, first: PlannedAttempt): PlannedAttempt[] {
+export function takeAttempts(
+  state: RunState,
+  lane: Lane,
+  first: PlannedAttempt,
+  now: number,
+): PlannedAttempt[] {
   const alike = first.short
-    ? lane.ready.filter(({ short }) => short).slice(0, batchSize(state, first))
+    ? lane.ready.filter(({ short }) => short).slice(0, batchSize(state, first, now))
     : [first];
   const taken = new Set(alike);
   lane.ready = lane.ready.filter((attempt) => !taken.has(attempt));
@@ -24,13 +29,18 @@ export function takeAttempts(state: RunState, lane: Lane, first: PlannedAttempt)
 }
 
 /** As many as fit in a batch's time, and no more than one slot's share of what is left, so that all end together. */
-function batchSize(state: RunState, { holds }: PlannedAttempt): number {
+function batchSize(state: RunState, { holds }: PlannedAttempt, now: number): number {
   const { paceMs, tally, batches = {}, concurrency, limits, lowWater = 0 } = state;
   const pace = paceMs?.[holds.join()];
   if (pace !== undefined && pace > longMs) return 1;
   const fitting = Math.max(batchMs / Math.max(pace ?? batchMs, 1), usualSize);
-  const handedOut = Object.values(batches).reduce((count, { attempts }) => count + attempts, 0);
-  const left = tally.planned - tally.pass - tally.fail - tally.error - tally.unscored - handedOut;
+  // Batches under way report only when they end, so what they have made by now is an estimate.
+  const madeInBatches = Object.values(batches).reduce(
+    (count, { attempts, startedAt }) =>
+      count + Math.min(attempts, (now - startedAt) / Math.max(pace ?? Infinity, 1)),
+    0,
+  );
+  const left = tally.planned - tally.pass - tally.fail - tally.error - tally.unscored - madeInBatches;
   const slots = Math.min(concurrency, ...holds.map((hold) => limits[hold] ?? 1));
   // A pause brings all of them back into the run's state, which must fit a payload: five pages of the plan do.
   const mostOut = 10 * lowWater;

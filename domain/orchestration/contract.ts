@@ -121,8 +121,8 @@ export interface RunState extends RunPlan {
   running: Record<string, string[]>;
   /** The `countedUsd` of those attempts under way that have one, by workflow id. */
   counted?: Record<string, number>;
-  /** The batches among `running`: how many attempts each was given, and how much of the cap. */
-  batches?: Record<string, { attempts: number; maxUsd?: number }>;
+  /** The batches among `running`: when each began, how many attempts it was given, and how much of the cap. */
+  batches?: Record<string, { startedAt: number; attempts: number; maxUsd?: number }>;
   /** How long short attempts have lately taken, by what they hold. */
   paceMs?: Record<string, number>;
   /** By `cell`: how long its longest attempt took, or null until one has ended. */

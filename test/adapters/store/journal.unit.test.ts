@@ -62,6 +62,41 @@ it('keeps a lost try in the trace and in the cost', async () => {
   });
 });
 
+async function opening() {
+  const journal = await open();
+  journal.holdOpening();
+  await journal.append(started(false));
+  await journal.append({ type: 'prompt', role: 'user', text: 'Why?' });
+  return journal;
+}
+
+it('stores held events with the first reply, and reads them past a trace that was cut short', async () => {
+  const journal = await opening();
+  await journal.append(reply('So', 7));
+  await journal.append({ type: 'prompt', role: 'user', text: 'Go on' });
+  expect(await store.list(keys.journal(ref))).toEqual([keys.event(ref, 0), keys.event(ref, 3)]);
+  for (const length of [0, 1, 2, 3, 4]) {
+    await writeTrace(store, ref, journal.events.slice(0, length));
+    expect(await readTrace(store, ref)).toEqual(journal.events);
+  }
+});
+
+it('stores held events by themselves where the reply is slow', async () => {
+  const journal = await opening();
+  await expect.poll(() => readTrace(store, ref), { timeout: 60_000 }).toHaveLength(2);
+  await journal.append(reply('So', 7));
+  expect(await readTrace(store, ref)).toEqual(journal.events);
+});
+
+it('lets one of two tries that hold their events go on, and bills both', async () => {
+  const [zombie, successor] = [await opening(), await opening()];
+  await successor.append(reply('fresh', 100));
+  await expect(zombie.append(reply('stale', 7))).rejects.toMatchObject({ kind: 'worker_lost' });
+  const trace = await readTrace(store, ref);
+  expect(trace.map(({ type }) => type)).toEqual(['try_started', 'prompt', 'model_call', 'late_call']);
+  expect(totalsOf(trace).agent.input).toBe(107);
+});
+
 it('says so when a newer version wrote a record', async () => {
   await store.put(keys.event(ref, 0), '{"format":2}');
   await expect(readTrace(store, ref)).rejects.toThrow('a newer Retrial wrote it');

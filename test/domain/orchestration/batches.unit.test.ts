@@ -13,19 +13,26 @@ const stateOf = (ready, more = {}) => ({
   ...more,
 });
 const short = (count) => Array(count).fill({ short: true });
-const take = (state) => takeAttempts(state, state.lanes[0], state.lanes[0].ready[0]);
+const take = (state, now = 0) => takeAttempts(state, state.lanes[0], state.lanes[0].ready[0], now);
 
 test.each([
   ['at first', 200, undefined, 16],
-  ['of quick attempts', 200, 100, 50],
+  ['of quick attempts', 200, 300, 50],
   ['near the end', 10, 100, 5],
   ['of attempts that turn out long', 200, 30_000, 1],
 ])('the size of a batch %s', (_, count, pace, size) => {
   expect(take(stateOf(short(count), { paceMs: { '': pace } }))).toHaveLength(size);
 });
 
+test('a batch is sized to end with the one under way', () => {
+  const state = stateOf(short(100), { paceMs: { '': 100 }, batches: { b: { startedAt: 0, attempts: 60 } } });
+  state.tally.planned = 160;
+  // The other has made 40 by now and has 20 to go, so each slot has 60 more to make.
+  expect(take(state, 4000)).toHaveLength(60);
+});
+
 test('what a batch did not get to goes back in order, and its faults count', () => {
-  const state = stateOf(short(200), { running: { b: [] }, batches: { b: { attempts: 16 } } });
+  const state = stateOf(short(200), { running: { b: [] }, batches: { b: { startedAt: 0, attempts: 16 } } });
   const [, ...rest] = take(state);
   const made = [
     { variant: 'v', outcome: 'error', usd: 2, fault: { kind: 'credentials', message: 'No key' } },
@@ -61,7 +68,7 @@ test('a run that learns its order ends within 6% of the ideal', () => {
   let now = 0;
   do {
     for (let next = nextToStart(state, () => true); next; next = nextToStart(state, () => true)) {
-      const [attempt] = takeAttempts(state, next.lane, next.attempt);
+      const [attempt] = takeAttempts(state, next.lane, next.attempt, now);
       state.running[attempt.rank] = [];
       noteTime(state, attempt, null);
       ends.push({ attempt, at: now + seconds[attempt.cell] });
