@@ -1,12 +1,12 @@
 import { CancellationScope, upsertSearchAttributes } from '@temporalio/workflow';
-import type { RunEnd, RunInput, RunState } from '../domain/orchestration/contract.js';
+import type { RunInput, RunOutcome, RunState } from '../domain/orchestration/contract.js';
 import { steer } from '../domain/orchestration/schedule.js';
 import { searchAttribute } from '../domain/orchestration/search-attributes.js';
 import { step } from './steps.js';
 import { Window } from './window.js';
 
 /** Makes the attempts that the store lacks, through a sliding window of children, and then aggregates. */
-export async function run(input: RunInput): Promise<RunEnd> {
+export async function run(input: RunInput): Promise<RunOutcome> {
   const { cancelRequested } = CancellationScope.current();
   // A cancel only asks the run to wind down. That takes activities and timers, so they run in a scope that cannot
   // be cancelled.
@@ -40,6 +40,6 @@ export async function run(input: RunInput): Promise<RunEnd> {
     const end = state.end ?? { state: 'finished' };
     await step(routing, { summary: 'Aggregate' }, (activities) => activities.aggregate(runId, end));
     upsertSearchAttributes([searchAttribute('outcome', end.state)]);
-    return end;
+    return { ...end, tally: state.tally };
   });
 }

@@ -14,7 +14,7 @@ import { Fault } from '../../domain/orchestration/faults.js';
 import { messageOf } from '../../domain/problems.js';
 import type { Model } from '../../domain/suite/model.js';
 import { Connection, type Outgoing } from './connection.js';
-import { type SdkModel, withSdkModel } from './language-model.js';
+import { generate, type SdkModel, sdkModel } from './language-model.js';
 import { ModelCall, type Note, type Reply } from './model-call.js';
 import { ProviderError } from './provider-error.js';
 
@@ -40,23 +40,17 @@ export type Chat = (request: ChatRequest, options: ChatOptions) => Promise<{ rep
 export async function openChat(model: Model, env: Env): Promise<Chat> {
   const connection = new Connection(model, env);
   // Loads the provider's package now, so that doing so takes none of the agent's time.
-  await withSdkModel(
-    model,
-    async () => '',
-    async () => undefined,
-  );
+  const sdk = await sdkModel(model);
   return async (request, { onInterrupted, ...reading }) => {
     const echoes = request.messages.filter(({ role }) => role === 'assistant').map(({ echo }) => echo);
     let call: ModelCall | undefined;
     let read: Promise<string> | undefined;
-    const send = (outgoing: Outgoing, { format }: SdkModel) => {
-      call = new ModelCall(connection, format, { ...outgoing, body: withEchoes(outgoing.body, echoes) });
+    const send = (outgoing: Outgoing) => {
+      call = new ModelCall(connection, sdk.format, { ...outgoing, body: withEchoes(outgoing.body, echoes) });
       read = call.read(reading);
       return read;
     };
-    const [written] = await Promise.allSettled([
-      withSdkModel(model, send, (sdk) => sdk.languageModel.doGenerate(callOptions(model, sdk, request))),
-    ]);
+    const [written] = await Promise.allSettled([generate(sdk, callOptions(model, sdk, request), send)]);
     const result = written.status === 'fulfilled' ? written.value : undefined;
     if (!call) {
       const why = messageOf(written.status === 'rejected' && written.reason);

@@ -5,7 +5,7 @@ import type { FieldProblem } from '../../domain/suite/field-path.js';
 import type { Model } from '../../domain/suite/model.js';
 import { nearest } from '../../domain/suite/suggest.js';
 import { type ChatRequest, callOptions } from './chat.js';
-import { withSdkModel } from './language-model.js';
+import { generate, sdkModel } from './language-model.js';
 
 type Options = NonNullable<Model['providerOptions']>;
 
@@ -67,11 +67,9 @@ async function requestWith(model: Model, providerOptions: Options): Promise<stri
     written = JSON.stringify(request);
     throw new Error('This request is not to be sent');
   };
-  const [outcome] = await withSdkModel(model, keep, (sdk) =>
-    Promise.allSettled([
-      sdk.languageModel.doGenerate(callOptions({ ...model, providerOptions }, sdk, sample)),
-    ]),
-  );
+  const sdk = await sdkModel(model);
+  const options = callOptions({ ...model, providerOptions }, sdk, sample);
+  const [outcome] = await Promise.allSettled([generate(sdk, options, keep)]);
   return written ?? (outcome as PromiseRejectedResult).reason;
 }
 

@@ -1,5 +1,11 @@
 /** The AI SDK writes each provider's requests. `Connection` addresses, signs and sends them. */
-import type { JSONObject, LanguageModelV3 } from '@ai-sdk/provider';
+import { AsyncLocalStorage } from 'node:async_hooks';
+import type {
+  JSONObject,
+  LanguageModelV3,
+  LanguageModelV3CallOptions,
+  LanguageModelV3GenerateResult,
+} from '@ai-sdk/provider';
 import { anthropic } from '../../domain/gateway/anthropic.js';
 import { chat } from '../../domain/gateway/chat.js';
 import { converse } from '../../domain/gateway/converse.js';
@@ -92,32 +98,26 @@ const factories: Record<Provider, (model: Model, settings: SdkSettings) => Promi
   },
 };
 
-type Send = (request: Outgoing) => Promise<string>;
+/** Where the requests of the call under way go. */
+const currentSend = new AsyncLocalStorage<(request: Outgoing) => Promise<string>>();
 
 /** Some of the SDK's models build their schemas when they are made, which takes longer than a call. So they are kept. */
-const idle = new WeakMap<Model, { sdk: SdkModel; route: { send: Send } }[]>();
+const made = new WeakMap<Model, Promise<SdkModel>>();
 
-/** Lends `work` a model of the SDK's that no other call is using, and whose requests go to `send`. */
-export async function withSdkModel<T>(
-  model: Model,
-  send: (request: Outgoing, sdk: SdkModel) => Promise<string>,
-  work: (sdk: SdkModel) => PromiseLike<T>,
-): Promise<T> {
-  const spares = idle.get(model) ?? [];
-  idle.set(model, spares);
-  const spare = spares.pop();
-  const route = spare?.route ?? { send: unsent };
-  const settings = sdkSettings((request) => route.send(request));
-  const sdk = spare?.sdk ?? (await factories[model.provider](model, settings));
-  route.send = (request) => send(request, sdk);
-  try {
-    return await work(sdk);
-  } finally {
-    route.send = unsent;
-    spares.push({ sdk, route });
-  }
+/** Also loads the provider's package, the first time. */
+export function sdkModel(model: Model): Promise<SdkModel> {
+  const send = (request: Outgoing) =>
+    currentSend.getStore()?.(request) ?? Promise.reject(new Error('The SDK made a request outside a call'));
+  const sdk = made.get(model) ?? factories[model.provider](model, sdkSettings(send));
+  made.set(model, sdk);
+  return sdk;
 }
 
-async function unsent(): Promise<string> {
-  throw new Error('The SDK made a request after its call had ended');
+/** Has the SDK write the request for `options`, hands that to `send`, and has the SDK read the reply. */
+export async function generate(
+  { languageModel }: SdkModel,
+  options: LanguageModelV3CallOptions,
+  send: (request: Outgoing) => Promise<string>,
+): Promise<LanguageModelV3GenerateResult> {
+  return currentSend.run(send, () => languageModel.doGenerate(options));
 }

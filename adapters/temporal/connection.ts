@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { Client, Connection, type TLSConfig } from '@temporalio/client';
+import type { Client, TLSConfig } from '@temporalio/client';
 import type { Env } from '../../domain/env.js';
 import { messageOf } from '../../domain/problems.js';
 import type { Services } from '../services.js';
@@ -23,20 +23,33 @@ export interface Temporal {
   close(): Promise<void>;
 }
 
-export async function openTemporal(services: Pick<Services, 'home' | 'env'>): Promise<Temporal> {
+const loadClient = () => import('@temporalio/client');
+
+/** The embedded server takes over a second to start. Meanwhile the client's code loads, and whatever `preload` loads. */
+export async function openTemporal(
+  services: Pick<Services, 'home' | 'env'>,
+  preload?: () => Promise<unknown>,
+): Promise<Temporal> {
   const { env } = services;
-  return connectTemporal(env, env.TEMPORAL_ADDRESS ? undefined : await leaseEmbeddedServer(services));
+  // Code that fails to load fails again where it is used, and is reported there.
+  const whileStarting = () => void Promise.allSettled([loadClient(), preload?.()]);
+  return connectTemporal(
+    env,
+    env.TEMPORAL_ADDRESS ? undefined : await leaseEmbeddedServer(services, whileStarting),
+  );
 }
 
 export async function withTemporal<T>(
   services: Services,
   work: (temporal: Temporal) => Promise<T>,
+  preload?: () => Promise<unknown>,
 ): Promise<T> {
-  const temporal = await openTemporal(services);
+  const temporal = await openTemporal(services, preload);
   return work(temporal).finally(() => temporal.close());
 }
 
 async function connectTemporal(env: Env, lease: Lease | undefined): Promise<Temporal> {
+  const { Client, Connection } = await loadClient();
   const settings = lease ? { address: lease.address } : clusterSettings(env);
   const namespace = (!lease && env.TEMPORAL_NAMESPACE) || 'default';
   // The embedded server is known to be up, so on a busy machine it is only slow.

@@ -16,8 +16,11 @@ export interface Lease extends Endpoints {
   release(): Promise<void>;
 }
 
-/** Joins the embedded server of this RETRIAL_HOME, starting it if no other command has. */
-export async function leaseEmbeddedServer({ home, env }: Pick<Services, 'home' | 'env'>): Promise<Lease> {
+/** Joins the embedded server of this RETRIAL_HOME. If no other command has started it, this does, and calls `whileStarting`. */
+export async function leaseEmbeddedServer(
+  { home, env }: Pick<Services, 'home' | 'env'>,
+  whileStarting: () => void,
+): Promise<Lease> {
   const folder = join(home, 'temporal');
   await mkdir(folder, { recursive: true });
   let keeper: ChildProcess | undefined;
@@ -29,6 +32,7 @@ export async function leaseEmbeddedServer({ home, env }: Pick<Services, 'home' |
     const args = [distFile('adapters/temporal/keeper.js'), folder, await temporalProgram(env)];
     keeper = spawn(process.execPath, args, { detached: true, stdio: 'ignore', cwd: '/' });
     keeper.unref();
+    whileStarting();
   });
 }
 

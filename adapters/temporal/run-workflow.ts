@@ -10,8 +10,8 @@ import pMap from 'p-map';
 import { runWorkflowId, summaryText } from '../../domain/orchestration/attempt-ref.js';
 import type {
   Routing,
-  RunEnd,
   RunInput,
+  RunOutcome,
   RunProgress,
   Steering,
   SteeringMemo,
@@ -79,7 +79,7 @@ export class RunWorkflow {
     return this.#describe(this.id);
   }
 
-  result(signal: AbortSignal): Promise<RunEnd> {
+  result(signal: AbortSignal): Promise<RunOutcome> {
     return abortable(this.temporal.client, signal, () => this.#handle().result()).catch((error: unknown) => {
       if (!(error instanceof WorkflowFailedError)) throw error;
       throw new Error(`The run ${this.runId} could not go on. ${rootCause(error)}`, { cause: error });

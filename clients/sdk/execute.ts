@@ -4,7 +4,7 @@ import { checkoutLocal } from '../../activities/checkout/local.js';
 import type { Services } from '../../adapters/services.js';
 import { type Temporal, withTemporal } from '../../adapters/temporal/connection.js';
 import { hasWorker, isPrivate, privateRouting, sharedRouting } from '../../adapters/temporal/queues.js';
-import { RunWorkflow } from '../../adapters/temporal/run-workflow.js';
+import type { RunWorkflow } from '../../adapters/temporal/run-workflow.js';
 import { limits } from '../../domain/limits.js';
 import type { Steering } from '../../domain/orchestration/contract.js';
 import type { Report } from '../../domain/report/report.js';
@@ -12,7 +12,7 @@ import type { RunRecord } from '../../domain/runs/run.js';
 import { suiteToRun } from '../../domain/runs/wanted.js';
 import { unsetKeys } from '../../domain/suite/check-suite.js';
 import { refuseAny } from './checked.js';
-import { type FollowOptions, follow } from './follow.js';
+import type { FollowOptions } from './follow.js';
 import { report } from './report.js';
 
 /** How long an interrupted command lets calls in flight finish. */
@@ -23,7 +23,12 @@ const graceMs = 5000;
  */
 const slots = limits.concurrency + 100;
 
+// Temporal's packages are slow to load, so they are left until the embedded server is starting.
 const loadWorker = () => import('../../workers/worker.js');
+
+async function workflowOf(temporal: Temporal, run: RunRecord): Promise<RunWorkflow> {
+  return new (await import('../../adapters/temporal/run-workflow.js')).RunWorkflow(temporal, run.id);
+}
 
 export type ExecuteOptions = FollowOptions & Omit<Steering, 'paused'>;
 
@@ -40,10 +45,10 @@ export async function execute(
   options: ExecuteOptions = {},
 ): Promise<Report> {
   const steering = { paused: false, concurrency: options.concurrency, maxUsd: options.maxUsd };
-  // The worker's code loads while the embedded server starts. `attend` reports a failure.
-  if (!services.env.TEMPORAL_ADDRESS) loadWorker().catch(() => undefined);
-  await withTemporal(services, async (temporal) => {
-    const workflow = new RunWorkflow(temporal, run.id);
+  const loadCode = () =>
+    loadWorker().then(async () => (await import('../../workers/preload.js')).preload(run));
+  const work = async (temporal: Temporal) => {
+    const workflow = await workflowOf(temporal, run);
     const open = await workflow.openQueue(run);
     await services.runs.steer(run, steering);
     if (open && (isPrivate(open) || (await hasWorker(temporal, open)))) {
@@ -62,7 +67,8 @@ export async function execute(
       await services.runs.reopen(run.id);
       await workflow.start(run, routing, steering);
     });
-  });
+  };
+  await withTemporal(services, work, loadCode);
   return report(run.id, { env: services.env });
 }
 
@@ -75,7 +81,7 @@ export async function dispatch(
   const steering = { paused: false, concurrency, maxUsd };
   await checkoutLocal(services, run, signal);
   await withTemporal(services, async (temporal) => {
-    const workflow = new RunWorkflow(temporal, run.id);
+    const workflow = await workflowOf(temporal, run);
     const open = await workflow.openQueue(run);
     await services.runs.steer(run, steering);
     if (open && (!isPrivate(open) || (await hasWorker(temporal, open)))) return rejoin(workflow, steering);
@@ -99,6 +105,7 @@ async function attend(
   options: FollowOptions,
   begin: () => Promise<void>,
 ): Promise<void> {
+  const { follow } = await import('./follow.js');
   const watch = () => begin().then(() => follow(temporal, run.id, queue, options));
   options.signal?.throwIfAborted();
   if (!isPrivate(queue)) return watch();

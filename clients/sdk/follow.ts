@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { type Temporal, workflowUrl } from '../../adapters/temporal/connection.js';
 import { isPrivate } from '../../adapters/temporal/queues.js';
 import { RunWorkflow } from '../../adapters/temporal/run-workflow.js';
-import type { RunProgress } from '../../domain/orchestration/contract.js';
+import type { RunProgress, Tally } from '../../domain/orchestration/contract.js';
 import { doneOf, timeLeftMs } from '../../domain/runs/status.js';
 import { unservedQueue } from './status.js';
 
@@ -37,14 +37,15 @@ export async function follow(
   const signal = AbortSignal.any([over.signal, options.signal ?? over.signal]);
   const watcher = new Watcher(temporal, workflow, runId, queue, options);
   try {
-    await Promise.race([workflow.result(signal), watcher.untilSelfPaused(signal)]);
+    const outcome = await Promise.race([workflow.result(signal), watcher.untilSelfPaused(signal)]);
+    // A query would do too, but one of an ended workflow replays its whole history.
+    if (outcome?.tally) watcher.showEnd(outcome.tally);
   } catch (error) {
     options.signal?.throwIfAborted();
     throw error;
   } finally {
     over.abort();
   }
-  await watcher.look(options.signal ?? new AbortController().signal);
 }
 
 class Watcher {
@@ -60,17 +61,23 @@ class Watcher {
     private readonly options: FollowOptions,
   ) {}
 
-  async untilSelfPaused(signal: AbortSignal): Promise<void> {
+  async untilSelfPaused(signal: AbortSignal): Promise<undefined> {
     this.#tell();
     for (;;) {
       await sleep(everyMs, undefined, { signal });
-      const { pause, running } = await this.look(signal);
+      const { pause, running } = await this.#look(signal);
       if (pause && pause.by !== 'operator' && running === 0) return;
     }
   }
 
+  showEnd(tally: Tally): void {
+    this.#last = { tally, running: 0 };
+    this.#doing.texts = [];
+    this.#tell();
+  }
+
   /** Never rejects: a look can fail while a worker or the server is away, and the run goes on. */
-  async look(signal: AbortSignal): Promise<RunProgress> {
+  async #look(signal: AbortSignal): Promise<RunProgress> {
     this.#last = await this.workflow.progress(signal).catch(() => this.#last);
     if (this.options.onProgress && Date.now() - this.#doing.at >= stepsEveryMs) {
       this.#doing = { texts: await this.#askSteps().catch(() => []), at: Date.now() };

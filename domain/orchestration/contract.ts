@@ -115,6 +115,11 @@ export interface RunEnd {
   reason?: string;
 }
 
+/** What the run's workflow returns. One that ended under 0.1.0 gave no tally. */
+export interface RunOutcome extends RunEnd {
+  tally?: Tally;
+}
+
 export interface RunState extends RunPlan {
   round: 'main' | 'extra';
   /** What each attempt under way holds, by workflow id. */

@@ -72,7 +72,7 @@ describe.skipIf(cannotRun || lacksPrograms('weed'))(
       expect(await p.json('status', 'shared')).toMatchObject({ state: 'waiting' });
       await Promise.all([addWorker(), addWorker()]);
 
-      expect(await ended('shared')).toEqual({ state: 'finished' });
+      expect(await ended('shared')).toMatchObject({ state: 'finished' });
       expect(peak).toEqual({ scarce: 2, all: 5 });
       expect(model.requests).toHaveLength(24);
       const rows = await p.rows('shared');

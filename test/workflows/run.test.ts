@@ -46,7 +46,7 @@ describe.skipIf(lacksPrograms('temporal'))('the run workflow, with stub activiti
       index: async (_, id) => void prepared.push(`index ${id}`),
       runAttempt: () => until('the last index', () => prepared.includes('index c30') || prepared.length > 90),
     });
-    expect(await run.result()).toEqual({ state: 'finished' });
+    expect(await run.result()).toMatchObject({ state: 'finished' });
     expect((await run.describe()).runId).not.toBe(run.firstExecutionRunId);
     expect([prepared.length, new Set(prepared).size]).toEqual([60, 60]);
   });
@@ -71,7 +71,7 @@ describe.skipIf(lacksPrograms('temporal'))('the run workflow, with stub activiti
     await run.cancel();
     release();
     expect(started.input.payloads[0].data.length).toBeLessThan(400_000);
-    expect(await run.result()).toEqual({ state: 'cancelled' });
+    expect(await run.result()).toMatchObject({ state: 'cancelled' });
   });
 
   it('fault 37, a part is taken for the whole: with a cap, cases come in a random order, their variants side by side', async () => {
@@ -103,7 +103,7 @@ describe.skipIf(lacksPrograms('temporal'))('the run workflow, with stub activiti
       ...(await frozen(services)),
       id: 'r'.repeat(100),
     }));
-    expect(await run.result()).toEqual({ state: 'finished' });
+    expect(await run.result()).toMatchObject({ state: 'finished' });
     expect((await run.query('progress')).tally).toMatchObject({ pass: 2, error: 0 });
   });
 });
