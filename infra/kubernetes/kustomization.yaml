@@ -7,4 +7,4 @@ kind: Kustomization
 namespace: retrial
 resources: [settings.yaml, api.yaml, main-workers.yaml, sandbox-workers.yaml]
 images:
-  - { name: retrial, newName: registry.example.com/retrial, newTag: 0.1.0 }
+  - { name: retrial, newName: registry.example.com/retrial, newTag: 0.2.0 }
