@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
@@ -39,6 +39,16 @@ function agent({ system, messages, turn }) {
   return { toolCalls: [{ name: 'edit_file', input: { path: `${name}.js`, old, new: fix } }] };
 }
 
+/** The tarball that RETRIAL_TEST_PACKAGE names is installed as a user would. That takes minutes, so by default this checkout stands in. */
+async function install(p, cwd) {
+  const { RETRIAL_TEST_PACKAGE: tarball } = process.env;
+  if (tarball) return execa('npm', ['install', '--save-dev', resolve(tarball)], { cwd });
+  const main = resolve('dist/clients/cli/main.js');
+  await p.write({ 'bin/npx': `#!/bin/sh\nshift\nexec ${process.execPath} ${main} "$@"\n` });
+  mkdirSync(join(cwd, 'node_modules'));
+  symlinkSync(resolve('.'), join(cwd, 'node_modules/retrial'));
+}
+
 /** Commit ids depend on git's settings. */
 const shapeOf = (text) =>
   text
@@ -51,14 +61,10 @@ test.skipIf(lacksPrograms('temporal', 'bwrap'))(
   { timeout: 900_000 },
   async () => {
     const model = await using(scriptedModel(agent));
-    const main = resolve('dist/clients/cli/main.js');
-    const p = await using(
-      project({ 'bin/npx': `#!/bin/sh\nshift\nexec ${process.execPath} ${main} "$@"\n` }),
-    );
+    const p = await using(project());
     const cwd = join(p.dir, 'shop');
     shop(cwd);
-    await execa('mkdir', [join(cwd, 'node_modules')]);
-    await execa('ln', ['-s', resolve('.'), join(cwd, 'node_modules/retrial')]);
+    await install(p, cwd);
     const env = { ...p.env, PATH: `${p.dir}/bin:${p.env.PATH}` };
     let printed = '';
     const exitCodes = [];
