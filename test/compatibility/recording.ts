@@ -90,7 +90,7 @@ export async function record(folder) {
 }
 
 /** One history for each distinct sequence of events. */
-async function historiesOf(client) {
+export async function historiesOf(client) {
   const distinct = new Map();
   for await (const { workflowId, runId, type } of client.workflow.list()) {
     const history = await client.workflow.getHandle(workflowId, runId).fetchHistory();
