@@ -95,7 +95,9 @@ export async function historiesOf(client) {
   for await (const { workflowId, runId, type } of client.workflow.list()) {
     const history = await client.workflow.getHandle(workflowId, runId).fetchHistory();
     const shape = `${type} ${history.events.map(({ eventType }) => eventType)}`;
-    distinct.set(shape, { workflowId, type, history: JSON.parse(historyToJSON(history)) });
+    // Stack traces name the checkout's folder.
+    const text = historyToJSON(history).replaceAll(process.cwd(), '.');
+    distinct.set(shape, { workflowId, type, history: JSON.parse(text) });
   }
   return [...distinct.values()];
 }
