@@ -23,10 +23,17 @@ export function userCacheDir(env: Env): string {
   return join(env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'retrial');
 }
 
+function homeOf(env: Env): string {
+  return resolve(env.RETRIAL_HOME || '.retrial');
+}
+
 export async function openServices(env: Env = process.env): Promise<Services> {
-  const home = resolve(env.RETRIAL_HOME || '.retrial');
+  return servicesOn(await openStore(env.RETRIAL_STORE || join(homeOf(env), 'store'), env), env);
+}
+
+export function servicesOn(store: Store, env: Env): Services {
+  const home = homeOf(env);
   const cacheDir = join(home, 'cache');
-  const store = await openStore(env.RETRIAL_STORE || join(home, 'store'), env);
   const blobs = new Blobs(store, cacheDir);
   return { env, home, cacheDir, store, blobs, runs: new Runs(store, blobs) };
 }

@@ -1,6 +1,7 @@
 /** A worker on the shared queues, for as long as its host lets it live. */
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { sweepScratch } from '../adapters/sandbox/scratch.js';
 import type { Services } from '../adapters/services.js';
 import { type Temporal, withTemporal } from '../adapters/temporal/connection.js';
 import { queueTypes, sharedRouting } from '../adapters/temporal/queues.js';
@@ -19,7 +20,7 @@ export interface HostOptions extends Pick<WorkerOptions, 'graceMs' | 'version'> 
   onReady?(queues: string[]): void;
 }
 
-export function host(services: Services, options: HostOptions): Promise<void> {
+export async function host(services: Services, options: HostOptions): Promise<void> {
   const { only, slots, idleMs, signal, graceMs, version } = options;
   const { main, machine } = sharedRouting(services.env);
   const queues: QueueOptions[] = [
@@ -27,6 +28,7 @@ export function host(services: Services, options: HostOptions): Promise<void> {
     ...(only === 'main' ? [] : [{ name: machine, slots, workflows: false }]),
   ];
   const names = queues.map(({ name }) => name);
+  await sweepScratch(services);
   return withTemporal(services, (temporal) =>
     withWorker(services, temporal, { queues, graceMs, version }, async (worker) => {
       options.onReady?.(names);

@@ -18,6 +18,7 @@ import {
 } from '../domain/campaigns/contract.js';
 import { runWorkflowId } from '../domain/orchestration/attempt-ref.js';
 import type { Pause, Routing, SteeringMemo } from '../domain/orchestration/contract.js';
+import { replayTimeoutMs } from '../domain/orchestration/replay-timeout.js';
 import { searchAttribute } from '../domain/orchestration/search-attributes.js';
 import { run } from './run.js';
 import { faultOf, step } from './steps.js';
@@ -61,6 +62,7 @@ async function superviseRun(
   const child = await startChild(run, {
     workflowId: runWorkflowId(runId),
     args: [{ runId, routing }],
+    workflowTaskTimeout: replayTimeoutMs(routing),
     parentClosePolicy: 'REQUEST_CANCEL',
     typedSearchAttributes: [searchAttribute('run', runId)],
   });

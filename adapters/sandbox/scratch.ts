@@ -19,8 +19,7 @@ export function scratchOf({ cacheDir }: Services): string {
 /** A new private folder, named after this process so that another can remove it if this one dies. */
 export async function makeScratch(parent: string): Promise<string> {
   await mkdir(parent, { recursive: true });
-  if (!sweeps.has(parent)) sweeps.set(parent, sweep(parent));
-  await sweeps.get(parent);
+  await sweepOnce(parent);
   return mkdtemp(join(await realpath(parent), `retrial-${machine}-${process.pid}-`));
 }
 
@@ -47,8 +46,18 @@ export async function removeScratch(dir: string): Promise<void> {
   );
 }
 
+/** Removes what killed processes left. Without this, that would stay until this process needed a folder of its own. */
+export async function sweepScratch(services: Services): Promise<void> {
+  await Promise.all([scratchOf(services), tmpdir()].map(sweepOnce));
+}
+
+async function sweepOnce(parent: string): Promise<void> {
+  if (!sweeps.has(parent)) sweeps.set(parent, sweep(parent));
+  await sweeps.get(parent);
+}
+
 async function sweep(parent: string): Promise<void> {
-  for (const name of await readdir(parent)) {
+  for (const name of await readdir(parent).catch(() => [])) {
     const [, owner, pid] = /^retrial-([0-9a-f]{8})-(\d+)-\w{6}$/.exec(name) ?? [];
     const found = owner && (await stat(join(parent, name)).catch(() => undefined));
     if (!found || found.uid !== process.getuid?.()) continue;

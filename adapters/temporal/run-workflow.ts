@@ -16,6 +16,7 @@ import type {
   Steering,
   SteeringMemo,
 } from '../../domain/orchestration/contract.js';
+import { replayTimeoutMs } from '../../domain/orchestration/replay-timeout.js';
 import { searchAttribute, searchAttributeNames } from '../../domain/orchestration/search-attributes.js';
 import { ConflictError } from '../../domain/problems.js';
 import { plannedAttempts, type RunRecord } from '../../domain/runs/run.js';
@@ -25,6 +26,7 @@ import type { Temporal } from './connection.js';
 import { isKnownDead } from './identity.js';
 import { hasWorker, isPrivate } from './queues.js';
 import { ensureSearchAttributes } from './search-attributes.js';
+import { throughRestarts } from './through-restarts.js';
 
 const started = 2;
 
@@ -47,6 +49,8 @@ export class RunWorkflow {
       workflowId: this.id,
       taskQueue: routing.main,
       args: [input],
+      // A private queue's workflow changes hands only at a resume, which a longer timeout would delay.
+      workflowTaskTimeout: isPrivate(routing.main) ? undefined : replayTimeoutMs(routing),
       memo: { createdAt: run.createdAt },
       staticSummary: summaryText(`${run.suite.name}: ${plannedAttempts(run)} attempts`),
       typedSearchAttributes: [searchAttribute('run', run.id)],
@@ -80,10 +84,12 @@ export class RunWorkflow {
   }
 
   result(signal: AbortSignal): Promise<RunOutcome> {
-    return abortable(this.temporal.client, signal, () => this.#handle().result()).catch((error: unknown) => {
-      if (!(error instanceof WorkflowFailedError)) throw error;
-      throw new Error(`The run ${this.runId} could not go on. ${rootCause(error)}`, { cause: error });
-    });
+    return throughRestarts(this.temporal.client, signal, () => this.#handle().result()).catch(
+      (error: unknown) => {
+        if (!(error instanceof WorkflowFailedError)) throw error;
+        throw new Error(`The run ${this.runId} could not go on. ${rootCause(error)}`, { cause: error });
+      },
+    );
   }
 
   /** Needs a worker to answer. */

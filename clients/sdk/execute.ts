@@ -1,6 +1,7 @@
 /** Takes a recorded run to its end, whether it is new, interrupted or paused. */
 
 import { checkoutLocal } from '../../activities/checkout/local.js';
+import { throughStoreOutages } from '../../adapters/outages.js';
 import type { Services } from '../../adapters/services.js';
 import { type Temporal, withTemporal } from '../../adapters/temporal/connection.js';
 import { hasWorker, isPrivate, privateRouting, sharedRouting } from '../../adapters/temporal/queues.js';
@@ -55,7 +56,9 @@ export async function execute(
       const hadErrors = (await services.runs.results(run.id)).some(({ outcome }) => outcome === 'error');
       await attend(services, temporal, run, open, options, () => rejoin(workflow, steering));
       // The open workflow had already counted those errors. A new one tries them again.
-      if (!hadErrors || (await services.runs.ending(run.id))?.state !== 'finished') return;
+      if (!hadErrors) return;
+      const ending = await throughStoreOutages(() => services.runs.ending(run.id), options.signal);
+      if (ending?.state !== 'finished') return;
     } else if (open) {
       checkKeys(services, run);
       await workflow.terminate('Taken over by a command, since no worker served its queue');
@@ -69,7 +72,7 @@ export async function execute(
     });
   };
   await withTemporal(services, work, loadCode);
-  return report(run.id, { env: services.env });
+  return throughStoreOutages(() => report(run.id, { env: services.env }), options.signal);
 }
 
 /** Leaves the run to `retrial worker` processes, and returns at once. */

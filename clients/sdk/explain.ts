@@ -1,5 +1,6 @@
 import pMap from 'p-map';
 import { kindOf } from '../../activities/kind.js';
+import { throughStoreOutages } from '../../adapters/outages.js';
 import { openServices, type Services } from '../../adapters/services.js';
 import { storeConcurrency } from '../../adapters/store/records.js';
 import { agentOf } from '../../domain/agents/agents.js';
@@ -40,7 +41,7 @@ export async function explain(runId: string, options: ExplainOptions = {}): Prom
   const record = await prepareExplanation(services, runId, options);
   if (!(await services.runs.find(record.id))) await runChild(services, record, options);
   else if (await hasWorkLeft(services, record)) await execute(services, record, options);
-  return readExplanation(services, record);
+  return throughStoreOutages(() => readExplanation(services, record), options.signal);
 }
 
 /** What `explain` would make and cost. It starts nothing. */

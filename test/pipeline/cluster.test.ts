@@ -27,12 +27,12 @@ describe.skipIf(cannotRun || lacksPrograms('weed'))(
     afterAll(() => Promise.all([cluster?.close(), s3?.close()]));
 
     /** A submitter with these files, and workers that have none. */
-    async function team(files, slots = 32) {
+    async function team(files, slots = 32, heartbeat = '10s') {
       const env = {
         ...cluster.env,
         ...s3.env,
         RETRIAL_TASK_QUEUE: `q${++queues}`,
-        RETRIAL_HEARTBEAT_TIMEOUT: '10s',
+        RETRIAL_HEARTBEAT_TIMEOUT: heartbeat,
       };
       const addWorker = async () => ({
         process: (await using(project({}, env))).cli('worker', '--slots', slots),
@@ -66,13 +66,16 @@ describe.skipIf(cannotRun || lacksPrograms('weed'))(
         },
         variants: ['scarce', 'plenty'].map((id) => ({ id, model: id })),
       };
-      const { p, addWorker } = await team({ ...tinyCases(...numbered(3)), 'suite.yaml': suite }, 4);
+      const { p, addWorker } = await team({ ...tinyCases(...numbered(3)), 'suite.yaml': suite }, 4, '40s');
       await p.cli('run', 'suite.yaml', '--id', 'shared', '--detach');
       await rm(join(p.dir, 'repo'), { recursive: true });
       expect(await p.json('status', 'shared')).toMatchObject({ state: 'waiting' });
       await Promise.all([addWorker(), addWorker()]);
 
       expect(await ended('shared')).toMatchObject({ state: 'finished' });
+      // The last history, too, gives a busy worker as long to replay it as a silent one is waited for.
+      const { raw } = await cluster.client.workflow.getHandle('run/shared').describe();
+      expect(Number(raw.executionConfig.defaultWorkflowTaskTimeout.seconds)).toBe(40);
       expect(peak).toEqual({ scarce: 2, all: 5 });
       expect(model.requests).toHaveLength(24);
       const rows = await p.rows('shared');

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { basename, resolve } from 'node:path';
 import { z } from 'zod';
+import { withStoreRetries } from '../../../adapters/outages.js';
 import { openServices } from '../../../adapters/services.js';
 import { sha256 } from '../../../adapters/store/keys.js';
 import { refuseAny } from '../../../clients/sdk/checked.js';
@@ -74,7 +75,7 @@ export async function importGit(repo: string, options: ImportGitOptions): Promis
     import('./import-git/importer.js'),
     import('./import-git/batches.js'),
   ]);
-  const services = await openServices(options.env);
+  const services = withStoreRetries(await openServices(options.env), signal);
   const { env } = services;
   const { history, commits, testFiles } = await openHistory(repo, options.range, { env, signal });
   const source = resolve(repo);

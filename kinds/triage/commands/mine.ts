@@ -2,6 +2,7 @@ import { appendFile, mkdir } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
 import { stringify } from 'yaml';
 import { localContext } from '../../../activities/context.js';
+import { throughStoreOutages } from '../../../adapters/outages.js';
 import { openServices } from '../../../adapters/services.js';
 import { sha256 } from '../../../adapters/store/keys.js';
 import type { SuiteSource } from '../../../adapters/suite-files/load-suite.js';
@@ -78,7 +79,7 @@ export async function mine(source: SuiteSource, options: MineOptions): Promise<M
   const hash = await services.blobs.putJson(job);
   const stopped = await workOnMining(services, job, hash, { ...options, runsHere });
 
-  const outcomes = await readOutcomes(services.store, hash);
+  const outcomes = await throughStoreOutages(() => readOutcomes(services.store, hash), options.signal);
   const results = outcomes.map(({ result }) => result);
   const { cards, duplicates } = withoutDuplicates(
     results.filter((result) => 'card' in result),

@@ -2,6 +2,8 @@ import type { Services } from '../../../adapters/services.js';
 import { keys } from '../../../adapters/store/keys.js';
 import { withTemporal } from '../../../adapters/temporal/connection.js';
 import { privateRouting, sharedRouting } from '../../../adapters/temporal/queues.js';
+import { throughRestarts } from '../../../adapters/temporal/through-restarts.js';
+import { replayTimeoutMs } from '../../../domain/orchestration/replay-timeout.js';
 import type { MineInput, MiningJob } from '../run/mine/job.js';
 
 const progressEveryMs = 5000;
@@ -32,12 +34,13 @@ export function workOnMining(
       workflowIdConflictPolicy: 'TERMINATE_EXISTING',
       taskQueue: routing.main,
       args: [input],
+      workflowTaskTimeout: replayTimeoutMs(routing),
       staticSummary: `${suite.name}: ${threads.length} threads`,
     });
     const follow = (): Promise<string | undefined> => {
       // An outage of the store is for the activities to report.
       const ticker = setInterval(() => tell().catch(() => undefined), progressEveryMs);
-      return client.withAbortSignal(signal, () => workflow.result()).finally(() => clearInterval(ticker));
+      return throughRestarts(client, signal, () => workflow.result()).finally(() => clearInterval(ticker));
     };
     if (!runsHere) return follow();
     const { withWorker } = await import('../../../workers/worker.js');

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Services } from '../../../../adapters/services.js';
-import { abortable } from '../../../../adapters/temporal/abortable.js';
 import { withTemporal } from '../../../../adapters/temporal/connection.js';
 import { privateRouting, sharedRouting } from '../../../../adapters/temporal/queues.js';
+import { throughRestarts } from '../../../../adapters/temporal/through-restarts.js';
 import type { ImportFault, ImportInput, ImportJob } from '../../run/import/job.js';
 
 const lookEveryMs = 1000;
@@ -30,15 +30,17 @@ export function withBatches<T>(
     const runBatch: RunBatch = async (job, look) => {
       const commits = job.candidates.map(({ testCase }) => testCase.id);
       const input: ImportInput = { job: await services.blobs.putJson(job), commits, concurrency, routing };
-      const workflow = await client.workflow.start('importCommits', {
-        workflowId,
-        // One that was interrupted has left its work in the store, where this one finds it.
-        workflowIdConflictPolicy: 'TERMINATE_EXISTING',
-        taskQueue: routing.main,
-        args: [input],
-        staticSummary: `${job.suite.name}: ${commits.length} commits`,
-      });
-      const ended: Promise<ImportFault[]> = abortable(client, signal, () => workflow.result());
+      const workflow = await throughRestarts(client, signal, () =>
+        client.workflow.start('importCommits', {
+          workflowId,
+          // One that was interrupted has left its work in the store, where this one finds it.
+          workflowIdConflictPolicy: 'TERMINATE_EXISTING',
+          taskQueue: routing.main,
+          args: [input],
+          staticSummary: `${job.suite.name}: ${commits.length} commits`,
+        }),
+      );
+      const ended: Promise<ImportFault[]> = throughRestarts(client, signal, () => workflow.result());
       for (;;) {
         const faults = await Promise.race([ended, sleep(lookEveryMs)]);
         await look();
