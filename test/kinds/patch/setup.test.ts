@@ -4,6 +4,14 @@ import { mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { checkoutLocal } from '../../../activities/checkout/local.js';
+import { localContext } from '../../../activities/context.js';
+import { openSnapshot } from '../../../adapters/git/snapshot.js';
+import { noSandbox } from '../../../adapters/sandbox/none.js';
+import { openServices } from '../../../adapters/services.js';
+import { prepareRun } from '../../../clients/sdk/run.js';
+import { Fault } from '../../../domain/orchestration/faults.js';
+import { preparedBase } from '../../../kinds/patch/run/setup/prepared-base.js';
 import { buildImage, privatePodman } from '../../adapters/sandbox/podman.js';
 import { shell } from '../../pipeline/scene.js';
 import { lacksOnPath, lacksPrograms } from '../../support/programs.js';
@@ -109,6 +117,21 @@ describe.skipIf(lacksPrograms('temporal', 'bwrap'))('setup', () => {
       reason: 'The setup command exited with 3: 401 for [redacted]',
     });
     expect([exitCode, model.requests.length]).toEqual([1, calls]);
+  });
+
+  it('that fails on a full disk runs again once there is room', async () => {
+    await p.write(suiteOf(['first'], {}, { command: `test -e ${p.dir}/room && touch installed`, env: [] }));
+    const services = await openServices(p.env);
+    const run = await prepareRun(services, join(p.dir, 'suite.yaml'), {}, false);
+    await checkoutLocal(services, run);
+    const testCase = await services.runs.case(run.cases[0]);
+    const context = localContext(services, run.suite);
+    const snapshot = await openSnapshot(testCase.snapshot, services);
+    const prepare = (checkDisk) =>
+      preparedBase(testCase, snapshot, noSandbox(p.env), {}, { ...context, checkDisk });
+    await expect(prepare(() => Promise.reject(new Fault('disk', 'Full')))).rejects.toThrow('Full');
+    await p.write({ room: '' });
+    expect((await prepare(() => undefined)).installed).toEqual(['installed']);
   });
 
   it('that fails on the earlier commit is not tried there again, and its files stay out of a search', async () => {

@@ -53,7 +53,10 @@ export async function preparedBase(
         );
         await checkDisk();
       } catch (error) {
-        if (error instanceof SetupFailure) failed.set(id, error);
+        if (!(error instanceof SetupFailure)) throw error;
+        // A setup that only lacked room must run again once there is some.
+        await checkDisk();
+        failed.set(id, error);
         throw error;
       } finally {
         await sandbox.stop();
