@@ -1,53 +1,77 @@
-import pMap from 'p-map';
+/** Holds what Retrial stored and reported against what the provider saw. A flaw is one line. */
+import { priceOf } from '../../adapters/models/prices.js';
+import { pricedModel, tokensOf } from './unruly-provider.js';
+import { modelLimit } from './workloads.js';
 
-const wholeTrace = (turns) =>
-  `prompt prompt ${'model_call tool_result '.repeat(turns - 1)}model_call finished`;
+const sum = (items, amountOf) => items.reduce((total, item) => total + amountOf(item), 0);
 
-/** A call that was cut, or that a stopping worker gave up, is in the trace only for the bill. */
-const answered = (trace) => trace.filter(({ interrupted }) => !interrupted);
+/**
+ * `events` are those of all the job's traces, and `reported` is its spend as the user is told it. A billed call may be
+ * missing from that only if it was in flight: its worker was killed before it could store the reply, or had to give
+ * the call up, which leaves an estimate in its place.
+ */
+export function auditSpend({ calls, mishaps, actedOn }, events, reported, { killedAt, freezes }) {
+  const paid = events.filter(({ tokens, kept }) => tokens && !kept);
+  const estimates = paid.filter(({ estimated }) => estimated);
+  const exact = paid.filter(({ estimated }) => !estimated);
+  const recorded = new Set(exact.map(({ tokens }) => tokens.output));
+  const lost = calls.filter(({ serial }) => !recorded.has(serial));
+  const wasKilled = ({ key, question }) =>
+    calls.some((again) => again.question === question && again.at >= killedAt.get(key) && again.key !== key);
+  const givenUp = lost.filter((call) => !wasKilled(call));
+  const cuts = mishaps.filter(({ cut }) => cut).length;
+  const unanswered = estimates.filter((event) => event.unanswered).length;
 
-/** Holds what the store has against what the model saw. */
-export async function audit({ runs }, ids, calls, struck, turns) {
-  const { results } = await runs.ledger('storm');
-  const traces = await pMap(ids, (id) => runs.trace({ runId: 'storm', case: id, variant: 'v', attempt: 1 }), {
-    concurrency: 8,
-  });
-  const serialsOf = (trace) =>
-    answered(trace)
-      .filter(({ type }) => type === 'model_call')
-      .map(({ text }) => Number(text));
-  const kept = new Map(ids.map((id, at) => [id, serialsOf(traces[at])]));
-  const unused = calls
-    .map((call, at) => ({ ...call, serial: at + 1, kept: kept.get(call.id)[call.turn] }))
-    .filter((call) => call.serial !== call.kept);
-
-  /** Its reply was never stored, and a fault came between it and the call that replaced it. */
-  const wasInFlight = (call) =>
-    call.serial < call.kept &&
-    struck.some(({ from, to }) => to >= call.at && from <= calls[call.kept - 1].at);
-  // Each answered call bills 100 tokens of input. One that was cut or given up is reported as an estimate.
-  const events = traces.flat();
-  const inputOf = (some) => some.reduce((sum, { tokens }) => sum + (tokens?.input ?? 0), 0);
-  const estimated = inputOf(events.filter((event) => event.estimated));
-  const late = events.filter((event) => event.type === 'late_call' && !event.estimated).length;
-  const reported = results.reduce((sum, { agent }) => sum + agent.input, 0) - estimated;
+  const received = calls.filter(({ serial }) => recorded.has(serial)).map(tokensOf);
+  const bills = [...received.map((tokens) => ({ tokens, usd: priceOf(pricedModel, tokens) })), ...estimates];
+  const due = {
+    calls: bills.length,
+    input: sum(bills, ({ tokens }) => tokens.input),
+    output: sum(bills, ({ tokens }) => tokens.output),
+    usd: sum(bills, ({ usd }) => usd),
+  };
+  const used = new Set(exact.filter(({ type }) => type !== 'late_call').map(({ tokens }) => tokens.output));
+  const peak = peakOf(
+    calls.filter((call) => call.model === 'main' && used.has(call.serial)),
+    freezes,
+  );
+  const flaws = [
+    ...Object.entries(reported)
+      .filter(([name, amount]) => !(Math.abs(amount - due[name]) < 1e-7))
+      .map(([name, amount]) => `It reports ${amount} ${name}, and ${due[name]} are due`),
+    ...lost
+      .filter(({ serial }) => actedOn.has(serial))
+      .map(({ serial }) => `Call ${serial} was acted on, and is on no record`),
+    givenUp.length > Math.max(unanswered, estimates.length - cuts) &&
+      `Calls were lost with no kill, and ${unanswered} given up: ${givenUp.map(({ serial, at }) => `${serial} at ${new Date(at).toISOString()}`)}`,
+    estimates.length - unanswered > cuts + lost.length && 'More replies are estimated than broke off',
+    peak > modelLimit && `${peak} calls were made at once, under a limit of ${modelLimit}`,
+  ];
   return {
-    /** What the provider billed, less the calls that were lost in flight, less what is reported. */
-    tokensUnaccountedFor: 100 * (calls.length - (unused.length - late)) - reported,
-    outcomes: Object.fromEntries(results.map((result) => [result.case, result.outcome])),
-    errors: results.filter(({ outcome }) => outcome === 'error').map(({ reason }) => reason),
-    brokenTraces: ids.filter((_, at) => !isWhole(traces[at], wholeTrace(turns))),
-    tries: results.reduce((sum, { tries }) => sum + tries, 0),
-    callsNeeded: ids.length * turns,
-    callsRepeated: unused.length,
-    repeatedThoughNotInFlight: unused.filter((call) => !call.byFrozen && !wasInFlight(call)),
+    billed: calls.length,
+    lost: lost.length,
+    estimated: estimates.length,
+    flaws: flaws.filter(Boolean),
   };
 }
 
-function isWhole(trace, whole) {
-  const steps = answered(trace)
-    .filter(({ type }) => whole.includes(type))
-    .map(({ type }) => type);
-  const gapless = trace.filter(({ type }) => type !== 'late_call').every(({ seq }, at) => seq === at);
-  return gapless && steps.join(' ') === whole;
+/** No limit can hold back a worker that was frozen, until it learns that its steps are another's. */
+function peakOf(calls, freezes): number {
+  const live = calls.filter(
+    ({ key, at, answeredAt }) =>
+      !freezes.some((each) => each.key === key && at <= each.to && answeredAt >= each.from),
+  );
+  return Math.max(
+    0,
+    ...live.map(({ at }) => live.filter((other) => other.at <= at && at < other.answeredAt).length),
+  );
+}
+
+/** All of an attempt that faults must not change: its result, and each step that the agent or a judge took. */
+export function essenceOf({ outcome, stop, extra, caveats, toolCalls }, trace) {
+  const steps = trace
+    .filter(({ type }) => ['prompt', 'model_call', 'tool_result', 'finished', 'judge_call'].includes(type))
+    .filter(({ interrupted }) => !interrupted)
+    .map(({ type, kept, output }) => [kept && 'kept', type, output].filter(Boolean).join(' '));
+  return { outcome, stop, extra, caveats, toolCalls, steps };
 }

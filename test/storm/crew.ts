@@ -1,17 +1,18 @@
-import { mkdir, readdir, rm, writeFile } from 'node:fs/promises';
+import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { execa } from 'execa';
 import { project } from '../support/project.js';
 
-const onSmallDisk = 'mount -t tmpfs -o size=64m tmpfs "$RETRIAL_HOME" && exec "$@"';
+const onSmallDisk = 'mount -t tmpfs -o size=96m tmpfs "$RETRIAL_HOME" && mkdir "$TMPDIR" && exec "$@"';
 
 /**
  * A `retrial worker` that is restarted when killed, as a deployment's would be. Each life has its own model key,
- * by which the model tells them apart. With `smallDisk`, its home is a tmpfs in a mount namespace of its own.
+ * by which the model tells them apart. With `smallDisk`, its home, which holds its TMPDIR, is a tmpfs in a mount namespace of its own.
  */
 export async function supervisedWorker(name, env, { smallDisk }) {
   const home = await project({}, env);
-  await mkdir(home.env.RETRIAL_HOME);
+  const TMPDIR = join(home.env.RETRIAL_HOME, 'tmp');
+  await mkdir(TMPDIR, { recursive: true });
   let lives = 0;
   let running;
 
@@ -21,7 +22,7 @@ export async function supervisedWorker(name, env, { smallDisk }) {
     const [program, ...args] = smallDisk ? ['unshare', '-Urm', 'sh', '-c', onSmallDisk, 'sh', ...argv] : argv;
     const options = {
       cwd: home.dir,
-      env: { ...home.env, SCRIPTED_KEY: worker.key },
+      env: { ...home.env, TMPDIR, OPENAI_API_KEY: worker.key },
       extendEnv: false,
       reject: false,
     };
@@ -42,9 +43,11 @@ export async function supervisedWorker(name, env, { smallDisk }) {
       await running;
       await start();
     },
-    fillDisk: () => writeFile(inHome('filler'), Buffer.alloc(65 * 2 ** 20, 1)).catch((error) => error.code),
+    fillDisk: () => writeFile(inHome('filler'), Buffer.alloc(97 * 2 ** 20, 1)).catch((error) => error.code),
     freeDisk: () => rm(inHome('filler')),
-    workspaces: () => readdir(inHome('cache/scratch')).catch(() => []),
+    /** Its home, as it sees it. */
+    home: () => inHome(''),
+    pid: () => String(running.pid),
     async stop() {
       running.kill('SIGTERM');
       return running;

@@ -1,34 +1,24 @@
 import { expect, it } from 'vitest';
-import { cannotRun, numbered } from '../pipeline/scene.js';
+import { cannotRun } from '../pipeline/scene.js';
 import { lacksOnPath, lacksPrograms } from '../support/programs.js';
-import { modelLimit, storm } from './storm.js';
-import { shouldPass } from './unruly-model.js';
+import { faultNames, stormBesideCalm } from './storm.js';
 
-it.skipIf(cannotRun || lacksPrograms('weed') || lacksOnPath('unshare')).each([
-  ['patches', 24],
-  ['questions', 120],
-])(
-  'a run of %s loses nothing to a killed worker, Temporal or S3, a frozen worker, a full disk and an unruly provider',
-  { timeout: 600_000 },
-  async (kind, attempts) => {
-    const { outcomes, peak, ...found } = await storm({
-      attempts,
-      faultCount: 5,
-      seed: 1,
-      questions: kind === 'questions',
-    });
-    expect(found).toMatchObject({
-      faults: 5,
-      tokensUnaccountedFor: 0,
-      errors: [],
-      brokenTraces: [],
-      repeatedThoughNotInFlight: [],
-      workspacesLeft: [],
-      processesLeft: [],
-    });
-    expect(outcomes).toEqual(
-      Object.fromEntries(numbered(attempts).map((id) => [id, shouldPass(id) ? 'pass' : 'fail'])),
-    );
-    expect(peak).toBeLessThanOrEqual(modelLimit);
+it.skipIf(cannotRun || lacksPrograms('weed') || lacksOnPath('unshare'))(
+  'no workload loses anything to a killed worker, Temporal or S3, a frozen worker, a full disk and an unruly provider',
+  { timeout: 1_800_000 },
+  async () => {
+    const { rows, flaws } = await stormBesideCalm({ attempts: 150, faultCount: faultNames.length, seed: 1 });
+    expect([...flaws, ...rows.flatMap((row) => row.flaws)]).toEqual([]);
+    expect(rows.map(({ name, attempts, conclusion }) => [name, attempts, conclusion])).toEqual([
+      ['patches', 6, undefined],
+      ['setups', 6, undefined],
+      ['servers', 6, undefined],
+      ['imports', 6, '6 cases, 0 left out'],
+      ['forks', 7, '0 and 3 of 3 pass'],
+      ['explanations', 18, 'finished, at step 2'],
+      ['early-stops', 80, 'regression at look 2 of 5'],
+      ['questions', 117, undefined],
+    ]);
+    for (const { struck } of rows) expect(struck.toSorted()).toEqual(faultNames.toSorted());
   },
 );
