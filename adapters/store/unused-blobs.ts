@@ -1,10 +1,12 @@
 /**
  * Finds the blobs that nothing needs. Any text that looks like a hash counts as a reference, in any record and in
- * any blob that a record leads to. So a new kind of record is safe without being known here.
+ * any blob that a record leads to. So a new kind of record is safe without being known here, but a blob that only
+ * Temporal names is not.
  */
 import { posix } from 'node:path';
 import pMap from 'p-map';
 import { z } from 'zod';
+import { campaignRecord } from '../../domain/campaigns/campaign.js';
 import { keys } from './keys.js';
 import { readRecord, storeConcurrency, unlessDamaged } from './records.js';
 import type { Store } from './store.js';
@@ -30,11 +32,12 @@ export async function planBlobSweep(store: Store, leavingRuns: string[]): Promis
   const needed = new Reach(store, stored);
   const staying = async () => (await folders(store)).filter((folder) => !leaving.has(folder));
   await needed.from(await staying());
+  const unused = () => [...stored].filter((hash) => !needed.found.has(hash));
+  for (const hash of await campaignDefinitions(store, unused())) needed.found.add(hash);
   const { since = {} } = (await readRecord(store, keys.unusedBlobs, unusedRecord).catch(unlessDamaged)) ?? {};
   const now = new Date();
   const isDue = (hash: string) =>
     ofLeaving.has(hash) || +now - Date.parse(since[hash] ?? '') >= leastUnusedMs;
-  const unused = () => [...stored].filter((hash) => !needed.found.has(hash));
   return {
     doomed: unused().filter(isDue),
     async finish() {
@@ -49,6 +52,27 @@ export async function planBlobSweep(store: Store, leavingRuns: string[]): Promis
       await store.put(keys.unusedBlobs, JSON.stringify({ format: 1, since: Object.fromEntries(waiting) }));
     },
   };
+}
+
+/**
+ * Those of the blobs that are a copy of an existing campaign's record. Each firing reads one, and only the campaign's
+ * schedule, which is in Temporal, names it.
+ */
+async function campaignDefinitions(store: Store, hashes: string[]): Promise<string[]> {
+  if ((await store.folders(keys.campaigns)).length === 0) return [];
+  const ifDefinition = async (hash: string) => {
+    const id = campaignIn(await store.get(keys.blob(hash)));
+    return id !== undefined && (await store.has(keys.campaign(id))) ? [hash] : [];
+  };
+  return (await pMap(hashes, ifDefinition, { concurrency: 8 })).flat();
+}
+
+function campaignIn(bytes: Buffer | undefined): string | undefined {
+  try {
+    return campaignRecord.parse(JSON.parse(String(bytes))).id;
+  } catch {
+    return undefined;
+  }
 }
 
 async function folders(store: Store): Promise<string[]> {

@@ -1,9 +1,12 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { CampaignStore } from '../../adapters/campaigns/campaign-store.js';
 import { openServices } from '../../adapters/services.js';
 import { keys } from '../../adapters/store/keys.js';
+import { createSchedule } from '../../clients/sdk/campaigns.js';
+import { prune } from '../../clients/sdk/prune.js';
+import { campaignRecord } from '../../domain/campaigns/campaign.js';
 import { folderWith, load } from '../adapters/suite-files/load.js';
 
 const daysAgo = (days) => new Date(Date.now() - days * 86_400_000).toISOString();
@@ -48,4 +51,29 @@ test('prune deletes old runs, and none that is unfinished, a baseline or an ance
   expect(left()).toEqual(['baseline', 'grandparent', 'old-but-new', 'parent', 'unfinished']);
   expect(await runs.trace({ runId: 'old', case: 'one', variant: 'floor', attempt: 1 })).toEqual([]);
   await expect(make('old', 1)).rejects.toThrow('pruned');
+});
+
+test("prune keeps the definition that only a campaign's schedule names, until the campaign is deleted", async () => {
+  const { env } = await folderWith();
+  const services = await openServices(env);
+  const campaigns = new CampaignStore(services.store);
+  const source = { frozen: await services.blobs.put('A suite') };
+  const record = { format: 1, id: 'nightly', cron: '0 3 * * *', createdAt: daysAgo(1), source };
+  const campaign = { format: 1, ...campaignRecord.parse(record) };
+  await campaigns.create(campaign);
+  const create = vi.fn();
+  await createSchedule(services, { create }, campaign);
+  const [[{ definition }]] = create.mock.calls;
+  onTestFinished(() => void vi.useRealTimers());
+  const pruneOnTwoDays = async () => {
+    await prune({ olderThan: '90d', env });
+    vi.setSystemTime(Date.now() + 25 * 3600_000);
+    await prune({ olderThan: '90d', env });
+  };
+
+  await pruneOnTwoDays();
+  expect(await services.blobs.json(definition, campaignRecord)).toEqual(campaign);
+  await campaigns.delete('nightly');
+  await pruneOnTwoDays();
+  expect(await services.store.list(keys.blobs)).toEqual([]);
 });
