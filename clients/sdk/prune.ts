@@ -19,7 +19,7 @@ interface Retention {
   before: string;
   /** When each run ended. One that has not is absent. */
   endedAt: ReadonlyMap<string, string>;
-  /** Runs that campaigns compare with. */
+  /** Runs that campaigns, or the gates of unfinished runs, compare with. */
   baselines: ReadonlySet<string>;
 }
 
@@ -63,7 +63,11 @@ export async function prune({
     },
     { concurrency: storeConcurrency },
   );
-  const expired = expiredRuns(runs, { before, endedAt, baselines: await baselinesOf(services) });
+  const ofGates = runs.flatMap(({ id, untilDecided }) =>
+    endedAt.has(id) ? [] : (untilDecided?.baselineRun ?? []),
+  );
+  const baselines = new Set([...(await baselinesOf(services)), ...ofGates]);
+  const expired = expiredRuns(runs, { before, endedAt, baselines });
   const sweep = await planBlobSweep(services.store, expired);
   if (!dryRun) {
     for (const id of expired) await deleteRun(id, services);

@@ -7,6 +7,7 @@ import { keys } from '../../adapters/store/keys.js';
 import { createSchedule } from '../../clients/sdk/campaigns.js';
 import { prune } from '../../clients/sdk/prune.js';
 import { campaignRecord } from '../../domain/campaigns/campaign.js';
+import { gateRules } from '../../domain/report/gate-rules.js';
 import { folderWith, load } from '../adapters/suite-files/load.js';
 
 const daysAgo = (days) => new Date(Date.now() - days * 86_400_000).toISOString();
@@ -15,13 +16,19 @@ test('prune deletes old runs, and none that is unfinished, a baseline or an ance
   const folder = await folderWith();
   const { tasks: _, ...frozen } = await load(folder);
   const { runs, store } = await openServices(folder.env);
-  const make = async (id, age, parent?) => {
+  const make = async (id, age, parent?, baselineRun?) => {
     await runs.create({
       format: 1,
       id,
       createdAt: daysAgo(age ?? 400),
       ...frozen,
       parent: parent && { runId: parent, how: 'errors' },
+      untilDecided: baselineRun && {
+        baselineRun,
+        pairs: [{ baseline: 'floor', candidate: 'floor' }],
+        rules: gateRules.parse({}),
+        looks: 1,
+      },
     });
     await store.put(keys.trace({ runId: id, case: 'one', variant: 'floor', attempt: 1 }), '');
     if (age)
@@ -29,10 +36,11 @@ test('prune deletes old runs, and none that is unfinished, a baseline or an ance
   };
   await make('old', 100);
   await make('old-rerun', 95, 'old');
-  await make('unfinished', undefined);
+  await make('gate-baseline', 100);
+  await make('unfinished', undefined, undefined, 'gate-baseline');
   await make('grandparent', 300);
   await make('parent', 200, 'grandparent');
-  await make('old-but-new', 89, 'parent');
+  await make('old-but-new', 89, 'parent', 'old');
   await make('baseline', 300);
   const campaign = {
     format: 1,
@@ -46,9 +54,9 @@ test('prune deletes old runs, and none that is unfinished, a baseline or an ance
 
   expect(await folder.json('prune', '--older-than', '90d', '--dry-run')).toEqual(['old-rerun', 'old']);
   expect(await folder.cli('prune', '--older-than', '90')).toMatchObject({ exitCode: 2 });
-  expect(left()).toHaveLength(7);
+  expect(left()).toHaveLength(8);
   await folder.json('prune', '--older-than', '90d');
-  expect(left()).toEqual(['baseline', 'grandparent', 'old-but-new', 'parent', 'unfinished']);
+  expect(left()).toEqual(['baseline', 'gate-baseline', 'grandparent', 'old-but-new', 'parent', 'unfinished']);
   expect(await runs.trace({ runId: 'old', case: 'one', variant: 'floor', attempt: 1 })).toEqual([]);
   await expect(make('old', 1)).rejects.toThrow('pruned');
 });
