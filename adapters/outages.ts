@@ -26,7 +26,15 @@ export async function throughOutages<T>(
   }
 }
 
-const isStoreOutage = (error: unknown): boolean => error instanceof Fault && error.kind === 'store';
+/** A store that refuses, as it does a write with read-only credentials, is not away, and waiting would not mend it. */
+function isStoreOutage(error: unknown): boolean {
+  if (!(error instanceof Fault && error.kind === 'store')) return false;
+  const { code = '', $metadata } = (error.cause ?? {}) as {
+    code?: string;
+    $metadata?: { httpStatusCode?: number };
+  };
+  return $metadata?.httpStatusCode !== 403 && !['EACCES', 'EROFS'].includes(code);
+}
 
 /** Reads what workers have left in the store, which may be away just when they end. */
 export function throughStoreOutages<T>(read: () => Promise<T>, signal: AbortSignal | undefined): Promise<T> {

@@ -1,5 +1,6 @@
 import { expect, it, onTestFinished, vi } from 'vitest';
-import { throughOutages } from '../../adapters/outages.js';
+import { throughOutages, throughStoreOutages } from '../../adapters/outages.js';
+import { Fault } from '../../domain/orchestration/faults.js';
 
 vi.mock('node:timers/promises', () => ({ setTimeout: () => Promise.resolve() }));
 
@@ -21,4 +22,16 @@ it('gives up on an outage that does not end', async () => {
 
 it('does not add up outages that are an hour apart', async () => {
   expect(await failingAfter(3_600_000)).toBe('Done');
+});
+
+it.each([
+  [{ $metadata: { httpStatusCode: 403 } }, 1],
+  [{ code: 'EACCES' }, 1],
+  [{ code: 'EROFS' }, 1],
+  [{ $metadata: { httpStatusCode: 503 } }, 13],
+  [{ code: 'ECONNREFUSED' }, 13],
+])('waits for a store that is away, and not for one that refuses: %j', async (cause, tries) => {
+  const work = vi.fn(() => Promise.reject(new Fault('store', 'It failed', { cause })));
+  await expect(throughStoreOutages(work, undefined)).rejects.toThrow('It failed');
+  expect(work).toHaveBeenCalledTimes(tries);
 });
