@@ -1,13 +1,19 @@
 // Times indexing and queries on a large repository, through the CLI and the SDK.
 // Usage: node scripts/build.mjs && node bench/search-scale.mjs REPO COMMIT NEXT_COMMIT [keyword|hybrid]...
+//   --queries-only times the queries alone, on indexes that it keeps in RETRIAL_HOME for the next time.
 // With QDRANT_URL set, it measures that backend.
 import { execFileSync, spawnSync } from 'node:child_process';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { loadavg, tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { parseArgs } from 'node:util';
 import { index, pruneIndexes } from '../dist/clients/sdk/index.js';
 
-const [repo, commit, next, ...modes] = process.argv.slice(2);
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: { 'queries-only': { type: 'boolean' } },
+});
+const [repo, commit, next, ...modes] = positionals;
 const git = (...args) => execFileSync('git', ['-C', repo, ...args], { maxBuffer: 2 ** 30 }).toString();
 const printUsage = `data:text/javascript,process.on('exit',()=>console.error(JSON.stringify(process.resourceUsage())))`;
 const round = (value) => Number(value.toFixed(1));
@@ -49,7 +55,7 @@ async function latencies(opened, texts) {
     wall.push(performance.now() - started);
     cpu.push((user + system) / 1000);
   }
-  const at = (values, share) => round(values.sort((a, b) => a - b)[Math.ceil(share * values.length) - 1]);
+  const at = (times, share) => round(times.sort((a, b) => a - b)[Math.ceil(share * times.length) - 1]);
   return {
     'p50 ms': at(wall, 0.5),
     'p95 ms': at(wall, 0.95),
@@ -58,25 +64,7 @@ async function latencies(opened, texts) {
   };
 }
 
-const counts = git('grep', '-I', '-c', '-h', '', commit).trim().split('\n');
-console.log(`${counts.reduce((sum, count) => sum + Number(count), 0)} lines in ${counts.length} text files`);
-console.log(`The next commit:${git('diff', '--shortstat', commit, next)}`);
-
-for (const mode of modes.length ? modes : ['keyword', 'hybrid']) {
-  const env = { ...process.env, RETRIAL_HOME: mkdtempSync(join(tmpdir(), 'retrial-bench-')) };
-  const steps = {
-    'first commit': timed(env, 'index', '--mode', mode, '--commit', commit),
-    'next commit': timed(env, 'index', '--mode', mode, '--commit', next),
-    'one search, from a cold start': timed(
-      env,
-      'search',
-      '--mode',
-      mode,
-      '--commit',
-      next,
-      'close idle connections',
-    ),
-  };
+async function timeQueries(mode, env) {
   const opened = await index(repo, { commit: next, mode, env });
   const times = {};
   for (const [name, texts] of Object.entries(queries())) times[name] = await latencies(opened, texts);
@@ -84,8 +72,26 @@ for (const mode of modes.length ? modes : ['keyword', 'hybrid']) {
   console.log(
     `${mode}: ${files} files, ${chunks} chunks, ${embeddedChunks} embedded. Load ${round(loadavg()[1])}`,
   );
-  console.table(steps);
   console.table(times);
+}
+
+async function timeFromScratch(mode) {
+  const env = { ...process.env, RETRIAL_HOME: mkdtempSync(join(tmpdir(), 'retrial-bench-')) };
+  const cli = (command, at, ...query) => timed(env, command, '--mode', mode, '--commit', at, ...query);
+  const steps = {
+    'first commit': cli('index', commit),
+    'next commit': cli('index', next),
+    'one search, from a cold start': cli('search', next, 'close idle connections'),
+  };
+  await timeQueries(mode, env);
+  console.table(steps);
   await pruneIndexes({ unusedFor: '0s', env });
   rmSync(env.RETRIAL_HOME, { recursive: true });
 }
+
+const counts = git('grep', '-I', '-c', '-h', '', commit).trim().split('\n');
+console.log(`${counts.reduce((sum, count) => sum + Number(count), 0)} lines in ${counts.length} text files`);
+console.log(`The next commit:${git('diff', '--shortstat', commit, next)}`);
+
+for (const mode of modes.length ? modes : ['keyword', 'hybrid'])
+  await (values['queries-only'] ? timeQueries(mode, process.env) : timeFromScratch(mode));

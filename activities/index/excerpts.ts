@@ -10,11 +10,13 @@ export async function excerptsOf(
   limit: number,
   snapshot: Snapshot,
 ): Promise<Excerpt[]> {
-  const chunks = ranked.flatMap(({ file, chunks }) => chunks.map((chunk) => ({ file, chunk })));
+  const chunks = ranked.flatMap(({ file, chunks }) =>
+    chunks.map(({ chunk, score }) => ({ file, chunk, score })),
+  );
   const excerpts: Excerpt[] = [];
-  for (const { file, chunk } of chunks.sort((a, b) => b.chunk.score - a.chunk.score).slice(0, limit)) {
+  for (const { file, chunk, score } of chunks.sort((a, b) => b.score - a.score).slice(0, limit)) {
     const { lines } = await readSource(snapshot, file.rawPath);
-    excerpts.push({ path: file.path, ...chunk, ...shown(lines, chunk) });
+    excerpts.push({ path: file.path, ...chunk, score, ...shown(lines, chunk) });
   }
   return excerpts;
 }

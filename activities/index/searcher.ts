@@ -14,7 +14,7 @@ import { meanWeight, queryVector, type Vector } from '../../domain/search/vector
 import { sum } from '../../domain/statistics/descriptive.js';
 import type { OpenIndex } from './open-index.js';
 
-export type SearchedFile = IndexedFile & Candidate;
+export type SearchedFile = Pick<IndexedFile, 'rawPath'> & Candidate;
 
 /** How many hits each look-up brings back. */
 const depth = 300;
@@ -32,7 +32,13 @@ export class Searcher {
 
   constructor(private readonly index: OpenIndex) {
     const { files, termCounts, space } = index.manifest;
-    this.files = files.map((file) => ({ ...file, path: fromRaw(file.rawPath), role: roleOf(file.rawPath) }));
+    // No spread here: V8 would give each file a shape of its own, and ranking would take twice as long.
+    this.files = files.map(({ rawPath, key }) => ({
+      rawPath,
+      key,
+      path: fromRaw(rawPath),
+      role: roleOf(rawPath),
+    }));
     const table = new Uint32Array(aligned(Buffer.from(termCounts.table, 'base64')));
     this.counts = new TermCounts(termCounts.files, table);
     const paths = this.files.map(({ path }) => path);

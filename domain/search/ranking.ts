@@ -1,6 +1,5 @@
 /** Fuses the evidence by a weighted sum. Fusing by rank would forget how far ahead a hit is. */
 import { sum } from '../statistics/descriptive.js';
-import type { Chunk } from './chunks.js';
 import type { Evidence } from './evidence.js';
 import { definitionTermsOf } from './file-terms.js';
 import { compareText, type Hit } from './hits.js';
@@ -14,7 +13,7 @@ export interface Candidate {
   role: Role;
 }
 
-type ScoredChunk = Chunk & { score: number };
+type ScoredChunk = Omit<Hit, 'key'>;
 
 export interface RankedFile<F> {
   file: F;
@@ -27,7 +26,7 @@ const ofChunk = { file: 0.5, words: 4, similar: 2, named: 2, further: 0.9 };
 /** The weight of tests and docs, which repeat an issue's words more often than the faulty code does. */
 const aside = 0.5;
 /** Stands for a file that matches only as a whole, or by its path. */
-const opening: ScoredChunk = { symbol: '', startLine: 1, endLine: 40, score: 0 };
+const opening: ScoredChunk = { chunk: { symbol: '', startLine: 1, endLine: 40 }, score: 0 };
 
 export function rank<F extends Candidate>(
   files: readonly F[],
@@ -43,7 +42,7 @@ export function rank<F extends Candidate>(
   const asShares = (hits: Hit[]): ((key: string) => Hit[]) => {
     const of = byKey(hits);
     const top = matching.reduce((most, file) => Math.max(most, priorOf(file) * bestIn(of(file.key))), 1);
-    return byKey(hits.map((hit) => ({ ...hit, score: hit.score / top })));
+    return byKey(hits.map(({ key, chunk, score }) => ({ key, chunk, score: score / top })));
   };
   const [whole, words] = [asShares(evidence.files), asShares(evidence.chunks)];
   const [definitions, similar] = [byKey(evidence.definitions), byKey(evidence.similar)];
@@ -59,9 +58,9 @@ export function rank<F extends Candidate>(
       1.5 * Math.log1p(bestIn(definitions(key))) +
       1 * (evidence.pathWords.get(path) ?? 0) +
       4 * (evidence.mentions.get(path) ?? 0);
-    const chunks = chunksFrom(words(key), similar(key), query).map((chunk, place) => ({
-      ...chunk,
-      score: priorOf(file) * (ofChunk.file * merit + chunk.score) * ofChunk.further ** place,
+    const chunks = chunksFrom(words(key), similar(key), query).map(({ chunk, score }, place) => ({
+      chunk,
+      score: priorOf(file) * (ofChunk.file * merit + score) * ofChunk.further ** place,
     }));
     return { file, score: priorOf(file) * merit, chunks };
   });
@@ -69,15 +68,16 @@ export function rank<F extends Candidate>(
 }
 
 function chunksFrom(words: Hit[], similar: Hit[], { definitions }: Query): ScoredChunk[] {
+  if (words.length + similar.length === 0) return [opening];
   const byLine = new Map<number, ScoredChunk>();
   const add = ({ chunk, score }: Hit, weight: number): void => {
     const named = Math.max(...definitionTermsOf(chunk.symbol).map((term) => definitions.get(term) ?? 0));
     const before = byLine.get(chunk.startLine)?.score ?? ofChunk.named * named;
-    byLine.set(chunk.startLine, { ...chunk, score: before + weight * score });
+    byLine.set(chunk.startLine, { chunk, score: before + weight * score });
   };
   for (const hit of words) add(hit, ofChunk.words);
   for (const hit of similar) add(hit, ofChunk.similar);
-  return byLine.size ? [...byLine.values()].sort((a, b) => b.score - a.score) : [opening];
+  return [...byLine.values()].sort((a, b) => b.score - a.score);
 }
 
 function byKey(hits: readonly Hit[]): (key: string) => Hit[] {

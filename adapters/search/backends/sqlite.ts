@@ -7,7 +7,8 @@ import { batches } from '../batches.js';
 import { aligned, bytesOf, type Database } from '../database.js';
 import { pacer } from '../pacer.js';
 import { type Backend, type Entry, incomplete } from './backend.js';
-import { type Packed, pack, scorerFor } from './packed-points.js';
+import { scorerFor } from './dot-products.js';
+import { type Packed, pack } from './packed-points.js';
 
 /** What is known of an entry without loading it. `packs` name where the store keeps its embeddings. */
 export interface Holding {
@@ -88,15 +89,18 @@ export class SqliteBackend implements Backend {
   }
 
   async best(shelf: string, contents: readonly Content[], query: Vector, limit: number): Promise<Hit[]> {
-    const [scoreOf, pause] = [scorerFor(query), pacer()];
+    const [scoreInto, pause] = [scorerFor(query), pacer()];
+    let scores = new Int32Array();
     let hits: Hit[] = [];
     let [least, trimAt] = [1, 2 * limit];
     for (const batch of await this.view(shelf, contents)) {
       await pause();
       for (const { key, packed } of batch) {
-        const { ends, chunks } = packed;
-        for (let position = 0, start = 0; position < ends.length; start = ends[position++] as number) {
-          const score = scoreOf(packed, start, ends[position] as number);
+        const { chunks } = packed;
+        if (scores.length < chunks.length) scores = new Int32Array(chunks.length);
+        scoreInto(packed, scores);
+        for (let position = 0; position < chunks.length; position++) {
+          const score = scores[position] as number;
           if (score >= least) hits.push({ key, chunk: chunks[position] as Chunk, score });
         }
       }
