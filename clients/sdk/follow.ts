@@ -6,7 +6,8 @@ import type { RunProgress, Tally } from '../../domain/orchestration/contract.js'
 import { doneOf, timeLeftMs } from '../../domain/runs/status.js';
 import { unservedQueue } from './status.js';
 
-const everyMs = 500;
+/** Each look is a query, which costs nothing on the embedded server, but which Temporal Cloud bills. */
+const everyMs = { embedded: 500, cluster: 2000 };
 const stepsEveryMs = 2000;
 const attemptsAsked = 16;
 
@@ -64,7 +65,7 @@ class Watcher {
   async untilSelfPaused(signal: AbortSignal): Promise<undefined> {
     this.#tell();
     for (;;) {
-      await sleep(everyMs, undefined, { signal });
+      await sleep(this.temporal.embedded ? everyMs.embedded : everyMs.cluster, undefined, { signal });
       const { pause, running } = await this.#look(signal);
       if (pause && pause.by !== 'operator' && running === 0) return;
     }
