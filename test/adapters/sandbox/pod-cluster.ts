@@ -1,9 +1,9 @@
-import { cp, mkdir, mkdtemp, rm, symlink } from 'node:fs/promises';
+import { mkdir, mkdtemp, rm, symlink } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { nodeLibraries } from '../../../adapters/sandbox/mounts.js';
 import { testCluster } from '../../kinds/ops/support/cluster.js';
 import { standInRegistry } from '../../kinds/ops/support/stand-in-registry.js';
+import { addNode } from './podman.js';
 
 /** A local cluster whose only registry is a stand-in, in which every `node` image is this machine's BusyBox and Node. */
 export async function podCluster() {
@@ -11,8 +11,7 @@ export async function podCluster() {
   const root = join(extras, 'node');
   for (const folder of ['bin', 'usr/bin']) await mkdir(join(root, folder), { recursive: true });
   await symlink('/bin/busybox', join(root, 'usr/bin/env'));
-  await cp(process.execPath, join(root, 'bin/node'));
-  for (const file of await nodeLibraries()) await cp(file, join(root, file), { dereference: true });
+  await addNode(root);
   const registry = await standInRegistry(extras);
   await rm(extras, { recursive: true });
   const cluster = await testCluster(registry.url);

@@ -1,5 +1,6 @@
-import { chmodSync, cpSync, mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { chmodSync, mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { cp } from 'node:fs/promises';
+import { dirname, join, resolve } from 'node:path';
 import { execa } from 'execa';
 import { onPath } from '../../../adapters/programs/programs.js';
 import { nodeLibraries } from '../../../adapters/sandbox/mounts.js';
@@ -58,13 +59,20 @@ async function confine(dir, more) {
 
 /** Builds an image from this machine's BusyBox and Node, so that no registry is needed. */
 export async function buildImage(podman, name, root) {
-  for (const file of await nodeLibraries()) cpSync(file, join(root, file), { dereference: true });
-  cpSync(process.execPath, join(root, 'bin/node'));
-  cpSync(onPath('busybox', process.env), join(root, 'bin/busybox'), { dereference: true });
+  await addNode(root);
+  await cp(onPath('busybox', process.env), join(root, 'bin/busybox'), { dereference: true });
   for (const applet of (await execa('busybox', ['--list'], { lines: true })).stdout) {
     if (applet !== 'busybox') symlinkSync('busybox', join(root, 'bin', applet));
   }
   await importImage(podman, name, root);
+}
+
+/** Puts this Node at /bin/node of an image. One from conda looks for its libraries in ../lib, so those move with it. */
+export async function addNode(root) {
+  const prefix = resolve(process.execPath, '../..');
+  await cp(process.execPath, join(root, 'bin/node'));
+  for (const file of await nodeLibraries())
+    await cp(file, join(root, file.replace(`${prefix}/lib/`, '/lib/')), { dereference: true });
 }
 
 export async function importImage(podman, name, root, ...changes) {
