@@ -5,6 +5,9 @@ import { execa } from 'execa';
 import { onPath } from '../../../adapters/programs/programs.js';
 import { nodeLibraries } from '../../../adapters/sandbox/mounts.js';
 
+/** crun refuses a machine that has both versions of cgroups, so it is shown the second alone. */
+const readOnlyCgroups = 'mount -t cgroup2 none /sys/fs/cgroup; mount -o remount,bind,ro /sys/fs/cgroup';
+
 /**
  * Podman with its state in `dir` and its mounts in a namespace of its own. It gets no cgroups and no bridge,
  * so it changes nothing on the machine. With `ownNetwork`, what it takes for the machine's network is a namespace too.
@@ -28,17 +31,14 @@ export async function privatePodman(dir, { ownNetwork = false } = {}) {
     CONTAINERS_REGISTRIES_CONF: join(dir, 'registries.conf'),
   };
   const podman = (...args) => execa('podman', args, { env });
+  if (process.getuid() === 0) return { env, podman, leave: await confine(dir, ownNetwork ? ['--net'] : []) };
   // Without root, Podman keeps a namespace by itself, in a process that a migration ends.
-  const leave =
-    process.getuid() === 0
-      ? await confine(dir, ownNetwork ? ['--net'] : [])
-      : () => podman('system', 'migrate');
-  return { env, leave, podman };
+  await podman('unshare', 'unshare', '--cgroup', 'sh', '-ec', readOnlyCgroups);
+  return { env, podman, leave: () => podman('system', 'migrate') };
 }
 
 async function confine(dir, more) {
-  const script = `mount -t tmpfs none /var/lib; mount -t tmpfs none /run
-    mount -t cgroup2 none /sys/fs/cgroup; mount -o remount,bind,ro /sys/fs/cgroup; echo; read _`;
+  const script = `mount -t tmpfs none /var/lib; mount -t tmpfs none /run; ${readOnlyCgroups}; echo; read _`;
   const holder = execa('unshare', ['--mount', '--cgroup', ...more, 'sh', '-ec', script], {
     reject: false,
     buffer: false,
