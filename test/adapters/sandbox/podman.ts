@@ -34,7 +34,12 @@ export async function privatePodman(dir, { ownNetwork = false } = {}) {
   if (process.getuid() === 0) return { env, podman, leave: await confine(dir, ownNetwork ? ['--net'] : []) };
   // Without root, Podman keeps a namespace by itself, in a process that a migration ends.
   await podman('unshare', 'unshare', '--cgroup', 'sh', '-ec', readOnlyCgroups);
-  return { env, podman, leave: () => podman('system', 'migrate') };
+  async function leave() {
+    // The images' files belong to the containers' users, and some are read-only, so `dir` could not be deleted.
+    await podman('unshare', 'sh', '-ec', 'chown -hR 0:0 "$0"; chmod -R u+rwX "$0"', `${dir}/images`);
+    await podman('system', 'migrate');
+  }
+  return { env, podman, leave };
 }
 
 async function confine(dir, more) {
