@@ -1,4 +1,5 @@
 import { cpSync, mkdirSync } from 'node:fs';
+import { cp } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { execa } from 'execa';
 import { describe, expect, onTestFinished, test } from 'vitest';
@@ -43,7 +44,12 @@ describe.skipIf(lacksPrograms('docker-compose'))('Compose', () => {
 });
 
 test.skipIf(lacksPrograms('cfn-lint'))('cfn-lint passes the AWS template', async () => {
-  expect((await run('cfn-lint', ['infra/aws/template.yaml'])).stdout).toBe('');
+  const program = await requireProgram('cfn-lint', process.env);
+  // The launcher in conda-forge's package imports a module that cfn-lint no longer has.
+  const [command, ...args] = onPath('cfn-lint', process.env)
+    ? [program]
+    : [join(program, '../python'), '-c', 'from cfnlint.runner import main; main()'];
+  expect((await execa(command, [...args, 'infra/aws/template.yaml'])).stdout).toBe('');
 });
 
 test.skipIf(lacksPrograms('actionlint'))('actionlint passes the gate', async () => {
@@ -108,7 +114,7 @@ test.skipIf(lacksOnPath('podman', 'crun', 'busybox'))(
     const { podman, leave } = await privatePodman(folder());
     onTestFinished(leave);
     const [system, build] = [folder({ 'usr/bin/env': '' }), folder()];
-    cpSync(onPath('busybox', process.env), join(system, 'usr/bin/env'), { dereference: true });
+    await cp(onPath('busybox', process.env), join(system, 'usr/bin/env'), { dereference: true });
     await buildImage(podman, 'localhost/system', system);
     mkdirSync(join(build, 'package/node_modules'), { recursive: true });
     for (const name of ['package.json', 'dist', 'cases'])

@@ -1,4 +1,13 @@
-import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  renameSync,
+  rmSync,
+  symlinkSync,
+  unlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Client, Connection } from '@temporalio/client';
@@ -78,9 +87,10 @@ it.skipIf(lacksPrograms('temporal'))(
     let outage;
     async function takeAway() {
       renameSync(folder, `${folder}-away`);
-      writeFileSync(folder, '');
+      // A link to itself fails every read. A missing folder would only look empty.
+      symlinkSync(folder, folder);
       await sleep(3000);
-      rmSync(folder);
+      unlinkSync(folder);
       renameSync(`${folder}-away`, folder);
     }
     const onProgress = () => {
