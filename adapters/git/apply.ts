@@ -79,7 +79,8 @@ export async function patchedFiles(
 async function effectOf(snapshot: Snapshot, patch: Uint8Array, signal?: AbortSignal): Promise<Effect> {
   const key = `${snapshot.id} ${sha256(patch)}`;
   const effect = effects.get(key) ?? (await tryPatch(snapshot, patch, signal));
-  effects.set(key, effect);
+  // A failure may be the machine's, and is then not repeated.
+  if (effect.applied.applied) effects.set(key, effect);
   return effect;
 }
 

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import { Fault } from '../../domain/orchestration/faults.js';
 import { entriesOf, stage, submoduleMode, untracked } from './entries.js';
-import { GitError, type Repository } from './git.js';
+import { GitError, type Repository, throwIfOutOfRoom } from './git.js';
 
 export interface Fit {
   /** `fuzzy`: some context did not match, and `patch` chose the place. */
@@ -82,5 +82,6 @@ async function runPatch(
   }
   if (result.isTerminated)
     throw new Fault('infrastructure', `The program "patch" was ended by ${result.signal}`);
+  if (result.failed) throwIfOutOfRoom(result.all);
   return result;
 }

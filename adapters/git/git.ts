@@ -43,9 +43,17 @@ export async function git(
   // git's own exit codes go up to 129. A higher one is a signal, reported as 128 plus its number.
   if (result.exitCode === undefined || result.exitCode > 129)
     throw new Fault('infrastructure', result.shortMessage ?? 'git was killed');
-  if (result.exitCode !== 0 && result.exitCode !== allowedCode)
-    throw new GitError(new TextDecoder().decode(result.stderr).trim());
-  return Buffer.from(result.stdout ?? []);
+  if (result.exitCode === 0 || result.exitCode === allowedCode) return Buffer.from(result.stdout ?? []);
+  const complaint = new TextDecoder().decode(result.stderr).trim();
+  throwIfOutOfRoom(complaint);
+  throw new GitError(complaint);
+}
+
+/** git and `patch` fail on a full disk as they do on a bad patch, which would be scored and remembered. */
+export function throwIfOutOfRoom(output: string): void {
+  const line = /^(fatal|error|patch): (?!.*malformed).*: (No space left on device|Disk quota exceeded)$/m;
+  const found = line.exec(output);
+  if (found) throw new Fault('disk', `The disk is full: ${found[0]}`);
 }
 
 export type { RawPath };
