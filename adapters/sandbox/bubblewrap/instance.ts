@@ -19,6 +19,12 @@ const confinement = [
   ...['--info-fd', '3', '--userns-block-fd', '4'],
 ];
 
+/**
+ * `--die-with-parent` reaches the sandbox's first process only once that is set up. If bwrap dies sooner, that process
+ * waits for it for ever. So a guard kills bwrap's process group if descriptor 5 closes before a line comes on it.
+ */
+const guarded = '{ read _ <&5 || kill -KILL 0; } 2>&- 3>&- 4>&- & exec "$@" 5<&-';
+
 /** The paths of bubblewrap, and of the programs from util-linux that enter its namespaces. */
 export type Programs = Record<'bwrap' | 'nsenter' | 'setpriv' | 'setsid', string>;
 
@@ -45,21 +51,23 @@ export class BubblewrapInstance implements Instance {
     sharesNetwork: boolean,
   ): Promise<Instance> {
     const argv = [
-      programs.bwrap,
+      ...['/bin/sh', '-c', guarded, 'sh', programs.bwrap],
       ...confinement,
       ...(sharesNetwork ? ['--share-net'] : []),
       ...fileSystem,
       '/bin/sh',
       join(inside.jobs, 'init.sh'),
     ];
-    const bwrap = new Daemon(argv, {}, ['pipe', 'ignore', 'pipe', 'pipe', 'pipe']);
-    const [info, gate] = bwrap.child.stdio.slice(3) as [Duplex, Duplex];
+    const bwrap = new Daemon(argv, {}, ['pipe', 'ignore', 'pipe', 'pipe', 'pipe', 'pipe']);
+    const [info, gate, guard] = bwrap.child.stdio.slice(3) as [Duplex, Duplex, Duplex];
+    bwrap.child.once('exit', () => guard.destroy());
     try {
       const pid = Number(/"child-pid": *(\d+)/.exec(await text(info))?.[1]);
       // With no process id bwrap has failed, and `ready` says why.
       if (pid) mapUser(pid);
       gate.on('error', () => undefined).end('\n');
       await bwrap.ready();
+      guard.on('error', () => undefined).end('\n');
       const folder = await open(`/proc/${pid}`);
       return new BubblewrapInstance(programs, env, bwrap, { pid, folder }, sharesNetwork);
     } catch (error) {
