@@ -79,7 +79,7 @@ export async function patchedFiles(
 async function effectOf(snapshot: Snapshot, patch: Uint8Array, signal?: AbortSignal): Promise<Effect> {
   const key = `${snapshot.id} ${sha256(patch)}`;
   const effect = effects.get(key) ?? (await tryPatch(snapshot, patch, signal));
-  // A failure may be the machine's, and is then not repeated.
+  // A failure is not kept, since its cause may be the machine and not the patch.
   if (effect.applied.applied) effects.set(key, effect);
   return effect;
 }

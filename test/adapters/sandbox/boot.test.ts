@@ -1,18 +1,10 @@
 import { randomUUID } from 'node:crypto';
-import { readdirSync, readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { execa } from 'execa';
 import { expect, it } from 'vitest';
 import { requireProgram } from '../../../adapters/programs/programs.js';
+import { processesWith } from '../../pipeline/scene.js';
 import { lacksPrograms } from '../../support/programs.js';
-
-function commandLineOf(pid) {
-  try {
-    return readFileSync(`/proc/${pid}/cmdline`, 'utf8');
-  } catch {
-    return '';
-  }
-}
 
 it.skipIf(lacksPrograms('bwrap')).each([0, 300])(
   'a worker that is killed %i ms after starting bwrap, before it has mapped the user, leaves no process',
@@ -29,7 +21,6 @@ it.skipIf(lacksPrograms('bwrap')).each([0, 300])(
     });
     expect(killed.signal).toBe('SIGKILL');
     await sleep(200);
-    const left = () => readdirSync('/proc').filter((pid) => commandLineOf(pid).includes(marker));
-    await expect.poll(left, { timeout: 30_000 }).toEqual([]);
+    await expect.poll(() => processesWith(marker), { timeout: 30_000 }).toEqual([]);
   },
 );
