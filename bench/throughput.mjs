@@ -10,6 +10,9 @@ const attempts = 10;
 const { project } = (await runnerImport('./test/support/project.ts')).module;
 const { instantModel } = await import('./peers/work.mjs');
 
+/** Closed only at the end: deleting one run's files would keep the disk busy while the next is timed. */
+const opened = [];
+
 const secondsSince = (start) => Number(((performance.now() - start) / 1000).toFixed(2));
 
 /** Of every process that has this home: the command, the keeper and Temporal's server. */
@@ -50,6 +53,7 @@ async function measure(size) {
       variants: [{ id: 'agent', model: 'main' }],
     },
   });
+  opened.push(p, model);
   const started = performance.now();
   const command = p.cli('run', 'suite.yaml', '--id', 'r', '--json');
   let peakMemoryMb = 0;
@@ -64,7 +68,7 @@ async function measure(size) {
   const reportSeconds = secondsSince(reportStarted);
   const { scored } = JSON.parse(stdout).variants[0];
   const perSecond = Number((scored / seconds).toFixed(1));
-  const row = {
+  return {
     scored,
     seconds,
     perSecond,
@@ -72,10 +76,9 @@ async function measure(size) {
     reportSeconds,
     longestHistory: await longestHistory(p.env),
   };
-  await Promise.all([p.close(), model.close()]);
-  return row;
 }
 
 const rows = [];
 for (const size of sizes) rows.push(await measure(size));
 console.table(rows);
+await Promise.all(opened.map((each) => each.close()));
