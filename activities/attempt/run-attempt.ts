@@ -38,7 +38,7 @@ export async function runTry({
   await keepSteps(run, context, redactor);
   const agent = await agentFor(variant, kind);
   const resumes = kind.replayable(testCase) && agentOf(variant).resumes === true;
-  const resumed = resumes && journal.events.length > 0;
+  const resumed = resumes && journal.events.some(({ type }) => type !== 'late_call');
   await journal.append({ type: 'try_started', worker: workerIdentity, resumed });
   let environment: Environment | undefined;
   try {

@@ -151,13 +151,17 @@ export class Journal {
       at: new Date().toISOString(),
       clockMs: startsClean ? 0 : Math.round(this.clock?.now() ?? this.#last?.clockMs ?? 0),
     });
-    if (isCall(stamped) && !this.log.some(isCall)) await this.#mark('paid');
-    if (this.#held && (stamped.type === 'try_started' || stamped.type === 'prompt')) this.#held.push(stamped);
-    else await this.#store([stamped]);
-    if (this.#fence) {
-      await this.#keepBill(stamped);
-      throw this.#fence;
+    try {
+      if (isCall(stamped) && !this.log.some(isCall)) await this.#mark('paid');
+      if (this.#held && (stamped.type === 'try_started' || stamped.type === 'prompt'))
+        this.#held.push(stamped);
+      else await this.#store([stamped]);
+      if (this.#fence) await this.#keepBill(stamped);
+    } catch (error) {
+      if (isCall(stamped)) void this.#keepBillAfterOutage(stamped);
+      throw error;
     }
+    if (this.#fence) throw this.#fence;
     this.#last = stamped;
     this.log.push(stamped);
     return stamped;
@@ -199,5 +203,26 @@ export class Journal {
       keys.lateEvent(this.ref, randomUUID()),
       traceEvent.parse({ ...event, type: 'late_call', by }),
     );
+  }
+
+  /**
+   * A try that is interrupted while the store is away must end at once, but its reply was paid for. So the worker
+   * goes on offering the bill, without staying alive for it.
+   */
+  async #keepBillAfterOutage(call: TraceEvent, failures = 1): Promise<void> {
+    const delay = retryDelayMs('store', failures);
+    if (delay === undefined) return;
+    await sleep(delay, undefined, { ref: false });
+    try {
+      // With an aborted signal, this journal does no waiting of its own.
+      const stored = await Journal.open(this.store, this.ref, this.redactor, AbortSignal.abort());
+      // A write can fail after the store has taken it.
+      const isThere = stored.log.some(
+        (event) => 'tokens' in event && event.seq === call.seq && event.at === call.at,
+      );
+      if (!isThere) await stored.#keepBill(call);
+    } catch {
+      await this.#keepBillAfterOutage(call, failures + 1);
+    }
   }
 }

@@ -122,7 +122,7 @@ export const traceEvent = z.discriminatedUnion('type', [
     system: z.string(),
     prompt: z.string(),
   }),
-  /** A reply that reached a try after another had taken over. Nobody acted on it, but it was billed. */
+  /** A reply that its try could not journal, having been replaced or interrupted. Nobody acted on it, but it was billed. */
   stamp.extend({
     type: z.literal('late_call'),
     by: z.enum(['agent', 'judge']),

@@ -1,7 +1,7 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { afterEach, beforeEach, expect, it } from 'vitest';
+import { afterEach, beforeEach, describe, expect, it } from 'vitest';
 import { Journal, readTrace, writeTrace } from '../../../adapters/store/journal.js';
 import { keyPart, keys } from '../../../adapters/store/keys.js';
 import { openStore } from '../../../adapters/store/open-store.js';
@@ -95,6 +95,45 @@ it('lets one of two tries that hold their events go on, and bills both', async (
   const trace = await readTrace(store, ref);
   expect(trace.map(({ type }) => type)).toEqual(['try_started', 'prompt', 'model_call', 'late_call']);
   expect(totalsOf(trace).agent.input).toBe(107);
+});
+
+/** A try whose store fails once, just before or after it takes a write to a key with this part. The try is interrupted meanwhile. */
+function interruptedAt(part, when) {
+  const interruption = new AbortController();
+  const putIfAbsent = async (key, body) => {
+    if (interruption.signal.aborted || !key.includes(part)) return store.putIfAbsent(key, body);
+    if (when === 'after') await store.putIfAbsent(key, body);
+    interruption.abort();
+    throw new Error('The store is away');
+  };
+  return Journal.open({ ...store, putIfAbsent }, ref, new Redactor({}), interruption.signal);
+}
+
+describe('a try that is interrupted while the store is away', () => {
+  const billed = async () => totalsOf(await readTrace(store, ref)).agent.input;
+
+  it.each([
+    ['marking the attempt as paid', '/paid/', false],
+    ['journalling the reply', '/000001', false],
+    ['keeping the bill, after another took over', '/late/', true],
+  ])('still bills a reply that it lost in %s', async (_, part, isReplaced) => {
+    const journal = await interruptedAt(part, 'before');
+    await journal.append(started(false));
+    if (isReplaced) await (await open()).append(started(true));
+    await expect(journal.append(reply('paid for', 7))).rejects.toThrow('The store is away');
+    await expect.poll(billed, { timeout: 60_000 }).toBe(7);
+    expect(await store.has(keys.mark(ref, 'late'))).toBe(true);
+  });
+
+  it('bills once a reply that the store took before it failed', async () => {
+    const [taken, lost] = [await interruptedAt('/000001', 'after'), await interruptedAt('/paid/', 'before')];
+    await taken.append(started(false));
+    await expect(taken.append(reply('taken', 7))).rejects.toThrow('The store is away');
+    // This bill is offered after the first, so its arrival shows that the first has had its turn.
+    await expect(lost.append(reply('lost', 100))).rejects.toThrow('The store is away');
+    await expect.poll(billed, { timeout: 60_000 }).toBeGreaterThanOrEqual(107);
+    expect(await billed()).toBe(107);
+  });
 });
 
 it('says so when a newer version wrote a record', async () => {
