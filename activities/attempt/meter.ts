@@ -49,10 +49,7 @@ export class Meter {
     const used: [Exclude<BudgetName, 'time'>, number][] =
       call === 'tool'
         ? [['toolCalls', eventsOf(events, 'tool_result').length + inFlight]]
-        : [
-            ['modelCalls', eventsOf(events, 'model_call').length + inFlight],
-            ...this.#billedSince(events[0]?.try),
-          ];
+        : [['modelCalls', eventsOf(events, 'model_call').length + inFlight], ...this.#billedSince(events[0])];
     const spent = used.find(([name, amount]) => amount >= (this.budget[name] ?? Number.POSITIVE_INFINITY));
     return this.timeUp() ?? (spent && this.#spent(spent[0]));
   }
@@ -106,12 +103,16 @@ export class Meter {
     }).finally(() => progress(undefined));
   }
 
-  #billedSince(firstTry = 0): ['tokens' | 'usd', number][] {
+  #billedSince(first: TraceEvent | undefined): ['tokens' | 'usd', number][] {
+    // A try that stored nothing but a late call has the same number as the next, so times tell them apart.
+    const late = eventsOf(this.#lateCalls, 'late_call').filter(
+      ({ by, at }) => by === 'agent' && at >= (first?.at ?? ''),
+    );
     const calls = [
       ...eventsOf(this.context.journal.events, 'model_call'),
-      ...eventsOf(this.#lateCalls, 'late_call').filter(({ by }) => by === 'agent'),
+      ...late,
       // A provider's silence is not the agent's doing, so it spends none of the agent's budget.
-    ].filter((call) => call.try >= firstTry && !call.unanswered);
+    ].filter((call) => call.try >= (first?.try ?? 0) && !call.unanswered);
     return [
       ['tokens', calls.reduce((sum, { tokens }) => sum + tokens.input + tokens.output, 0)],
       ['usd', calls.reduce((sum, { usd }) => sum + (usd ?? 0), 0)],

@@ -5,6 +5,7 @@ import type { AttemptRef } from '../../domain/orchestration/attempt-ref.js';
 import { Fault, retryDelayMs } from '../../domain/orchestration/faults.js';
 import { type EventOf, type NewEvent, type TraceEvent, traceEvent } from '../../domain/trace/events.js';
 import type { Redactor } from '../../domain/trace/redactor.js';
+import { isSameCall } from '../../domain/trace/totals.js';
 import { keys, type Mark } from './keys.js';
 import {
   commitRecord,
@@ -109,6 +110,11 @@ export class Journal {
     return this.log;
   }
 
+  /** The events as the store has them now, with any bill that an earlier try has left since this one began. */
+  reread(): Promise<TraceEvent[]> {
+    return readTrace(this.store, this.ref);
+  }
+
   /**
    * Begins a fork's journal with the events that it keeps. They are the same whichever try writes them, so the
    * write needs no fence.
@@ -176,7 +182,7 @@ export class Journal {
     this.#held = undefined;
   }
 
-  /** Waits out an outage in place, since giving up would drop a reply that is paid for. */
+  /** Waits out an outage in place, since giving up would mean paying for a reply again. */
   async #commit(key: string, ...records: unknown[]): Promise<boolean> {
     for (let failures = 1; ; failures++) {
       try {
@@ -206,8 +212,8 @@ export class Journal {
   }
 
   /**
-   * A try that is interrupted while the store is away must end at once, but its reply was paid for. So the worker
-   * goes on offering the bill, without staying alive for it.
+   * A try stops waiting for the store when it is interrupted or its retries are used up, but its reply was paid for.
+   * So the worker goes on offering the bill, on a timer that does not keep it alive.
    */
   async #keepBillAfterOutage(call: TraceEvent, failures = 1): Promise<void> {
     const delay = retryDelayMs('store', failures);
@@ -217,10 +223,7 @@ export class Journal {
       // With an aborted signal, this journal does no waiting of its own.
       const stored = await Journal.open(this.store, this.ref, this.redactor, AbortSignal.abort());
       // A write can fail after the store has taken it.
-      const isThere = stored.log.some(
-        (event) => 'tokens' in event && event.seq === call.seq && event.at === call.at,
-      );
-      if (!isThere) await stored.#keepBill(call);
+      if (!stored.log.some((event) => isSameCall(event, call))) await stored.#keepBill(call);
     } catch {
       await this.#keepBillAfterOutage(call, failures + 1);
     }

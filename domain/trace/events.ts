@@ -122,7 +122,7 @@ export const traceEvent = z.discriminatedUnion('type', [
     system: z.string(),
     prompt: z.string(),
   }),
-  /** A reply that its try could not journal, having been replaced or interrupted. Nobody acted on it, but it was billed. */
+  /** A reply that its try could not journal: another had taken over, or the store was away. Nobody acted on it, but it was billed. */
   stamp.extend({
     type: z.literal('late_call'),
     by: z.enum(['agent', 'judge']),

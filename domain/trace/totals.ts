@@ -19,6 +19,17 @@ function usageOfCall(
   return { ...tokens, calls: 1, replayed, usd, estimated: estimated ? 1 : 0 };
 }
 
+/** Whether two events bill one call, as a `late_call` and a write that the store took late can. */
+export function isSameCall(a: TraceEvent, b: TraceEvent): boolean {
+  return (
+    'tokens' in a &&
+    'tokens' in b &&
+    a.seq === b.seq &&
+    a.at === b.at &&
+    JSON.stringify(a.tokens) === JSON.stringify(b.tokens)
+  );
+}
+
 /** Spending counts every try, lost ones too, and no call that a fork kept. Time and tool calls count the work that was graded. */
 export function totalsOf(trace: readonly TraceEvent[]): TraceTotals {
   const spent = { agent: noUsage, judge: noUsage };
@@ -30,6 +41,7 @@ export function totalsOf(trace: readonly TraceEvent[]): TraceTotals {
   // Each model has a conversation of its own to be sent again.
   const conversations = new Map<string | undefined, number>();
   for (const event of trace) {
+    if (event.type === 'late_call' && trace.find((other) => isSameCall(other, event)) !== event) continue;
     if (event.type === 'try_started' && !event.resumed) conversations.clear();
     if (event.type === 'judge_call' || (event.type === 'late_call' && event.by === 'judge')) {
       spent.judge = addUsage(spent.judge, usageOfCall(event));

@@ -151,7 +151,7 @@ function describe(event: TraceEvent, inputs: Map<string, unknown>): Omit<Step, '
       };
     }
     case 'late_call': {
-      const summary = `A reply to the ${event.by} came as its try was ending. It was billed, and not used`;
+      const summary = `A call of the ${event.by} ended too late for its try to use. Its cost is counted`;
       return {
         kind: 'other',
         name: 'late reply',

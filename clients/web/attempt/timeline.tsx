@@ -101,7 +101,7 @@ export function Timeline(attempt: Attempt): ReactNode {
               const isTarget = step === shown[target];
               return (
                 <Row
-                  key={step.seq}
+                  key={`${step.seq} ${step.name}`}
                   step={step}
                   attempt={attempt}
                   slowest={slowest}

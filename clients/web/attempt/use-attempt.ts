@@ -56,7 +56,7 @@ export function useAttempt(ref: AttemptRef): { attempt?: Attempt; error?: Error 
 
   // The stream also brings the rest of a trace that is longer than one page.
   const hasMore = trace.data !== undefined && (isLive || trace.data.next !== null);
-  const rest = aboutAttempt(ref, 'trace/events', { after: trace.data?.items.at(-1)?.seq });
+  const rest = aboutAttempt(ref, 'trace/events', { after: trace.data && lastStep(trace.data)?.seq });
   useStream(hasMore, rest, (name, data) => {
     const inPlace = { revalidate: false };
     if (name === 'trace') changeTrace((page) => page && withEvent(page, data as TraceEvent), inPlace);
@@ -70,6 +70,11 @@ export function useAttempt(ref: AttemptRef): { attempt?: Attempt; error?: Error 
   };
 }
 
+/** A late call has the number of the step that it would have been, which another try may have yet to take. */
+function lastStep({ items }: Page<TraceEvent>): TraceEvent | undefined {
+  return items.findLast(({ type }) => type !== 'late_call');
+}
+
 function withEvent(page: Page<TraceEvent>, event: TraceEvent): Page<TraceEvent> {
-  return event.seq > (page.items.at(-1)?.seq ?? -1) ? { ...page, items: [...page.items, event] } : page;
+  return event.seq > (lastStep(page)?.seq ?? -1) ? { ...page, items: [...page.items, event] } : page;
 }

@@ -2,6 +2,7 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterEach, beforeEach, describe, expect, it } from 'vitest';
+import { Meter } from '../../../activities/attempt/meter.js';
 import { Journal, readTrace, writeTrace } from '../../../adapters/store/journal.js';
 import { keyPart, keys } from '../../../adapters/store/keys.js';
 import { openStore } from '../../../adapters/store/open-store.js';
@@ -134,6 +135,27 @@ describe('a try that is interrupted while the store is away', () => {
     await expect.poll(billed, { timeout: 60_000 }).toBeGreaterThanOrEqual(107);
     expect(await billed()).toBe(107);
   });
+});
+
+it('bills a call once, though both its own write and a late one reached the store', async () => {
+  const journal = await open();
+  const late = { ...(await journal.append(reply('', 7))), type: 'late_call', by: 'agent' };
+  for (const id of ['a', 'b']) await store.put(keys.lateEvent(ref, id), JSON.stringify(late));
+  const trace = await journal.reread();
+  expect(trace).toHaveLength(3);
+  expect(totalsOf(trace).agent).toMatchObject({ calls: 1, input: 7, usd: 1 });
+});
+
+it('spends none of a budget on the late call of a try that stored nothing else', async () => {
+  const stamp = { format: 1, seq: 2, try: 1, at: '2026-01-01T00:00:00.000Z', clockMs: 0 };
+  const late = { ...reply('', 7), ...stamp, type: 'late_call', by: 'agent' };
+  await store.put(keys.lateEvent(ref, 'a'), JSON.stringify(late));
+  const journal = await open();
+  await journal.append(started(false));
+  const meter = new Meter({ time: '1m', tokens: 5 }, 0, { journal, signal: new AbortController().signal });
+  expect(meter.forbids('model')).toBeUndefined();
+  await journal.append(reply('', 7));
+  expect(meter.forbids('model')).toMatchObject({ budget: 'tokens' });
 });
 
 it('says so when a newer version wrote a record', async () => {

@@ -64,8 +64,8 @@ async function openCandidate(base: ActivityContext, hash: string, at: number) {
     ending: { answer: '', stop: { reason: 'answered' } },
     askJudge: judgeFor(attempt),
   };
-  const settle = (result: ImportOutcome['result'], ms: number) => {
-    const outcome: ImportOutcome = { format: 1, result, ms, usd: totalsOf(journal.events).judge.usd };
+  const settle = async (result: ImportOutcome['result'], ms: number) => {
+    const outcome: ImportOutcome = { format: 1, result, ms, usd: totalsOf(await journal.reread()).judge.usd };
     return commitRecord(services.store, importKeys.outcome(candidate.testCase, method), outcome);
   };
   return { candidate, method, context, redactor, settle };

@@ -55,8 +55,9 @@ async function settle(
   const ref = { runId: id, case: sha256(JSON.stringify(thread)), variant: variant.id, attempt: 1 };
   const journal = await Journal.open(await miningJournals(services), ref, redactor, base.signal);
   const result = await work(thread, cards, { ...base, suite, ref, variant, journal });
-  await putOutcome(services.store, hash, at, { format: 1, result, usage: totalsOf(journal.events).agent });
-  return totalsOf(journal.events.filter((event) => event.at >= createdAt)).agent.usd ?? 0;
+  const events = await journal.reread();
+  await putOutcome(services.store, hash, at, { format: 1, result, usage: totalsOf(events).agent });
+  return totalsOf(events.filter((event) => event.at >= createdAt)).agent.usd ?? 0;
 }
 
 async function resultOf(
