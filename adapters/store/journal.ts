@@ -110,11 +110,6 @@ export class Journal {
     return this.log;
   }
 
-  /** The events as the store has them now, with any bill that an earlier try has left since this one began. */
-  reread(): Promise<TraceEvent[]> {
-    return readTrace(this.store, this.ref);
-  }
-
   /**
    * Begins a fork's journal with the events that it keeps. They are the same whichever try writes them, so the
    * write needs no fence.

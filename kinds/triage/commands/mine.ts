@@ -11,11 +11,11 @@ import { hasClusterWorkers } from '../../../clients/sdk/execute.js';
 import type { Env } from '../../../domain/env.js';
 import { InputError } from '../../../domain/problems.js';
 import { handle } from '../../../domain/suite/fields.js';
-import { addUsage, noUsage, type Usage } from '../../../domain/trace/usage.js';
+import type { Usage } from '../../../domain/trace/usage.js';
 import { loadForMining, type MiningInput } from '../load/load-for-mining.js';
 import { withoutDuplicates } from '../run/mine/duplicates.js';
 import type { MiningJob, Rejection } from '../run/mine/job.js';
-import { readOutcomes } from '../run/mine/stored.js';
+import { readOutcomes, usageOf } from '../run/mine/stored.js';
 import type { WrittenCard } from '../schema/case.js';
 import { isRetold, resolves } from '../schema/threads.js';
 import { type MiningWatch, workOnMining } from './mining-workflow.js';
@@ -80,6 +80,7 @@ export async function mine(source: SuiteSource, options: MineOptions): Promise<M
   const stopped = await workOnMining(services, job, hash, { ...options, runsHere });
 
   const outcomes = await throughStoreOutages(() => readOutcomes(services.store, hash), options.signal);
+  const usage = await throughStoreOutages(() => usageOf(services, outcomes), options.signal);
   const results = outcomes.map(({ result }) => result);
   const { cards, duplicates } = withoutDuplicates(
     results.filter((result) => 'card' in result),
@@ -87,13 +88,7 @@ export async function mine(source: SuiteSource, options: MineOptions): Promise<M
   );
   if (out && cards.length > 0) await addCards(out, cards);
   const rejected = [...results.filter((result) => 'reason' in result), ...duplicates, ...passedOver];
-  return {
-    id,
-    cards,
-    rejected,
-    stopped,
-    usage: outcomes.map(({ usage }) => usage).reduce(addUsage, noUsage),
-  };
+  return { id, cards, rejected, stopped, usage };
 }
 
 /** Newest first, since old evidence is the likeliest to be gone. What code can reject costs no model call. */

@@ -141,7 +141,7 @@ it('bills a call once, though both its own write and a late one reached the stor
   const journal = await open();
   const late = { ...(await journal.append(reply('', 7))), type: 'late_call', by: 'agent' };
   for (const id of ['a', 'b']) await store.put(keys.lateEvent(ref, id), JSON.stringify(late));
-  const trace = await journal.reread();
+  const trace = await readTrace(store, ref);
   expect(trace).toHaveLength(3);
   expect(totalsOf(trace).agent).toMatchObject({ calls: 1, input: 7, usd: 1 });
 });

@@ -2,6 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { parseAllDocuments } from 'yaml';
+import { leaveLateBill } from '../../support/late-bill.js';
 import { project } from '../../support/project.js';
 import { scriptedModel } from '../../support/scripted-model.js';
 import { act, cardIn, grep, inLogs, jsonl, logs, thread, worldFiles } from './support/world.js';
@@ -43,6 +44,7 @@ const threads = [
 let model;
 let p;
 let mined;
+let onRequest;
 const mine = ['mine', 'suite.yaml', '--model', 'writer', '--out', 'cards/mined.yaml'];
 const callsOn = (id) => model.requests.filter((request) => cardIn(request) === id).length;
 const written = async () =>
@@ -53,6 +55,7 @@ beforeAll(async () => {
   model = await scriptedModel(async (request) => {
     // The first command dies with this thread's first reply and tool result paid for.
     if (cardIn(request) === 'last' && request.turn === 1 && first.kill('SIGKILL')) await first;
+    await onRequest?.(request);
     return act(request, [grep('order=7')], replies[cardIn(request)]);
   });
   p = await project({
@@ -145,6 +148,17 @@ describe('retrial mine', () => {
     expect(stdout).toContain('Added 1 card');
     await p.cli(...capped, '--max-usd', 1);
     expect(model.requests.slice(calls + 4).map(cardIn)).toEqual(['guess', 'guess']);
+  });
+
+  it('reports a bill that comes after its thread was settled', async () => {
+    onRequest = async (request) => {
+      if (cardIn(request) !== 'again' || request.turn !== 0) return;
+      await leaveLateBill(p, 'mining', { runId: 'late', variant: 'miner', by: 'agent' });
+    };
+    const late = ['--out', 'late/cards.yaml', '--id', 'late', '--limit', 2, '--max-usd', 100];
+    const { usage } = await p.json('mine', 'capped.yaml', '--model', 'writer', ...late);
+    onRequest = undefined;
+    expect(usage).toMatchObject({ calls: 5, usd: 5 });
   });
 
   it('makes a run warn that the model under test wrote the cards', async () => {

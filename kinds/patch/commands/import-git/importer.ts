@@ -3,8 +3,11 @@ import { existsSync } from 'node:fs';
 import { localContext } from '../../../../activities/context.js';
 import type { Commit } from '../../../../adapters/git/history.js';
 import { SubmoduleFault } from '../../../../adapters/git/submodules.js';
+import { throughStoreOutages } from '../../../../adapters/outages.js';
 import type { Services } from '../../../../adapters/services.js';
 import { readRecord } from '../../../../adapters/store/records.js';
+import { billedIn, sideJournals } from '../../../../adapters/store/side-journals.js';
+import type { AttemptRef } from '../../../../domain/orchestration/attempt-ref.js';
 import { InputError } from '../../../../domain/problems.js';
 import { oneLine, plural } from '../../../../domain/report/text.js';
 import type { Suite } from '../../../../domain/suite/suite.js';
@@ -13,6 +16,7 @@ import {
   type ImportOutcome,
   importKeys,
   importOutcome,
+  journalRef,
   type LeftOut,
   type Method,
 } from '../../run/import/job.js';
@@ -39,7 +43,7 @@ export interface GitImport {
   leftOut: (LeftOut & { commit: string; subject: string })[];
   /** Why older commits were not reached, other than `limit`: their tests no longer run, or the model failed. */
   stopped?: { reason: 'too_old' | 'model'; detail: string };
-  /** What the model's work on these commits cost, whenever it was done. Null where its price is unknown. */
+  /** What this model's work on these commits cost, whenever it was done, `kept` ones aside. Null where its price is unknown. */
   usd: number | null;
 }
 
@@ -62,6 +66,8 @@ interface Pending extends Candidate {
 export class Importer {
   readonly result: GitImport;
   #hasWorked = false;
+  /** By id, since one change that was committed twice has one journal. */
+  readonly #journals = new Map<string, AttemptRef>();
   /** The commits since the last one whose tests ran. */
   #drySpell: { testCase: PatchCase; detail: string }[] = [];
 
@@ -77,6 +83,13 @@ export class Importer {
       if (!this.#hasWorked && this.#drySpell.length >= triesOfCommand) break;
     }
     if (!this.#hasWorked) await this.#blameCommand();
+    if (this.parts.method.model !== undefined) this.result.usd = await this.#cost();
+  }
+
+  async #cost(): Promise<number | null> {
+    const { services, signal } = this.parts;
+    const journals = await sideJournals(services, importKeys.journals);
+    return (await throughStoreOutages(() => billedIn(journals, [...this.#journals.values()]), signal)).usd;
   }
 
   /** No more commits than there are cases to find, so that nothing is proven for nothing. */
@@ -103,7 +116,7 @@ export class Importer {
 
   /** Settles a commit that an earlier import has done, and makes any other ready for the workers. */
   async #unlessKnown(change: Change): Promise<Pending[]> {
-    const { drafter, folder, services, suite, findLinked, signal } = this.parts;
+    const { drafter, folder, services, suite, method, findLinked, signal } = this.parts;
     const id = drafter.idOf(change);
     if (existsSync(folder.caseFile(id))) {
       this.result.cases.push({ id, commit: change.commit.hash, file: folder.caseFile(id), kept: true });
@@ -111,6 +124,8 @@ export class Importer {
       return [];
     }
     const testCase = await drafter.draft(change);
+    const journal = journalRef(testCase, method);
+    this.#journals.set(journal.case, journal);
     const known = await this.#outcomeOf(testCase);
     if (known) {
       await this.#settle(change, testCase, known);
@@ -163,9 +178,8 @@ export class Importer {
     );
   }
 
-  async #settle(change: Change, testCase: PatchCase, { result, ms, usd }: ImportOutcome): Promise<void> {
+  async #settle(change: Change, testCase: PatchCase, { result, ms }: ImportOutcome): Promise<void> {
     const { folder } = this.parts;
-    this.result.usd = usd === null || this.result.usd === null ? null : this.result.usd + usd;
     if ('reason' in result) {
       this.#leaveOut(change.commit, result);
       if (['tests_do_not_run', 'error'].includes(result.reason))
@@ -206,5 +220,5 @@ export class Importer {
 }
 
 function faulted(detail: string): ImportOutcome {
-  return { format: 1, result: { reason: 'error', detail }, ms: 0, usd: 0 };
+  return { format: 1, result: { reason: 'error', detail }, ms: 0 };
 }

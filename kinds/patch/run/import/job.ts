@@ -1,6 +1,7 @@
 /** What `retrial import git` hands to workers, and what they leave in the store. */
 import { z } from 'zod';
 import { sha256 } from '../../../../adapters/store/keys.js';
+import type { AttemptRef } from '../../../../domain/orchestration/attempt-ref.js';
 import type { Routing } from '../../../../domain/orchestration/contract.js';
 import type { FaultKind } from '../../../../domain/orchestration/faults.js';
 import { storedSuite } from '../../../../domain/suite/suite.js';
@@ -72,8 +73,6 @@ export const importOutcome = z.object({
   result: z.union([leftOut, made]),
   /** How long its tests took to prove. */
   ms: z.number(),
-  /** The cost of the model's work. Null where the model has no known price. */
-  usd: z.number().nullable(),
 });
 
 export interface ImportInput {
@@ -101,14 +100,23 @@ export type MadeCase = z.infer<typeof made>;
 export type ImportOutcome = z.infer<typeof importOutcome>;
 
 /** Stands for all that a proof depends on. Where the clone lies is not part of it. */
-export function proofId({ snapshot, reference, test, environment }: PatchCase, { runs }: Method): string {
+function proofId({ snapshot, reference, test, environment }: PatchCase, { runs }: Method): string {
   return sha256(JSON.stringify([snapshot, reference, test?.patch, test?.command, environment, runs]));
 }
 
-/** A proof does not depend on the model, so an import with another one runs no test again. */
+/** A proof does not depend on the model, so an import with another one runs no test again. An outcome does. */
+function outcomeId(testCase: PatchCase, method: Method): string {
+  return sha256(proofId(testCase, method) + (method.model ?? ''));
+}
+
+/** Names the journal, under `importKeys.journals`, of one model's work on one commit. */
+export function journalRef(testCase: PatchCase, method: Method): AttemptRef {
+  return { runId: 'import', case: outcomeId(testCase, method), variant: 'reference', attempt: 1 };
+}
+
 export const importKeys = {
   journals: 'imports/git/journals',
   proof: (testCase: PatchCase, method: Method) => `imports/git/proofs/${proofId(testCase, method)}.json`,
   outcome: (testCase: PatchCase, method: Method) =>
-    `imports/git/outcomes/${sha256(proofId(testCase, method) + (method.model ?? ''))}.json`,
+    `imports/git/outcomes/${outcomeId(testCase, method)}.json`,
 };

@@ -1,17 +1,14 @@
 /** The two activities of an import. Each stores what it found, and does nothing when that is already there. */
 import type { ActivityContext, GradeContext } from '../../../../activities/context.js';
 import { judgeFor } from '../../../../activities/grade/judge.js';
-import type { Services } from '../../../../adapters/services.js';
 import { Journal } from '../../../../adapters/store/journal.js';
-import { openStore } from '../../../../adapters/store/open-store.js';
 import { commitRecord, readRecord } from '../../../../adapters/store/records.js';
-import type { Store } from '../../../../adapters/store/store.js';
+import { sideJournals } from '../../../../adapters/store/side-journals.js';
 import { Fault } from '../../../../domain/orchestration/faults.js';
 import { Redactor } from '../../../../domain/trace/redactor.js';
-import { totalsOf } from '../../../../domain/trace/totals.js';
 import { loadSubmission } from '../grade/submission.js';
 import { hiddenNeeds } from './hidden-needs.js';
-import { type ImportOutcome, importJob, importKeys, type Proof, proof, proofId } from './job.js';
+import { type ImportOutcome, importJob, importKeys, journalRef, type Proof, proof } from './job.js';
 import { prove } from './prove.js';
 import { writeIssue } from './write-issue.js';
 
@@ -56,26 +53,22 @@ async function openCandidate(base: ActivityContext, hash: string, at: number) {
   if (!candidate || !variant) throw new Fault('permanent', `The import has no commit number ${at + 1}`);
   const redactor = new Redactor(services.env, suite);
   base.redactWith(redactor);
-  const ref = { runId: 'import', case: proofId(candidate.testCase, method), variant: variant.id, attempt: 1 };
-  const journal = await Journal.open(await journalsOf(services), ref, redactor, signal);
+  const ref = journalRef(candidate.testCase, method);
+  const journal = await Journal.open(
+    await sideJournals(services, importKeys.journals),
+    ref,
+    redactor,
+    signal,
+  );
   const attempt = { ...base, suite, ref, variant, journal };
   const context: GradeContext = {
     ...attempt,
     ending: { answer: '', stop: { reason: 'answered' } },
     askJudge: judgeFor(attempt),
   };
-  const settle = async (result: ImportOutcome['result'], ms: number) => {
-    const outcome: ImportOutcome = { format: 1, result, ms, usd: totalsOf(await journal.reread()).judge.usd };
+  const settle = (result: ImportOutcome['result'], ms: number) => {
+    const outcome: ImportOutcome = { format: 1, result, ms };
     return commitRecord(services.store, importKeys.outcome(candidate.testCase, method), outcome);
   };
   return { candidate, method, context, redactor, settle };
-}
-
-const journalStores = new WeakMap<Store, Promise<Store>>();
-
-/** Journals are laid out as a run's are, but under a root of their own, where nothing takes them for runs. */
-function journalsOf({ store, env }: Services): Promise<Store> {
-  const opened = journalStores.get(store) ?? openStore(`${store.location}/${importKeys.journals}`, env);
-  journalStores.set(store, opened);
-  return opened;
 }

@@ -29,7 +29,14 @@ const rejection = z.object({
 const find = z.object({ thread: z.string(), card: writtenCard, fingerprint: z.string().optional() });
 
 /** What became of one thread. */
-export const miningOutcome = z.object({ format: z.literal(1), result: z.union([find, rejection]), usage });
+export const miningOutcome = z.object({
+  format: z.literal(1),
+  result: z.union([find, rejection]),
+  /** As it stood when the thread was settled. The journal may have been billed more since. */
+  usage,
+  /** Where the model's work is. A worker of 0.1.0 does not say. */
+  journal: z.object({ runId: handle, case: z.string(), variant: z.string(), attempt: z.int() }).optional(),
+});
 
 export interface MineInput {
   /** The hash of the job. */

@@ -1,7 +1,8 @@
 import { LRUCache } from 'lru-cache';
 import type { ActivityContext, AttemptContext } from '../../../../activities/context.js';
-import { Journal } from '../../../../adapters/store/journal.js';
-import { sha256 } from '../../../../adapters/store/keys.js';
+import { Journal, readTrace } from '../../../../adapters/store/journal.js';
+import { keys, sha256 } from '../../../../adapters/store/keys.js';
+import { sideJournals } from '../../../../adapters/store/side-journals.js';
 import { Fault } from '../../../../domain/orchestration/faults.js';
 import { modelNamed } from '../../../../domain/runs/lookup.js';
 import { Redactor } from '../../../../domain/trace/redactor.js';
@@ -14,7 +15,7 @@ import { checkCard } from './check-card.js';
 import { cardFrom } from './draft.js';
 import { draftCard, minerOf } from './draft-card.js';
 import { type MiningJob, type MiningOutcome, miningJob } from './job.js';
-import { miningJournals, putOutcome } from './stored.js';
+import { putOutcome } from './stored.js';
 
 const jobs = new LRUCache<string, MiningJob, ActivityContext>({
   max: 4,
@@ -53,10 +54,17 @@ async function settle(
 
   const variant = minerOf(model);
   const ref = { runId: id, case: sha256(JSON.stringify(thread)), variant: variant.id, attempt: 1 };
-  const journal = await Journal.open(await miningJournals(services), ref, redactor, base.signal);
+  const journals = await sideJournals(services, keys.mining);
+  const journal = await Journal.open(journals, ref, redactor, base.signal);
   const result = await work(thread, cards, { ...base, suite, ref, variant, journal });
-  const events = await journal.reread();
-  await putOutcome(services.store, hash, at, { format: 1, result, usage: totalsOf(events).agent });
+  // Read from the store, so that the cap counts a bill that an earlier try has left since this one began.
+  const events = await readTrace(journals, ref);
+  await putOutcome(services.store, hash, at, {
+    format: 1,
+    result,
+    usage: totalsOf(events).agent,
+    journal: ref,
+  });
   return totalsOf(events.filter((event) => event.at >= createdAt)).agent.usd ?? 0;
 }
 

@@ -2,19 +2,11 @@
 
 import type { Services } from '../../../../adapters/services.js';
 import { keys } from '../../../../adapters/store/keys.js';
-import { openStore } from '../../../../adapters/store/open-store.js';
 import { readEach } from '../../../../adapters/store/records.js';
+import { billedIn, sideJournals } from '../../../../adapters/store/side-journals.js';
 import type { Store } from '../../../../adapters/store/store.js';
+import { addUsage, type Usage } from '../../../../domain/trace/usage.js';
 import { type MiningOutcome, miningOutcome } from './job.js';
-
-const journalStores = new WeakMap<Store, Promise<Store>>();
-
-/** Journals are laid out as a run's are, but under a root of their own, where nothing takes them for runs. */
-export function miningJournals({ store, env }: Services): Promise<Store> {
-  const journals = journalStores.get(store) ?? openStore(`${store.location}/${keys.mining}`, env);
-  journalStores.set(store, journals);
-  return journals;
-}
 
 export function putOutcome(store: Store, job: string, at: number, outcome: MiningOutcome): Promise<void> {
   return store.put(keys.miningOutcome(job, at), JSON.stringify(outcome));
@@ -23,4 +15,10 @@ export function putOutcome(store: Store, job: string, at: number, outcome: Minin
 /** In the order of the job's threads. */
 export async function readOutcomes(store: Store, job: string): Promise<MiningOutcome[]> {
   return readEach(store, await store.list(keys.miningOutcomes(job)), miningOutcome);
+}
+
+export async function usageOf(services: Services, outcomes: MiningOutcome[]): Promise<Usage> {
+  const refs = outcomes.flatMap(({ journal }) => journal ?? []);
+  const billed = await billedIn(await sideJournals(services, keys.mining), refs);
+  return outcomes.flatMap(({ journal, usage }) => (journal ? [] : usage)).reduce(addUsage, billed);
 }

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
 import { parse } from 'yaml';
 import { importGit } from '../../../../clients/sdk/index.js';
+import { leaveLateBill } from '../../../support/late-bill.js';
 import { lacksPrograms } from '../../../support/programs.js';
 import { project } from '../../../support/project.js';
 import { scriptedModel } from '../../../support/scripted-model.js';
@@ -165,6 +166,35 @@ describe.skipIf(lacksPrograms('temporal'))('import git', () => {
     // It sees the symptom, and never the fix.
     expect(model.requests[0].messages[0].text).toContain('not ok 1 - newest is right');
     expect(model.requests[0].messages[0].text).not.toContain('echo right');
+  }, 180_000);
+
+  test("costs all that its model billed: a late bill, and a commit that failed, but no other model's work", async () => {
+    const issue = { text: JSON.stringify({ issue: 'The script says the wrong word' }) };
+    const replies = [issue, { text: 'No JSON' }, { status: 401, error: 'The key was revoked' }];
+    const model = await using(
+      scriptedModel(async () => {
+        // By the second call, the first commit has its outcome.
+        if (replies.length === 2)
+          await leaveLateBill(user, 'imports/git/journals', {
+            runId: 'import',
+            variant: 'reference',
+            by: 'judge',
+          });
+        return { ...(replies.shift() ?? issue), tokens: { input: 100_000, output: 1000 } };
+      }),
+    );
+    const user = await using(project({}, { OPENAI_BASE_URL: model.url, OPENAI_API_KEY: 'made-up' }));
+    const app = repository(join(user.dir, 'app'));
+    app.commit('Start', broken('older', 'newer'));
+    for (const name of ['older', 'newer']) app.commit(`Mend the ${name} script`, mending(name));
+    const options = { test: 'sh {files}', runs: 2, concurrency: 1, env: user.env };
+    const importWith = (name) =>
+      importGit(app.dir, { ...options, out: join(user.dir, name), model: `openai/${name}` });
+
+    // A call costs $0.26 on the first model, and $0.0156 on the second.
+    const first = await importWith('gpt-4o');
+    expect(first).toMatchObject({ stopped: { reason: 'model' }, usd: expect.closeTo(3 * 0.26, 6) });
+    expect((await importWith('gpt-4o-mini')).usd).toBeCloseTo(2 * 0.0156, 6);
   }, 180_000);
 
   test('suggests the command, stops at the limit, and uses a linked issue unless it gives the fix away', async () => {
