@@ -51,6 +51,12 @@ export class LedgerReader {
     };
   }
 
+  /** One result as `read` gives it, once its attempt has ended. */
+  async withLateCalls(run: RunRecord, result: AttemptResult): Promise<AttemptResult> {
+    const late = keys.mark({ runId: run.id, ...result }, 'late');
+    return { ...result, ...(await this.#entryAt(run, late).catch(unlessDamaged)) };
+  }
+
   async #entryAt(run: RunRecord, markKey: string): Promise<LedgerEntry | undefined> {
     const id = await readRecord(this.store, markKey, mark);
     if (!id) return undefined;

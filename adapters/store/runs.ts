@@ -155,6 +155,11 @@ export class Runs {
     return this.#ledger.read(await this.get(runId), await this.results(runId));
   }
 
+  /** The result with any bill that came after it was stored. */
+  async withLateCalls(runId: string, result: AttemptResult): Promise<AttemptResult> {
+    return this.#ledger.withLateCalls(await this.get(runId), result);
+  }
+
   /** Empty for an attempt that has not started. An inherited attempt's is read from the run that holds it. */
   async trace(ref: AttemptRef): Promise<TraceEvent[]> {
     const run = await this.find(ref.runId);

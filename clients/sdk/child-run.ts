@@ -48,7 +48,7 @@ export async function readParent(services: Services, runId: string, options: Chi
       { message: `The run ${runId} has not ended, so its attempts might be paid for twice.`, fix },
     ]);
   }
-  return { run, results: await services.runs.results(runId) };
+  return { run, results: (await services.runs.ledger(runId)).results };
 }
 
 /** The parent's suite as its file now stands. With no file, as it was frozen, unless one is `required`. */

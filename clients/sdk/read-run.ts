@@ -22,7 +22,7 @@ export async function readResult(services: Services, ref: AttemptRef): Promise<A
   const result = await runs.result(ref);
   const mayBeRetried = result?.outcome === 'error' && !(await runs.ending(ref.runId));
   if (!result || (mayBeRetried && isRetried(result, await runs.trace(ref)))) return undefined;
-  return labelled(result, await readLabel(store, ref));
+  return labelled(await runs.withLateCalls(ref.runId, result), await readLabel(store, ref));
 }
 
 /** The diff that an agent left, once it has finished, where its kind of case has one. */

@@ -1,5 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, it } from 'vitest';
+import { trace } from '../../clients/sdk/index.js';
+import { leaveLateBill } from '../support/late-bill.js';
 import { project } from '../support/project.js';
 import { scriptedModel } from '../support/scripted-model.js';
 import { startCluster } from '../support/temporal.js';
@@ -69,6 +71,21 @@ describe.skipIf(cannotRun)('what a run spends', () => {
     const { calls, estimated = 0 } = (await p.json('report', 'r')).spend.paid;
     expect(calls - estimated).toBe(2);
     expect(model.requests).toHaveLength(3);
+  });
+
+  it('shows a bill that came after the result in the report, the trace and a rerun alike', async () => {
+    const model = await using(scriptedModel(() => ({ text: 'Done.' })));
+    const p = await using(project({ ...tinyCases('a'), 'suite.yaml': suiteFor(model, { attempts: 1 }) }));
+    await p.cli('run', 'suite.yaml', '--id', 'r');
+    await leaveLateBill(p, '', { runId: 'r', variant: 'loop', by: 'agent' });
+
+    expect((await p.json('report', 'r')).spend.paid).toMatchObject({ calls: 2, usd: 2 });
+    await p.cli('rerun', 'r', '--attempts', 2, '--id', 'more');
+    for (const runId of ['r', 'more']) {
+      const { result } = await trace(runId, { case: 'a', env: p.env });
+      expect(result?.agent, runId).toMatchObject({ calls: 2, usd: 2 });
+    }
+    expect((await p.json('report', 'more')).spend.paid).toMatchObject({ calls: 1, usd: 1 });
   });
 
   it('fault 41, work is throttled: a judge with a concurrency of 1 holds no agent back, and is never asked twice at once', async () => {

@@ -14,6 +14,7 @@ export async function leaveLateBill({ env }, root, { runId, variant, by }) {
     const call = (await readTrace(journals, ref)).find(({ tokens }) => tokens);
     if (!call) continue;
     const late = { ...call, type: 'late_call', by, at: new Date().toISOString() };
+    await journals.put(keys.mark(ref, 'late'), JSON.stringify({ format: 1, case: id, variant, attempt: 1 }));
     return journals.put(keys.lateEvent(ref, 'thawed'), JSON.stringify(late));
   }
   throw new Error(`No journal under ${root} has a call`);
