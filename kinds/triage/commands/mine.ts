@@ -80,7 +80,6 @@ export async function mine(source: SuiteSource, options: MineOptions): Promise<M
   const stopped = await workOnMining(services, job, hash, { ...options, runsHere });
 
   const outcomes = await throughStoreOutages(() => readOutcomes(services.store, hash), options.signal);
-  const usage = await throughStoreOutages(() => usageOf(services, outcomes), options.signal);
   const results = outcomes.map(({ result }) => result);
   const { cards, duplicates } = withoutDuplicates(
     results.filter((result) => 'card' in result),
@@ -88,7 +87,7 @@ export async function mine(source: SuiteSource, options: MineOptions): Promise<M
   );
   if (out && cards.length > 0) await addCards(out, cards);
   const rejected = [...results.filter((result) => 'reason' in result), ...duplicates, ...passedOver];
-  return { id, cards, rejected, stopped, usage };
+  return { id, cards, rejected, stopped, usage: await usageOf(services, outcomes, options.signal) };
 }
 
 /** Newest first, since old evidence is the likeliest to be gone. What code can reject costs no model call. */

@@ -6,6 +6,7 @@ import { Meter } from '../../../activities/attempt/meter.js';
 import { Journal, readTrace, writeTrace } from '../../../adapters/store/journal.js';
 import { keyPart, keys } from '../../../adapters/store/keys.js';
 import { openStore } from '../../../adapters/store/open-store.js';
+import { billedIn } from '../../../adapters/store/side-journals.js';
 import { Redactor } from '../../../domain/trace/redactor.js';
 import { totalsOf } from '../../../domain/trace/totals.js';
 
@@ -144,6 +145,18 @@ it('bills a call once, though both its own write and a late one reached the stor
   const trace = await readTrace(store, ref);
   expect(trace).toHaveLength(3);
   expect(totalsOf(trace).agent).toMatchObject({ calls: 1, input: 7, usd: 1 });
+});
+
+it('bills a journal once though it is named twice, and gives no price where one is damaged', async () => {
+  await (await open()).append(reply('', 7));
+  expect(await billedIn(store, [ref, { ...ref }], undefined)).toMatchObject({ calls: 1, usd: 1 });
+  const damaged = { ...ref, case: 'damaged' };
+  await store.put(keys.event(damaged, 0), '{"format":');
+  expect(await billedIn(store, [ref, damaged], undefined)).toMatchObject({
+    calls: 1,
+    usd: null,
+    knownUsd: 1,
+  });
 });
 
 it('spends none of a budget on the late call of a try that stored nothing else', async () => {

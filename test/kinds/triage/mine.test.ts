@@ -155,10 +155,19 @@ describe('retrial mine', () => {
       if (cardIn(request) !== 'again' || request.turn !== 0) return;
       await leaveLateBill(p, 'mining', { runId: 'late', variant: 'miner', by: 'agent' });
     };
-    const late = ['--out', 'late/cards.yaml', '--id', 'late', '--limit', 2, '--max-usd', 100];
-    const { usage } = await p.json('mine', 'capped.yaml', '--model', 'writer', ...late);
+    await p.write({
+      'late.yaml': {
+        cases: 'none',
+        concurrency: 1,
+        sources: { logs },
+        threads: { path: 'threads.jsonl' },
+        models: { writer: model.spec() },
+      },
+    });
+    const late = ['--out', 'late/cards.yaml', '--id', 'late', '--limit', 2];
+    const { usage } = await p.json('mine', 'late.yaml', '--model', 'writer', ...late);
     onRequest = undefined;
-    expect(usage).toMatchObject({ calls: 5, usd: 5 });
+    expect(usage).toMatchObject({ calls: 5, input: 500 });
   });
 
   it('makes a run warn that the model under test wrote the cards', async () => {

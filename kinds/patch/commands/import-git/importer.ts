@@ -3,7 +3,6 @@ import { existsSync } from 'node:fs';
 import { localContext } from '../../../../activities/context.js';
 import type { Commit } from '../../../../adapters/git/history.js';
 import { SubmoduleFault } from '../../../../adapters/git/submodules.js';
-import { throughStoreOutages } from '../../../../adapters/outages.js';
 import type { Services } from '../../../../adapters/services.js';
 import { readRecord } from '../../../../adapters/store/records.js';
 import { billedIn, sideJournals } from '../../../../adapters/store/side-journals.js';
@@ -43,7 +42,7 @@ export interface GitImport {
   leftOut: (LeftOut & { commit: string; subject: string })[];
   /** Why older commits were not reached, other than `limit`: their tests no longer run, or the model failed. */
   stopped?: { reason: 'too_old' | 'model'; detail: string };
-  /** What this model's work on these commits cost, whenever it was done, `kept` ones aside. Null where its price is unknown. */
+  /** What this model's work on these commits cost, whenever it was done. Null where that is unknown. */
   usd: number | null;
 }
 
@@ -66,8 +65,8 @@ interface Pending extends Candidate {
 export class Importer {
   readonly result: GitImport;
   #hasWorked = false;
-  /** By id, since one change that was committed twice has one journal. */
-  readonly #journals = new Map<string, AttemptRef>();
+  /** Of each commit that was reached, whatever became of it. */
+  readonly #journals: AttemptRef[] = [];
   /** The commits since the last one whose tests ran. */
   #drySpell: { testCase: PatchCase; detail: string }[] = [];
 
@@ -89,7 +88,7 @@ export class Importer {
   async #cost(): Promise<number | null> {
     const { services, signal } = this.parts;
     const journals = await sideJournals(services, importKeys.journals);
-    return (await throughStoreOutages(() => billedIn(journals, [...this.#journals.values()]), signal)).usd;
+    return (await billedIn(journals, this.#journals, signal)).usd;
   }
 
   /** No more commits than there are cases to find, so that nothing is proven for nothing. */
@@ -120,12 +119,13 @@ export class Importer {
     const id = drafter.idOf(change);
     if (existsSync(folder.caseFile(id))) {
       this.result.cases.push({ id, commit: change.commit.hash, file: folder.caseFile(id), kept: true });
+      // The command that paid for it may have been killed before it could say so.
+      if (method.model !== undefined) this.#journals.push(journalRef(await drafter.draft(change), method));
       this.#noteWorking();
       return [];
     }
     const testCase = await drafter.draft(change);
-    const journal = journalRef(testCase, method);
-    this.#journals.set(journal.case, journal);
+    this.#journals.push(journalRef(testCase, method));
     const known = await this.#outcomeOf(testCase);
     if (known) {
       await this.#settle(change, testCase, known);

@@ -17,8 +17,12 @@ export async function readOutcomes(store: Store, job: string): Promise<MiningOut
   return readEach(store, await store.list(keys.miningOutcomes(job)), miningOutcome);
 }
 
-export async function usageOf(services: Services, outcomes: MiningOutcome[]): Promise<Usage> {
+export async function usageOf(
+  services: Services,
+  outcomes: MiningOutcome[],
+  signal: AbortSignal | undefined,
+): Promise<Usage> {
   const refs = outcomes.flatMap(({ journal }) => journal ?? []);
-  const billed = await billedIn(await sideJournals(services, keys.mining), refs);
+  const billed = await billedIn(await sideJournals(services, keys.mining), refs, signal);
   return outcomes.flatMap(({ journal, usage }) => (journal ? [] : usage)).reduce(addUsage, billed);
 }

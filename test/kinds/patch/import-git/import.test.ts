@@ -168,7 +168,7 @@ describe.skipIf(lacksPrograms('temporal'))('import git', () => {
     expect(model.requests[0].messages[0].text).not.toContain('echo right');
   }, 180_000);
 
-  test("costs all that its model billed: a late bill, and a commit that failed, but no other model's work", async () => {
+  test("costs all that its model billed: a late bill, a commit that failed and a kept case, but no other model's work", async () => {
     const issue = { text: JSON.stringify({ issue: 'The script says the wrong word' }) };
     const replies = [issue, { text: 'No JSON' }, { status: 401, error: 'The key was revoked' }];
     const model = await using(
@@ -195,6 +195,8 @@ describe.skipIf(lacksPrograms('temporal'))('import git', () => {
     const first = await importWith('gpt-4o');
     expect(first).toMatchObject({ stopped: { reason: 'model' }, usd: expect.closeTo(3 * 0.26, 6) });
     expect((await importWith('gpt-4o-mini')).usd).toBeCloseTo(2 * 0.0156, 6);
+    // One case is now kept, and the commit that failed takes one more call.
+    expect((await importWith('gpt-4o')).usd).toBeCloseTo(4 * 0.26, 6);
   }, 180_000);
 
   test('suggests the command, stops at the limit, and uses a linked issue unless it gives the fix away', async () => {
