@@ -1,5 +1,6 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { openServices } from '../../../adapters/services.js';
+import { keys } from '../../../adapters/store/keys.js';
 import { serve } from '../../../clients/api/serve.js';
 import { traceText } from '../../../clients/render/trace.js';
 import { label } from '../../../clients/sdk/label.js';
@@ -258,6 +259,30 @@ describe.skipIf(lacksBrowser() || lacksPrograms('temporal'))("an attempt's page"
     first.open();
     await see(page, /1–100 of 11\d/);
     expect(await place()).toEqual(before);
+    second.open();
+    await stateOf(page, 'pass');
+  });
+
+  test('a late bill does not hide the live step that has its number', async () => {
+    const [first, second] = [gate(), gate()];
+    const path = await suite('thawed', async ({ turn }) => {
+      await [first, second][turn].opened;
+      return turn === 0 ? { toolCalls: [{ name: 'no_such_tool', input: {} }] } : right;
+    });
+    await submit(path, { id: 'thawed', env: p.env });
+    const { store, runs } = await openServices(p.env);
+    const ref = { runId: 'thawed', case: 'c1', variant: 'agent', attempt: 1 };
+    await eventually(async () => expect((await runs.trace(ref)).at(-1)).toMatchObject({ role: 'user' }));
+    const { format, seq, at, clockMs } = (await runs.trace(ref)).at(-1);
+    const bill = { by: 'agent', tokens: { input: 9, output: 1, cacheRead: 0, cacheWrite: 0 }, usd: 0 };
+    const late = { format, seq: seq + 1, try: 1, at, clockMs, type: 'late_call', ...bill };
+    await store.put(keys.lateEvent(ref, 'thawed'), JSON.stringify(late));
+
+    const page = await open('thawed');
+    await see(page, 'late reply');
+    first.open();
+    await page.locator('.step.tool').waitFor();
+    expect(await page.locator('.step.model').count()).toBe(1);
     second.open();
     await stateOf(page, 'pass');
   });
