@@ -19,6 +19,16 @@ export function auditSpend({ calls, mishaps, actedOn }, events, reported, { kill
   const wasKilled = ({ key, question }) =>
     calls.some((again) => again.question === question && again.at >= killedAt.get(key) && again.key !== key);
   const givenUp = lost.filter((call) => !wasKilled(call));
+  // A kill shows only by the question being asked again, which it is not where a thawed worker was repeating another's
+  // call. So the flaw gives the times, by which to tell that from a real loss.
+  const historyOf = (call) =>
+    JSON.stringify({
+      serial: call.serial,
+      killedAt: killedAt.get(call.key),
+      askedBy: calls
+        .filter(({ question }) => question === call.question)
+        .map(({ question: _, ...rest }) => rest),
+    });
   const cuts = mishaps.filter(({ cut }) => cut).length;
   const unanswered = estimates.filter((event) => event.unanswered).length;
 
@@ -43,7 +53,7 @@ export function auditSpend({ calls, mishaps, actedOn }, events, reported, { kill
       .filter(({ serial }) => actedOn.has(serial))
       .map(({ serial }) => `Call ${serial} was acted on, and is on no record`),
     givenUp.length > Math.max(unanswered, estimates.length - cuts) &&
-      `Calls were lost with no kill, and ${unanswered} given up: ${givenUp.map(({ serial, at }) => `${serial} at ${new Date(at).toISOString()}`)}`,
+      `Calls were lost with no kill, and ${unanswered} given up: ${givenUp.map(historyOf)}`,
     estimates.length - unanswered > cuts + lost.length && 'More replies are estimated than broke off',
     peak > modelLimit && `${peak} calls were made at once, under a limit of ${modelLimit}`,
   ];
